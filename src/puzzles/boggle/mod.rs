@@ -1,0 +1,1 @@
+//! Minimal Boggle: the fewest cubes on which king moves spell a word.

@@ -1,0 +1,1 @@
+//! Bomberman: the shortest walk from `P` to `K` after one bomb.

@@ -1,0 +1,4 @@
+//! The built-in puzzles.
+
+pub mod boggle;
+pub mod bomberman;

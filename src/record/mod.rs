@@ -1,0 +1,56 @@
+//! What a run stores: `timings.csv`, `run.json`, `calibration.csv` and the failures' files.
+
+mod info;
+mod read;
+mod row;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+pub use info::{
+    BuildInfo, FORMAT, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup, SuiteInfo,
+};
+pub use read::{Run, read_rows};
+pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
+pub use write::{COLUMNS, csv_line, write_rows};
+
+pub const TIMINGS: &str = "timings.csv";
+pub const SUMMARY: &str = "summary.csv";
+pub const RUN_JSON: &str = "run.json";
+pub const CALIBRATION: &str = "calibration.csv";
+pub const FAILURES: &str = "failures";
+/// In a failure's folder, for a puzzle that can be drawn.
+pub const FAILURE_PICTURE: &str = "picture.png";
+
+/// Where, inside a run, the input and both answers of a wrong execution are kept.
+pub fn failure_folder(row: &Row) -> PathBuf {
+    let solver = match row.build {
+        Build::Current => row.solver.to_string(),
+        Build::Baseline => format!("{}@baseline", row.solver),
+    };
+    Path::new(FAILURES)
+        .join(file_name(&row.puzzle))
+        .join(file_name(&row.case))
+        .join(file_name(&solver))
+}
+
+/// `name` as one harmless path component. Different names stay different.
+pub fn file_name(name: &str) -> String {
+    use sha2::{Digest, Sha256};
+    const LONGEST: usize = 120;
+    let plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.@=,".contains(letter);
+    if (1..=LONGEST).contains(&name.len())
+        && name.chars().all(plain)
+        && !name.starts_with(['.', '-'])
+    {
+        return name.to_owned();
+    }
+    let keep = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
+    let stem: String = name.chars().take(LONGEST).map(keep).collect();
+    format!("{stem}~{}", hex(&Sha256::digest(name)[..4]))
+}
+
+/// Lower-case hexadecimal, as hashes are stored.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,291 @@
+//! Text as people save it: any line ending, a byte-order mark, UTF-16. Read in bounded memory.
+
+use std::fmt;
+use std::io::{self, Cursor, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// Blanks tolerated in a row, within a line or as blank lines, before the input counts as endless.
+const MOST_BLANKS: usize = 1 << 20;
+const BUFFER: usize = 1 << 16;
+
+/// Why a text could not be read, and where.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ParseError {
+    line: Option<usize>,
+    cause: String,
+}
+
+impl ParseError {
+    pub(crate) fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+
+    /// A fault of the text as a whole.
+    pub(crate) fn whole(cause: impl Into<String>) -> Self {
+        Self { line: None, cause: cause.into() }
+    }
+
+    /// The line at fault, from 1, if the fault has one.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> anyhow::Error {
+        anyhow::anyhow!("{}: {self}", path.display())
+    }
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "line {line}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+impl From<io::Error> for ParseError {
+    fn from(error: io::Error) -> Self {
+        Self::whole(format!("cannot read: {error}"))
+    }
+}
+
+/// The bytes of `source` without a byte-order mark, and as UTF-8 if they were UTF-16.
+pub(crate) fn decode<'a>(mut source: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut head = Vec::new();
+    source.by_ref().take(2).read_to_end(&mut head)?;
+    let encoding = match head[..] {
+        [0xFF, 0xFE] | [1..=0x7F, 0] => Some(encoding_rs::UTF_16LE),
+        [0xFE, 0xFF] | [0, 1..=0x7F] => Some(encoding_rs::UTF_16BE),
+        [0xEF, 0xBB] => None,
+        _ => return Ok(Box::new(Cursor::new(head).chain(source))),
+    };
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding).utf8_passthru(true).strip_bom(true);
+    Ok(Box::new(builder.build(Cursor::new(head).chain(source))))
+}
+
+/// One line without its ending.
+pub(crate) struct Line<'a> {
+    /// Counted from 1.
+    pub number: usize,
+    pub bytes: &'a [u8],
+}
+
+/// Splits a stream at LF, CRLF or CR without copying, and refuses one that never ends a line or
+/// holds nothing but blanks.
+pub(crate) struct Lines<'a> {
+    source: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+    longest: usize,
+    number: usize,
+    after_cr: bool,
+    blanks: usize,
+}
+
+impl<'a> Lines<'a> {
+    /// `longest` is the longest line that the format allows. It bounds memory; a line only a
+    /// little longer is still returned, so that the caller can say what is wrong with it.
+    pub fn new(source: impl Read + 'a, longest: usize) -> Result<Self, ParseError> {
+        Ok(Self {
+            source: decode(source)?,
+            buffer: vec![0; BUFFER],
+            unread: 0..0,
+            longest,
+            number: 0,
+            after_cr: false,
+            blanks: 0,
+        })
+    }
+
+    /// How many lines have been read.
+    pub fn count(&self) -> usize {
+        self.number
+    }
+
+    /// The next line as it stands.
+    pub fn next_raw(&mut self) -> Result<Option<Line<'_>>, ParseError> {
+        Ok(self.advance()?.map(|span| Line { number: self.number, bytes: &self.buffer[span] }))
+    }
+
+    /// The next line that is not blank, trimmed at both ends.
+    pub fn next_filled(&mut self) -> Result<Option<Line<'_>>, ParseError> {
+        while let Some(span) = self.advance()? {
+            if self.blanks == 0 {
+                let bytes = self.buffer[span].trim_ascii();
+                return Ok(Some(Line { number: self.number, bytes }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn advance(&mut self) -> Result<Option<Range<usize>>, ParseError> {
+        let Some(span) = self.split()? else { return Ok(None) };
+        self.number += 1;
+        let blank = self.buffer[span.clone()].trim_ascii_start().is_empty();
+        self.blanks = if blank { self.blanks + span.len() + 1 } else { 0 };
+        if self.blanks > MOST_BLANKS {
+            return Err(ParseError::at(self.number, "found over a million blanks in a row"));
+        }
+        Ok(Some(span))
+    }
+
+    fn split(&mut self) -> Result<Option<Range<usize>>, ParseError> {
+        let mut searched = 0;
+        loop {
+            if self.after_cr && !self.unread.is_empty() {
+                self.after_cr = false;
+                self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+            }
+            let Range { start, end } = self.unread;
+            if let Some(at) = memchr::memchr2(b'\n', b'\r', &self.buffer[start + searched..end]) {
+                let stop = start + searched + at;
+                self.after_cr = self.buffer[stop] == b'\r';
+                self.unread.start = stop + 1;
+                return Ok(Some(start..stop));
+            }
+            searched = end - start;
+            if searched > self.longest.saturating_add(MOST_BLANKS) {
+                let cause = format!("the line is longer than {} characters", self.longest);
+                return Err(ParseError::at(self.number + 1, cause));
+            }
+            if !self.refill()? {
+                let rest = std::mem::take(&mut self.unread);
+                return Ok((!rest.is_empty()).then_some(rest));
+            }
+        }
+    }
+
+    /// Reads more; false at the end of the stream.
+    fn refill(&mut self) -> io::Result<bool> {
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..self.unread.len();
+        }
+        if self.unread.end == self.buffer.len() {
+            self.buffer.resize(2 * self.buffer.len(), 0);
+        }
+        loop {
+            match self.source.read(&mut self.buffer[self.unread.end..]) {
+                Ok(0) => {
+                    // A terminal would wait for a second end-of-file.
+                    self.source = Box::new(io::empty());
+                    return Ok(false);
+                }
+                Ok(count) => {
+                    self.unread.end += count;
+                    return Ok(true);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+/// A whole text of at most `limit` bytes, with LF line endings.
+pub(crate) fn read_all(source: impl Read, limit: usize) -> Result<String, ParseError> {
+    let mut lines = Lines::new(source, limit)?;
+    let mut text = String::new();
+    while let Some(Line { number, bytes }) = lines.next_raw()? {
+        let line = std::str::from_utf8(bytes)
+            .map_err(|_| ParseError::at(number, "the text is neither UTF-8 nor UTF-16"))?;
+        if text.len() + line.len() > limit {
+            return Err(ParseError::at(number, format!("the text is over {limit} bytes long")));
+        }
+        text.push_str(line);
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// `text` on one line, with whatever could steer a terminal spelled out, as in `\u{1b}`.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let reorders = matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+/// The start of `bytes` in backticks, fit for a message.
+pub(crate) fn quote(bytes: &[u8]) -> String {
+    const MOST: usize = 24;
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]);
+    format!("`{}{}`", printable(&start), if bytes.len() > MOST { "…" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Hands out one byte a call, so that every line ending straddles two reads.
+    struct Trickle<'a>(&'a [u8]);
+
+    impl Read for Trickle<'_> {
+        fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+            let most = into.len().min(1);
+            self.0.read(&mut into[..most])
+        }
+    }
+
+    #[test]
+    fn every_encoding_and_line_ending_gives_the_same_text() {
+        for ending in ["\n", "\r\n", "\r"] {
+            for mark in ["", "\u{FEFF}"] {
+                let text = format!("{mark}ab{ending}{ending}żó");
+                let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+                for bytes in [text.as_bytes(), &little, &big] {
+                    assert_eq!(read_all(bytes, 99).unwrap(), "ab\n\nżó\n", "{bytes:?}");
+                    assert_eq!(read_all(Trickle(bytes), 99).unwrap(), "ab\n\nżó\n", "{bytes:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn filled_lines_are_trimmed_and_keep_their_numbers() {
+        let mut lines = Lines::new(&b"\n \t\n  a b \n\n"[..], 9).unwrap();
+        let line = lines.next_filled().unwrap().unwrap();
+        assert_eq!((line.number, line.bytes), (3, &b"a b"[..]));
+        assert!(lines.next_filled().unwrap().is_none());
+    }
+
+    #[test]
+    fn endless_streams_are_refused() {
+        for byte in [0, b'a', b' ', b'\n', b'\r'] {
+            assert!(Lines::new(io::repeat(byte), 100).unwrap().next_filled().is_err());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(512))]
+
+        #[test]
+        fn reading_what_was_read_changes_nothing(bytes in any::<Vec<u8>>()) {
+            if let Ok(text) = read_all(&bytes[..], 999) {
+                let marked = format!("\u{FEFF}{text}");
+                prop_assert_eq!(read_all(marked.as_bytes(), 999).unwrap(), text);
+            }
+        }
+
+        #[test]
+        fn printable_text_holds_no_control_character(text in any::<Vec<char>>()) {
+            prop_assert!(!printable(&String::from_iter(text)).contains(char::is_control));
+        }
+    }
+}
