@@ -74,6 +74,8 @@ pub struct SolverSetup {
     pub name: String,
     /// None for a built-in solver.
     pub command: Option<String>,
+    /// Of an external solver's program and scripts.
+    pub program_sha256: Option<String>,
     pub scope: Scope,
     pub threads: usize,
     pub limits: Limits,
