@@ -1,0 +1,45 @@
+//! Tests of the puzzle as the harness sees it.
+
+mod families;
+mod formats;
+mod solvers;
+
+use serde::Deserialize;
+
+use super::{Boggle, Layout, Word, check, cubes};
+use crate::puzzle::{Control, Puzzle, Solution};
+
+/// A word with bounds that other programs computed.
+#[derive(Deserialize)]
+struct Known {
+    word: String,
+    lower: usize,
+    upper: usize,
+    layout: Vec<String>,
+}
+
+fn known_words() -> impl Iterator<Item = Known> {
+    let table = include_str!("../../../../datasets/fixtures/boggle-optima.jsonl");
+    table.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+fn word(text: &str) -> Word {
+    text.parse().unwrap()
+}
+
+/// Runs a solver and checks that its layout is valid and no smaller than its bound.
+fn run(solver: &str, word: &Word, control: &Control) -> Solution<Layout> {
+    let row = Boggle::SOLVERS.iter().find(|row| row.info.name == solver).unwrap();
+    let solution = (row.solve)(word, control);
+    let worth = Boggle::check(word, &solution.answer);
+    assert!(worth.is_ok(), "{solver} on {word}: {worth:?}\n{}", solution.answer);
+    assert!(Ok(solution.lower_bound) <= worth, "{solver} on {word}");
+    solution
+}
+
+/// The optimum as proved by `solver`.
+fn optimum(solver: &str, word: &Word) -> usize {
+    let solution = run(solver, word, &Control::UNLIMITED);
+    assert_eq!(solution.lower_bound, cubes(solution.answer.count()), "{solver} on {word}");
+    solution.answer.count()
+}
