@@ -1,1 +1,25 @@
-//! Statistics, as pure functions.
+//! Statistics, as pure functions. Samples must be finite; none needs to be sorted.
+
+mod holm;
+mod line;
+mod order;
+mod signed_rank;
+mod steps;
+mod student;
+
+pub use holm::holm;
+pub use line::{Line, fit_line};
+pub use order::{mean, median, median_interval, robust_deviation};
+pub use signed_rank::{least_p_value, pseudo_median, signed_rank_test};
+pub use steps::{find_steps, noise_of_series, without_spikes};
+pub use student::{Estimate, normal_quantile};
+
+/// A range of values, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// The chance left outside each end of every interval: they are 95% intervals.
+const TAIL: f64 = 0.025;

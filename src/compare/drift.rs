@@ -1,0 +1,46 @@
+//! How fast the machine was during a run, going by the calibration workload.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::sides::group;
+use crate::record::{Calibration, Row, Run};
+use crate::stats;
+
+/// The median log time of each workload.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Pace(BTreeMap<String, f64>);
+
+impl Pace {
+    pub fn of<'a>(samples: impl IntoIterator<Item = &'a Calibration>) -> Self {
+        let median = |samples: Vec<&Calibration>| {
+            let logs: Vec<f64> =
+                samples.iter().map(|one| (one.wall_ns.max(1) as f64).ln()).collect();
+            Some((samples[0].workload.clone(), stats::median(&logs)?))
+        };
+        Self(group(samples, |sample| &sample.workload).into_iter().filter_map(median).collect())
+    }
+
+    /// The log of how much slower the machine has become; None if the two share no workload.
+    pub fn since(&self, old: &Self) -> Option<f64> {
+        stats::mean(self.0.iter().filter_map(|(name, now)| Some(now - old.0.get(name)?)))
+    }
+}
+
+/// The pace of a whole run, and beside each of its cases.
+pub(super) struct Paces<'a> {
+    pub overall: Pace,
+    cases: HashMap<(&'a str, &'a str), Pace>,
+}
+
+impl<'a> Paces<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let key = |sample: &&'a Calibration| (&*sample.puzzle, &*sample.case);
+        let cases = group(&run.calibration, key).into_iter();
+        let cases = cases.map(|samples| (key(&samples[0]), Pace::of(samples))).collect();
+        Self { overall: Pace::of(&run.calibration), cases }
+    }
+
+    pub fn beside(&self, row: &'a Row) -> &Pace {
+        self.cases.get(&(&*row.puzzle, &*row.case)).unwrap_or(&self.overall)
+    }
+}

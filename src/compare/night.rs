@@ -1,0 +1,82 @@
+//! One run of a history, cut down to a median for each case so that a year of runs fits in memory.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::drift::Pace;
+use super::sides::{self, group, median_time};
+use super::warnings;
+use crate::record::{Name, Row, Run, Scope};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Night {
+    /// The name of the run's folder or file.
+    pub name: String,
+    /// RFC 3339; None for a bare CSV file.
+    pub started: Option<String>,
+    pub commit: Option<String>,
+    #[serde(skip)]
+    pub path: PathBuf,
+    #[serde(skip)]
+    pub(super) medians: Vec<Median>,
+    #[serde(skip)]
+    pub(super) pace: Pace,
+    #[serde(skip)]
+    pub(super) conditions: Vec<(&'static str, String)>,
+    #[serde(skip)]
+    pub(super) incomplete: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Median {
+    pub puzzle: Name,
+    pub solver: Name,
+    pub scope: Scope,
+    pub input: Name,
+    pub case: Name,
+    pub log_ns: f64,
+}
+
+impl Night {
+    pub fn of(run: &Run) -> Self {
+        let median = |rows: Vec<&Row>| {
+            Some(Median {
+                puzzle: rows[0].puzzle.clone(),
+                solver: rows[0].solver.clone(),
+                scope: rows[0].scope,
+                input: rows[0].input_sha256.clone(),
+                case: rows.iter().map(|row| &row.case).min()?.clone(),
+                log_ns: median_time(&rows)?.ln(),
+            })
+        };
+        let cases = group(sides::current(run), |row| {
+            (&row.puzzle, &row.solver, row.scope, &row.input_sha256)
+        });
+        let info = run.info.as_ref();
+        Self {
+            name: run.path.file_name().unwrap_or(run.path.as_os_str()).to_string_lossy().into(),
+            started: info.map(|info| info.started.clone()),
+            commit: info.and_then(|info| info.build.commit.clone()),
+            path: run.path.clone(),
+            medians: cases.into_iter().filter_map(median).collect(),
+            pace: Pace::of(&run.calibration),
+            conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
+            incomplete: warnings::incomplete(run),
+        }
+    }
+
+    /// The name with the commit, if that is known.
+    pub fn label(&self) -> String {
+        match &self.commit {
+            Some(commit) => format!("{} (commit {})", self.name, short_commit(commit)),
+            None => self.name.clone(),
+        }
+    }
+}
+
+/// A full hash cut to twelve digits; any other text as it is.
+pub(super) fn short_commit(commit: &str) -> &str {
+    let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_hash { &commit[..12] } else { commit }
+}

@@ -1,0 +1,178 @@
+//! The paired gate: both sides of each round ran back to back, in random order, on one core.
+//!
+//! A case is looked at once after the planned rounds and once after each batch of follow-up
+//! rounds. The size of every look is fixed beforehand and each has its own share of the level, so
+//! the chance of a false alarm is bounded by the sum, whichever cases are followed and for however
+//! long. The rounds that made a case suspect take no part in deciding it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::{Result, bail, ensure};
+
+use super::comparison::{Evidence, decide};
+use super::sides::{self, Sides, group, time};
+use super::{Change, Comparison, Design, LEVEL, Pairing, Settings, Timing, findings, warnings};
+use crate::record::{Build, BuildInfo, Outcome, Row, Run};
+use crate::stats::{self, Estimate};
+
+/// The looks at fresh rounds that a case can get.
+pub(super) const MOST_LOOKS: usize = 6;
+/// The share of the level that the planned rounds get; the other looks divide the rest evenly.
+const PLANNED_SHARE: f64 = 0.25;
+/// Fewer pairs give no interval worth the name.
+const FEWEST_PAIRS: usize = 5;
+/// Where pairs are too few for a rank test, a t test may still show a change of more than this.
+const GROSS: f64 = 0.25;
+
+/// The old and the new time of each round in which both sides have one.
+pub(super) struct Pairs<'a> {
+    pub sides: &'a Sides<'a>,
+    pub planned: Vec<[f64; 2]>,
+    pub fresh: Vec<[f64; 2]>,
+}
+
+impl<'a> Pairs<'a> {
+    fn of(sides: &'a Sides<'a>) -> Option<Self> {
+        let timed = |row: &&Row| Some(((row.stage, row.round), time(row)?));
+        let mut old: HashMap<_, _> = sides.old.iter().filter_map(timed).collect();
+        let mut pairs = Self { sides, planned: Vec::new(), fresh: Vec::new() };
+        for (round @ (stage, _), new) in sides.new.iter().filter_map(timed) {
+            let into = if stage == 0 { &mut pairs.planned } else { &mut pairs.fresh };
+            into.extend(old.remove(&round).map(|old| [old, new]));
+        }
+        (!pairs.planned.is_empty() && sides.share_a_scope()).then_some(pairs)
+    }
+
+    fn evidence(&self, tests: usize) -> Option<Evidence> {
+        // A follow-up that the budget cut short must not replace a larger sample.
+        let (pairs, share) = if self.fresh.len() >= self.planned.len() {
+            (&self.fresh, (1.0 - PLANNED_SHARE) / MOST_LOOKS as f64)
+        } else {
+            (&self.planned, PLANNED_SHARE)
+        };
+        let shifts = log_ratios(pairs);
+        let (shift, interval) = stats::pseudo_median(&shifts)?;
+        let mut p_value = stats::signed_rank_test(&shifts);
+        let ranks_can_tell = stats::least_p_value(pairs.len()) * tests as f64 <= LEVEL * share;
+        if !ranks_can_tell && pairs.len() >= 3 {
+            p_value = p_value.min(Estimate::trimmed_mean(&shifts)?.p_value(GROSS.ln_1p()));
+        }
+        let median = |side: usize| stats::median(&Vec::from_iter(pairs.iter().map(|p| p[side])));
+        let row = self.sides.label();
+        Some(Evidence {
+            puzzle: row.puzzle.clone(),
+            solver: row.solver.clone(),
+            case: Some(row.case.clone()),
+            old_ns: median(0)?,
+            new_ns: median(1)?,
+            samples: pairs.len(),
+            shift,
+            interval,
+            sound: pairs.len() >= FEWEST_PAIRS,
+            p_value: p_value / share,
+        })
+    }
+
+    /// From the planned rounds alone, since every case has those whatever it showed.
+    fn planned_shift(&self) -> Estimate {
+        let shifts = log_ratios(&self.planned);
+        // If nothing changed, a lone shift is all noise.
+        let lone = || Estimate { value: shifts[0], variance: shifts[0].powi(2), freedom: 1.0 };
+        Estimate::trimmed_mean(&shifts).unwrap_or_else(lone)
+    }
+}
+
+fn log_ratios(pairs: &[[f64; 2]]) -> Vec<f64> {
+    pairs.iter().map(|[old, new]| (new / old).ln()).collect()
+}
+
+/// The pairs of each case, and the verdicts: those of the cases in the same order, then the totals.
+pub(super) fn judge<'a>(all: &'a [Sides<'a>], threshold: f64) -> (Vec<Pairs<'a>>, Vec<Timing>) {
+    let pairs: Vec<Pairs> = all.iter().filter_map(Pairs::of).collect();
+    let mut solvers = group(0..pairs.len(), |&case| {
+        let row = pairs[case].sides.label();
+        (&row.puzzle, &row.solver)
+    });
+    solvers.retain(|cases| cases.len() > 1);
+    let tests = pairs.len() + solvers.len();
+    let (pairs, mut evidence): (Vec<_>, Vec<_>) =
+        pairs.into_iter().filter_map(|case| case.evidence(tests).map(|one| (case, one))).unzip();
+    for cases in &solvers {
+        let shifts: Vec<_> = cases.iter().map(|&case| pairs[case].planned_shift()).collect();
+        let parts: Vec<_> = cases.iter().map(|&case| &evidence[case]).collect();
+        let mut total = Evidence::total(&parts, Estimate::average(&shifts));
+        total.samples = cases.iter().map(|&case| pairs[case].planned.len()).sum();
+        total.sound = total.samples >= FEWEST_PAIRS;
+        total.p_value = total.p_value.max(stats::least_p_value(total.samples));
+        evidence.push(total);
+    }
+    let mut timings = decide(evidence, threshold);
+    for (total, cases) in (pairs.len()..).zip(&solvers) {
+        let all_same = cases.iter().all(|&case| timings[case].change == Change::Same);
+        if all_same && timings[total].change == Change::TooFewSamples {
+            timings[total].change = Change::Same;
+        }
+    }
+    (pairs, timings)
+}
+
+/// Compares the two builds, or two solvers, of one run.
+pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Comparison> {
+    let all = sides::within(&run.rows, pairing);
+    check(run, pairing, &all)?;
+    let (design, names) = match pairing {
+        Pairing::Solvers { old, new } => (Design::Solvers, [old.to_string(), new.to_string()]),
+        Pairing::Builds => {
+            let info = run.info.as_ref();
+            let old = build_name(Build::Baseline, info.and_then(|info| info.baseline.as_ref()));
+            (Design::Builds, [old, build_name(Build::Current, info.map(|info| &info.build))])
+        }
+    };
+    let (_, timings) = judge(&all, settings.threshold);
+    let findings = findings::find(&all, design, run);
+    let mut comparison = Comparison::new(design, names, settings.threshold, timings, findings);
+    comparison.warnings.extend(warnings::incomplete(run));
+    comparison.warnings.extend(warnings::unmatched(&all, design));
+    let mut new_rows = all.iter().flat_map(|sides| &sides.new);
+    comparison.fail_unless(new_rows.any(|row| row.outcome == Outcome::Finished));
+    Ok(comparison)
+}
+
+fn build_name(build: Build, info: Option<&BuildInfo>) -> String {
+    match info.and_then(|info| info.commit.as_deref()) {
+        Some(commit) => format!("{build} {}", super::night::short_commit(commit)),
+        None => build.to_string(),
+    }
+}
+
+fn check(run: &Run, pairing: &Pairing, all: &[Sides]) -> Result<()> {
+    let path = run.path.display();
+    let solvers: BTreeSet<&str> = sides::current(run).map(|row| &*row.solver).collect();
+    let known = Vec::from_iter(solvers.iter().copied()).join(", ");
+    ensure!(!run.rows.is_empty(), "{path} holds no executions");
+    match pairing {
+        Pairing::Builds => ensure!(
+            all.iter().any(|sides| !sides.old.is_empty()),
+            "{path} has no baseline build to compare with: name a second run, or two of its \
+             solvers ({known}) with --solvers OLD,NEW"
+        ),
+        Pairing::Solvers { old, new } => {
+            ensure!(old != new, "`{old}` is named twice: expected two different solvers");
+            for name in [old, new] {
+                ensure!(solvers.contains(&**name), "{path} has no solver `{name}`; it has {known}");
+            }
+            let shared = all.iter().any(|sides| !sides.old.is_empty() && !sides.new.is_empty());
+            ensure!(shared, "{path} has no case that both `{old}` and `{new}` ran");
+        }
+    }
+    if let Some(sides) = all.iter().find(|sides| !sides.share_a_scope()) {
+        let scopes: BTreeSet<String> =
+            sides.rows().map(|row| format!("`{}` has scope {}", row.solver, row.scope)).collect();
+        bail!(
+            "{path}: {}, and times of different scopes cannot be compared; run both with \
+             --scope process",
+            Vec::from_iter(scopes).join(" but ")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The gate on two stored runs.
+//!
+//! The rounds of a case share a moment and a core, so their scatter says little of how far the
+//! same case moves between runs. That is estimated from the suite itself: most cases of a solver
+//! move together, and how far they disagree is the noise that one case has to stand out from.
+
+use anyhow::{Result, ensure};
+
+use super::comparison::{Evidence, decide};
+use super::drift::Paces;
+use super::sides::{self, Sides, group, median_time, times};
+use super::{Comparison, Design, Settings, findings, warnings};
+use crate::record::{Outcome, Row, Run};
+use crate::stats::{self, Estimate};
+
+/// The least standard deviation granted to a case's log time from one run to another.
+const LEAST_SCATTER: f64 = 0.05;
+
+/// Compares two runs, matching their cases by input hash.
+pub fn stored(old: &Run, new: &Run, settings: &Settings) -> Result<Comparison> {
+    let has_rows = sides::current(old).next().is_some();
+    ensure!(has_rows, "{} holds no executions to compare with", old.path.display());
+    let all = sides::across(old, new);
+    let paces = [old, new].map(Paces::of);
+    let drift = paces[1].overall.since(&paces[0].overall);
+
+    let cases = all.iter().filter_map(|sides| Case::of(sides, &paces));
+    let solvers = group(cases, |case| (&case.row.puzzle, &case.row.solver));
+    let evidence = solvers.iter().flat_map(|cases| weigh(cases)).collect();
+    let threshold = settings.stored_threshold;
+    let timings = decide(evidence, threshold);
+    let findings = findings::find(&all, Design::Stored, old);
+    let names = [old, new].map(|run| run.path.display().to_string());
+    let mut comparison = Comparison::new(Design::Stored, names, threshold, timings, findings);
+    comparison.drift = drift.map(f64::exp);
+    comparison.fail_unless(sides::current(new).any(|row| row.outcome == Outcome::Finished));
+
+    let warnings = &mut comparison.warnings;
+    warnings.extend([old, new].into_iter().filter_map(warnings::incomplete));
+    if let (Some(old), Some(new)) = (&old.info, &new.info) {
+        let [old, new] = [old, new].map(warnings::conditions);
+        warnings.extend(warnings::differences(&old, &new));
+    }
+    warnings.extend(warnings::mixed_scopes(&all));
+    warnings.extend(warnings::unmatched(&all, Design::Stored));
+    if drift.is_none() {
+        warnings
+            .push("the runs share no calibration, so the machine's drift is not removed".into());
+    }
+    Ok(comparison)
+}
+
+struct Case<'a> {
+    row: &'a Row,
+    medians: [f64; 2],
+    samples: usize,
+    /// The log ratio without the drift, and the error that the rounds themselves show.
+    shift: Estimate,
+}
+
+impl<'a> Case<'a> {
+    fn of(sides: &Sides<'a>, [old_pace, new_pace]: &[Paces<'a>; 2]) -> Option<Self> {
+        let medians = [median_time(&sides.old)?, median_time(&sides.new)?];
+        let [old, new] = [&sides.old, &sides.new].map(|rows| times(rows));
+        let mut shift = Estimate::sum(&[log_mean(&new), log_mean(&old).times(-1.0)]);
+        let beside = new_pace.beside(sides.new[0]).since(old_pace.beside(sides.old[0]));
+        shift.value -= beside.unwrap_or(0.0);
+        let samples = old.len().min(new.len());
+        sides.share_a_scope().then(|| Self { row: sides.label(), medians, samples, shift })
+    }
+}
+
+fn log_mean(times: &[f64]) -> Estimate {
+    let logs: Vec<f64> = times.iter().map(|time| time.ln()).collect();
+    Estimate::trimmed_mean(&logs).unwrap_or(Estimate {
+        value: logs[0],
+        variance: 0.0,
+        freedom: 1.0,
+    })
+}
+
+/// The evidence on each case of one solver, and on their geometric mean.
+fn weigh(cases: &[Case]) -> Vec<Evidence> {
+    let shifts: Vec<f64> = cases.iter().map(|case| case.shift.value).collect();
+    let scatter = stats::robust_deviation(&shifts).unwrap_or(0.0).max(LEAST_SCATTER);
+    let between = Estimate { value: 0.0, variance: scatter.powi(2), freedom: 30.0 };
+    let shifts: Vec<_> = cases.iter().map(|case| Estimate::sum(&[case.shift, between])).collect();
+    let evidence = |(case, shift): (&Case, &Estimate)| Evidence {
+        puzzle: case.row.puzzle.clone(),
+        solver: case.row.solver.clone(),
+        case: Some(case.row.case.clone()),
+        old_ns: case.medians[0],
+        new_ns: case.medians[1],
+        samples: case.samples,
+        shift: shift.value,
+        interval: shift.interval(),
+        sound: case.samples > 1,
+        p_value: if case.samples > 1 { shift.p_value(0.0) } else { 1.0 },
+    };
+    let mut evidence: Vec<Evidence> = cases.iter().zip(&shifts).map(evidence).collect();
+    if cases.len() > 1 {
+        let total = Evidence::total(&Vec::from_iter(&evidence), Estimate::average(&shifts));
+        evidence.push(total);
+    }
+    evidence
+}

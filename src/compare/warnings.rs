@@ -1,0 +1,64 @@
+//! What a reader should know before believing a comparison.
+
+use std::collections::BTreeSet;
+
+use super::Design;
+use super::sides::Sides;
+use crate::record::{Run, RunInfo};
+use crate::units;
+
+pub(super) fn incomplete(run: &Run) -> Option<String> {
+    let info = run.info.as_ref()?;
+    let path = run.path.display();
+    let planned = run.rows.iter().filter(|row| row.stage == 0).count() as u64;
+    let due = info.suite.executions;
+    if !info.complete || planned < due {
+        return Some(format!(
+            "{path} is incomplete: it holds {planned} of {due} planned executions"
+        ));
+    }
+    let shard = info.shard.filter(|shard| shard.count > 1)?;
+    Some(format!("{path} is only shard {}/{} of its suite", shard.index, shard.count))
+}
+
+/// Cases that only one side has, where that is no failure.
+pub(super) fn unmatched(all: &[Sides], design: Design) -> Option<String> {
+    let lone = |sides: &&Sides| {
+        sides.old.is_empty() || (sides.new.is_empty() && design == Design::Solvers)
+    };
+    let count = all.iter().filter(lone).count();
+    let solvers = solver_names(all.iter().filter(lone))?;
+    Some(format!("{count} of {} cases ran on one side only, with {solvers}", all.len()))
+}
+
+pub(super) fn mixed_scopes(all: &[Sides]) -> Option<String> {
+    let solvers = solver_names(all.iter().filter(|sides| !sides.share_a_scope()))?;
+    Some(format!("the scopes differ (solve and process) for {solvers}: those times are left out"))
+}
+
+fn solver_names<'a>(all: impl Iterator<Item = &'a Sides<'a>>) -> Option<String> {
+    let names: BTreeSet<&str> = all.map(|sides| &*sides.label().solver).collect();
+    (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
+}
+
+/// The conditions of a run that bear on its times, each under its name in the plural.
+pub(super) fn conditions(info: &RunInfo) -> [(&'static str, String); 4] {
+    let machines = info.shards.iter().map(|shard| &shard.machine).chain([&info.machine]);
+    let machines: BTreeSet<String> =
+        machines.map(|machine| format!("{} ({})", machine.host, machine.cpu)).collect();
+    let time = units::time(info.limits.time_ns as f64);
+    [
+        ("machines", Vec::from_iter(machines).join(" + ")),
+        ("job counts", info.jobs.to_string()),
+        ("limits", format!("{time} and {}", units::bytes(info.limits.memory_bytes as f64))),
+        ("compilers", info.build.compiler.clone()),
+    ]
+}
+
+pub(super) fn differences<'a>(
+    old: &'a [(&'static str, String)],
+    new: &'a [(&'static str, String)],
+) -> impl Iterator<Item = String> + 'a {
+    let differing = old.iter().zip(new).filter(|(old, new)| old != new);
+    differing.map(|((name, old), (_, new))| format!("the {name} differ: {old}, then {new}"))
+}
