@@ -1,0 +1,35 @@
+//! The table of solvers.
+
+mod grid;
+mod layered;
+mod naive;
+mod segments;
+#[cfg(test)]
+mod tests;
+
+use super::{Answer, Bomberman};
+use crate::puzzle::{Solution, Solver, SolverInfo};
+
+pub const ALL: &[Solver<Bomberman>] = &[
+    Solver {
+        info: exact("naive", "a breadth-first search for each bomb: O(n⁴)"),
+        solve: naive::solve,
+    },
+    Solver {
+        info: exact("segments", "searches from P and from K, joined along rock-free segments"),
+        solve: |board, _| segments::solve(board),
+    },
+    Solver {
+        info: exact("layered", "one search over cells and phases of the blast"),
+        solve: |board, _| layered::solve(board),
+    },
+];
+
+/// No two of these solvers share search code, so each is a method of its own.
+const fn exact(name: &'static str, about: &'static str) -> SolverInfo {
+    SolverInfo { name, about, method: name, anytime: false }
+}
+
+fn proved(answer: Answer, work: u64) -> Solution<Answer> {
+    Solution { lower_bound: answer.objective(), answer, work }
+}
