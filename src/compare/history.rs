@@ -63,8 +63,12 @@ pub struct Step {
 impl History {
     /// Whether any series is now slower than at the pin.
     pub fn alarm(&self) -> bool {
-        self.totals.iter().chain(&self.cases).any(|series| series.change == Change::Slower)
+        self.series().any(|series| series.change == Change::Slower)
     }
+
+    pub(super) fn series(&self) -> impl Iterator<Item = &Series> {
+ self.totals.iter().chain(&self.cases)
+}
 }
 
 /// Follows every solver and case through `nights`, which may come in any order. `pin` is the path

@@ -7,6 +7,7 @@ mod follow_up;
 mod history;
 mod night;
 mod paired;
+mod render;
 mod sides;
 mod stored;
 mod warnings;
@@ -17,7 +18,9 @@ pub use follow_up::{FollowUp, follow_up};
 pub use history::{History, Point, Series, Step, history};
 pub use night::Night;
 pub use paired::paired;
+pub use render::{ExportFormat, Format, export};
 pub use stored::stored;
+pub use warnings::incomplete;
 
 use crate::record::Name;
 

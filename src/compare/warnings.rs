@@ -7,7 +7,8 @@ use super::sides::Sides;
 use crate::record::{Run, RunInfo};
 use crate::units;
 
-pub(super) fn incomplete(run: &Run) -> Option<String> {
+/// Says so if `run` holds only a part of its suite.
+pub fn incomplete(run: &Run) -> Option<String> {
     let info = run.info.as_ref()?;
     let path = run.path.display();
     let planned = run.rows.iter().filter(|row| row.stage == 0).count() as u64;

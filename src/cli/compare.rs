@@ -1,0 +1,66 @@
+//! `compare`: the gate, on two stored runs or on the pairs inside one.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, print};
+use crate::compare::{self, Comparison, Format, Pairing, Settings, Status};
+use crate::record::Run;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A run folder or a timings.csv: the old run, or a run that holds both sides
+    #[arg(value_name = "OLD|RUN")]
+    first: PathBuf,
+    /// The new run
+    new: Option<PathBuf>,
+    /// Compare two solvers of one run instead of its two builds
+    #[arg(long, value_name = "OLD,NEW", value_parser = parse_solvers, conflicts_with = "new")]
+    solvers: Option<Pairing>,
+    /// The least change that counts [default: 3% inside one run, 25% between two]
+    #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
+    threshold: Option<f64>,
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+    /// Show every row of a long table
+    #[arg(long)]
+    all: bool,
+}
+
+pub(super) fn parse_solvers(text: &str) -> Result<Pairing, &'static str> {
+    match Vec::from_iter(text.split(',').map(str::trim))[..] {
+        [old, new] if !old.is_empty() && !new.is_empty() => {
+            Ok(Pairing::Solvers { old: old.into(), new: new.into() })
+        }
+        _ => Err("expected two solvers with a comma between them, as in naive,segments"),
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let mut settings = Settings::default();
+    if let Some(threshold) = args.threshold {
+        (settings.threshold, settings.stored_threshold) = (threshold, threshold);
+    }
+    let first = Run::open(&args.first)?;
+    let comparison = match &args.new {
+        Some(new) => compare::stored(&first, &Run::open(new)?, &settings)?,
+        None => compare::paired(&first, &args.solvers.unwrap_or(Pairing::Builds), &settings)?,
+    };
+    print(comparison.render(args.format, args.all)?)?;
+    Ok(exit(&comparison))
+}
+
+/// Prints the verdict for a terminal, and gives its exit code.
+pub(super) fn conclude(comparison: &Comparison) -> Result<Exit> {
+    print(comparison.render(Format::Table, false)?)?;
+    Ok(exit(comparison))
+}
+
+fn exit(comparison: &Comparison) -> Exit {
+    match comparison.status {
+        Status::Pass => Exit::Success,
+        Status::Regression => Exit::Regression,
+        Status::Fault => Exit::Fault,
+    }
+}

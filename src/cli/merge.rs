@@ -1,0 +1,33 @@
+//! `merge`: the shards of a suite as one run.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, print};
+use crate::record::{self, Outcome, Run};
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The folder of every shard
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// A new or empty folder for the joined run
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let shards = args.runs.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
+    let merged = record::merge(shards, &args.out)?;
+    let faults = merged.rows.iter().filter(|row| row.is_fault()).count();
+    print(format!(
+        "Merged {} shards into {}: {} executions, {faults} at fault.\n",
+        args.runs.len(),
+        printable(&args.out.to_string_lossy()),
+        merged.rows.len()
+    ))?;
+    let finished = merged.rows.iter().any(|row| row.outcome == Outcome::Finished);
+    Ok(if faults == 0 && finished { Exit::Success } else { Exit::Fault })
+}

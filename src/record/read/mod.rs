@@ -1,0 +1,173 @@
+//! Opening a stored run.
+
+mod number;
+mod sheet;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    CALIBRATION, COLUMNS, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, TIMINGS, Verdict,
+};
+use crate::text::{self, ParseError};
+use number::Precision::{Exact, Rounded};
+use sheet::{Cells, Layout};
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    /// The folder, or the CSV file if it is not a folder's `timings.csv`.
+    pub path: PathBuf,
+    /// None for a bare CSV file.
+    pub info: Option<RunInfo>,
+    pub rows: Vec<Row>,
+    pub calibration: Vec<Calibration>,
+}
+
+impl Run {
+    /// Opens a run by its folder or its `timings.csv`, or a bare CSV file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let Some(folder) = Self::folder_of(path) else {
+            let rows = read_rows(path)?;
+            return Ok(Self { path: path.into(), info: None, rows, calibration: Vec::new() });
+        };
+        let [timings, json, calibration] = [TIMINGS, RUN_JSON, CALIBRATION].map(|f| folder.join(f));
+        let info = json.exists().then(|| RunInfo::read(&json)).transpose()?;
+        ensure!(timings.exists(), "{} is not a run: it holds no {TIMINGS}", folder.display());
+        let growing = info.as_ref().is_some_and(|info| !info.complete);
+        let rows = read_file(&timings, growing, parse_rows)?;
+        let calibration = (calibration.exists())
+            .then(|| read_file(&calibration, growing, parse_calibration))
+            .transpose()?;
+        Ok(Self { path: folder.into(), info, rows, calibration: calibration.unwrap_or_default() })
+    }
+
+    fn folder_of(path: &Path) -> Option<&Path> {
+        if path.is_dir() {
+            return Some(path);
+        }
+        let parent = path.parent().filter(|_| path.ends_with(TIMINGS) && path.is_file())?;
+        let folder = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
+        folder.join(RUN_JSON).exists().then_some(folder)
+    }
+}
+
+impl RunInfo {
+    pub fn read(path: &Path) -> Result<Self> {
+        const LONGEST: usize = 1 << 24;
+        let read = || -> Result<Self> {
+            let text = text::read_all(File::open(path)?, LONGEST)?;
+            // The version comes first: a newer file may differ in anything else.
+            match serde_json::from_str::<serde_json::Value>(&text)?["format"].as_u64() {
+                Some(format) if format > FORMAT.into() => bail!(
+                    "it is in format {format}, and this gridbench reads up to format {FORMAT}: \
+                     use a newer gridbench"
+                ),
+                _ => Ok(serde_json::from_str(&text)?),
+            }
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+/// The rows of a `timings.csv`, as written or as a spreadsheet saved it.
+pub fn read_rows(path: &Path) -> Result<Vec<Row>> {
+    read_file(path, false, parse_rows)
+}
+
+type Parser<T> = fn(&mut dyn Read) -> Result<Vec<T>, ParseError>;
+
+/// A `growing` file is read up to its last whole line: the rest is torn, or still being written.
+fn read_file<T>(path: &Path, growing: bool, parse: Parser<T>) -> Result<Vec<T>> {
+    let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let read = || match if growing { whole_lines(&file)? } else { u64::MAX } {
+        0 => Ok(Vec::new()),
+        length => parse(&mut (&file).take(length)),
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// The length of a file up to the end of its last whole line.
+fn whole_lines(file: &File) -> std::io::Result<u64> {
+    let mut block = [0; 4096];
+    let mut end = file.metadata()?.len();
+    while end > 0 {
+        let start = end.saturating_sub(block.len() as u64);
+        let block = &mut block[..(end - start) as usize];
+        file.read_exact_at(block, start)?;
+        if let Some(at) = memchr::memrchr2(b'\n', b'\r', block) {
+            // In little-endian UTF-16, a zero completes the line ending.
+            let zero = block.get(at + 1) == Some(&0) && at > 0 && block[at - 1] == 0;
+            return Ok(start + at as u64 + 1 + u64::from(zero));
+        }
+        end = start;
+    }
+    Ok(0)
+}
+
+fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
+    let layout = Layout { columns: &COLUMNS, optional: &["note", "stage", "expectation"] };
+    sheet::read(source, &layout, row)
+}
+
+/// The place of a column in [`COLUMNS`], found while compiling.
+macro_rules! at {
+    ($name:literal) => {
+        const {
+            let mut at = 0;
+            while !COLUMNS[at].as_bytes().eq_ignore_ascii_case($name.as_bytes()) {
+                at += 1;
+            }
+            at
+        }
+    };
+}
+
+fn row(cells: &mut Cells) -> Result<Row, String> {
+    let row = Row {
+        // These two come first as the likeliest to show how the file writes its numbers.
+        peak_rss_bytes: cells.number(at!("peak_rss_bytes"), Rounded)?,
+        round: cells.required(at!("round"), Cells::count)?,
+        puzzle: cells.required(at!("puzzle"), Cells::key)?,
+        family: cells.name(at!("family")),
+        case: cells.name(at!("case")),
+        size: cells.required(at!("size"), |cells, at| cells.number(at, Rounded))?,
+        seed: cells.number(at!("seed"), Rounded)?,
+        input_sha256: cells.required(at!("input_sha256"), Cells::key)?,
+        solver: cells.required(at!("solver"), Cells::key)?,
+        build: cells.required(at!("build"), Cells::word)?,
+        scope: cells.required(at!("scope"), Cells::word)?,
+        outcome: cells.required(at!("outcome"), Cells::word)?,
+        verdict: cells.word(at!("verdict"))?,
+        objective: cells.objective(at!("objective"))?,
+        lower_bound: cells.objective(at!("lower_bound"))?,
+        wall_ns: cells.number(at!("wall_ns"), Rounded)?,
+        cpu_ns: cells.number(at!("cpu_ns"), Rounded)?,
+        iterations: cells.number(at!("iterations"), Rounded)?,
+        work: cells.number(at!("work"), Exact)?,
+        note: cells.name(at!("note")),
+        stage: cells.count(at!("stage"))?.unwrap_or(0),
+        expectation: cells.word(at!("expectation"))?,
+    };
+    match (row.outcome, row.verdict, row.wall_ns) {
+        (Outcome::Finished, None, _) => Err("`verdict` is empty, but the execution finished".into()),
+        (Outcome::Finished, Some(Verdict::Confirmed | Verdict::Unconfirmed), None) => {
+            Err("`wall_ns` is empty, but the execution finished with a valid answer".into())
+        }
+        _ => Ok(row),
+    }
+}
+
+fn parse_calibration(source: &mut dyn Read) -> Result<Vec<Calibration>, ParseError> {
+    let layout = Layout { columns: &["workload", "puzzle", "case", "wall_ns"], optional: &[] };
+    sheet::read(source, &layout, |cells| {
+        let [workload, puzzle, case] = [0, 1, 2].map(|at| cells.name(at).to_string());
+        let wall_ns = cells.required(3, |cells, at| cells.number(at, Rounded))?;
+        Ok(Calibration { workload, puzzle, case, wall_ns })
+    })
+}
