@@ -1,5 +1,10 @@
 //! The command line: one file a verb. Nothing else prints or picks an exit code.
 
+mod compare;
+mod export;
+mod history;
+mod merge;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 

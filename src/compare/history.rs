@@ -67,8 +67,8 @@ impl History {
     }
 
     pub(super) fn series(&self) -> impl Iterator<Item = &Series> {
- self.totals.iter().chain(&self.cases)
-}
+        self.totals.iter().chain(&self.cases)
+    }
 }
 
 /// Follows every solver and case through `nights`, which may come in any order. `pin` is the path

@@ -16,7 +16,11 @@ pub fn merge(mut shards: Vec<Run>, out: &Path) -> Result<Run> {
     let info = joint_info(&shards)?;
     refuse_shared_cases(&shards)?;
     let vacant = !out.exists() || out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    ensure!(vacant, "{} exists and is not an empty folder; a run is never overwritten", out.display());
+    ensure!(
+        vacant,
+        "{} exists and is not an empty folder; a run is never overwritten",
+        out.display()
+    );
 
     shards.sort_by_key(|run| run.info.as_ref().and_then(|info| Some(info.shard?.index)));
     let mut merged =
@@ -36,7 +40,8 @@ fn whole_shard(run: &Run) -> Result<(Shard, &RunInfo)> {
         bail!("{path} is not a shard: expected a run made with --shard I/N");
     };
     ensure!(info.complete, "{path} is incomplete: finish it with `run --resume`");
-    let (found, due) = (run.rows.iter().filter(|row| row.stage == 0).count(), info.suite.executions);
+    let (found, due) =
+        (run.rows.iter().filter(|row| row.stage == 0).count(), info.suite.executions);
     ensure!(found as u64 == due, "{path} holds {found} planned executions, expected {due}");
     Ok((shard, info))
 }
@@ -108,16 +113,21 @@ fn write(merged: &Run, shards: &[Run]) -> Result<()> {
     let parent = out.parent().context("it has no parent folder")?;
     files::create_folder(parent)?;
     let everyone = Permissions::from_mode(0o777);
-    let draft = tempfile::Builder::new().prefix(".draft-").permissions(everyone).tempdir_in(parent)?;
+    let draft =
+        tempfile::Builder::new().prefix(".draft-").permissions(everyone).tempdir_in(parent)?;
     let folder = draft.path();
 
     files::replace_with(&folder.join(TIMINGS), |file| write_rows(file, &merged.rows))?;
-    super::write_summary(&folder.join(SUMMARY), &merged.rows)?;
     files::replace_with(&folder.join(CALIBRATION), |file| {
         file.write_all(&csv_line(["workload", "puzzle", "case", "wall_ns"])?)?;
         merged.calibration.iter().try_for_each(|sample| {
             let time = sample.wall_ns.to_string();
-            Ok(file.write_all(&csv_line([&sample.workload, &sample.puzzle, &sample.case, &time])?)?)
+            Ok(file.write_all(&csv_line([
+                &sample.workload,
+                &sample.puzzle,
+                &sample.case,
+                &time,
+            ])?)?)
         })
     })?;
     files::replace(&folder.join(RUN_JSON), serde_json::to_string_pretty(&merged.info)? + "\n")?;

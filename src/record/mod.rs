@@ -1,6 +1,7 @@
 //! What a run stores: `timings.csv`, `run.json`, `calibration.csv` and the failures' files.
 
 mod info;
+mod merge;
 mod read;
 mod row;
 mod write;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 pub use info::{
     BuildInfo, FORMAT, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup, SuiteInfo,
 };
+pub use merge::merge;
 pub use read::{Run, read_rows};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use write::{COLUMNS, csv_line, write_rows};

@@ -68,7 +68,9 @@ impl Comparison {
         ));
         // If the table is cut short, what is left out is what did not change.
         let mut cases: Vec<&Timing> = self.cases.iter().collect();
-        cases.sort_by_key(|timing| (timing.change != Change::Slower, timing.change != Change::Faster));
+        cases.sort_by_key(|timing| {
+            (timing.change != Change::Slower, timing.change != Change::Faster)
+        });
         let samples = if self.design == Design::Stored { "rounds" } else { "pairs" };
         page.table(
             ["puzzle", "solver", "case", "old", "new", "ratio", "95% interval", samples, "verdict"],
@@ -86,8 +88,21 @@ impl Comparison {
 
     fn csv(&self) -> Result<String> {
         const HEADER: [&str; 15] = [
-            "kind", "puzzle", "solver", "case", "verdict", "fails", "detail", "old_ns", "new_ns",
-            "samples", "ratio", "low", "high", "p_value", "detectable",
+            "kind",
+            "puzzle",
+            "solver",
+            "case",
+            "verdict",
+            "fails",
+            "detail",
+            "old_ns",
+            "new_ns",
+            "samples",
+            "ratio",
+            "low",
+            "high",
+            "p_value",
+            "detectable",
         ];
         let timings = self.totals.iter().chain(&self.cases).map(|timing| {
             [
@@ -113,9 +128,18 @@ impl Comparison {
         };
         let findings = self.findings.iter().map(|finding| {
             let Finding { puzzle, solver, case, kind, fails, detail } = finding;
-            padded(&["finding", puzzle, solver, case, &kind.to_string(), &fails.to_string(), detail])
+            padded(&[
+                "finding",
+                puzzle,
+                solver,
+                case,
+                &kind.to_string(),
+                &fails.to_string(),
+                detail,
+            ])
         });
-        let warnings = self.warnings.iter().map(|text| padded(&["warning", "", "", "", "", "", text]));
+        let warnings =
+            self.warnings.iter().map(|text| padded(&["warning", "", "", "", "", "", text]));
         csv(HEADER, timings.chain(findings).chain(warnings))
     }
 }

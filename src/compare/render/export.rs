@@ -27,7 +27,11 @@ pub fn export(run: &Run, build: Build, format: ExportFormat) -> Result<String> {
         let name = format!("{}/{}/{}{}", row.puzzle, row.solver, row.case, scope_mark(row));
         benchmarks.entry(name).or_default().push(row);
     }
-    ensure!(!benchmarks.is_empty(), "{} holds no verified time of the {build} build", run.path.display());
+    ensure!(
+        !benchmarks.is_empty(),
+        "{} holds no verified time of the {build} build",
+        run.path.display()
+    );
     let summaries = benchmarks.iter().filter_map(|(name, rows)| {
         let times = times(rows);
         Some((name, stats::median(&times)?, stats::median_interval(&times)?))
@@ -49,7 +53,8 @@ pub fn export(run: &Run, build: Build, format: ExportFormat) -> Result<String> {
             super::json(&summaries.map(entry).collect::<Vec<_>>())
         }
         ExportFormat::Gobench => {
-            let cpu = run.info.iter().map(|info| format!("cpu: {}\n", printable(&info.machine.cpu)));
+            let cpu =
+                run.info.iter().map(|info| format!("cpu: {}\n", printable(&info.machine.cpu)));
             Ok(cpu.chain(benchmarks.values().flatten().filter_map(|row| go_line(row))).collect())
         }
     }

@@ -79,21 +79,23 @@ impl History {
     }
 
     fn csv(&self) -> Result<String> {
-        let row = |kind: &str, series: &Series, night: usize, ratio: Option<f64>, change: Change| {
-            let night = &self.nights[night];
-            [
-                kind.into(),
-                series.puzzle.to_string(),
-                series.solver.to_string(),
-                series.scope.to_string(),
-                series.case.as_deref().unwrap_or_default().into(),
-                night.name.clone(),
-                night.commit.clone().unwrap_or_default(),
-                ratio.map(|ratio| format!("{ratio:.6}")).unwrap_or_default(),
-                change.to_string(),
-            ]
-        };
-        let trends = self.series().map(|one| row("trend", one, self.pin, one.since_pin, one.change));
+        let row =
+            |kind: &str, series: &Series, night: usize, ratio: Option<f64>, change: Change| {
+                let night = &self.nights[night];
+                [
+                    kind.into(),
+                    series.puzzle.to_string(),
+                    series.solver.to_string(),
+                    series.scope.to_string(),
+                    series.case.as_deref().unwrap_or_default().into(),
+                    night.name.clone(),
+                    night.commit.clone().unwrap_or_default(),
+                    ratio.map(|ratio| format!("{ratio:.6}")).unwrap_or_default(),
+                    change.to_string(),
+                ]
+            };
+        let trends =
+            self.series().map(|one| row("trend", one, self.pin, one.since_pin, one.change));
         let steps = self.steps().map(|(series, step)| {
             let change = if step.ratio > 1.0 { Change::Slower } else { Change::Faster };
             row("step", series, step.night, Some(step.ratio), change)

@@ -32,13 +32,18 @@ fn json(value: &impl Serialize) -> Result<String> {
             text.push(letter);
         } else {
             let mut units = [0; 2];
-            text.extend(letter.encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04x}")));
+            text.extend(
+                letter.encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04x}")),
+            );
         }
     }
     Ok(text + "\n")
 }
 
-fn csv<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<String> {
+fn csv<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<String> {
     let mut bytes = csv_line(header)?;
     for row in rows {
         bytes.extend(csv_line(row)?);

@@ -155,7 +155,9 @@ fn row(cells: &mut Cells) -> Result<Row, String> {
         expectation: cells.word(at!("expectation"))?,
     };
     match (row.outcome, row.verdict, row.wall_ns) {
-        (Outcome::Finished, None, _) => Err("`verdict` is empty, but the execution finished".into()),
+        (Outcome::Finished, None, _) => {
+            Err("`verdict` is empty, but the execution finished".into())
+        }
         (Outcome::Finished, Some(Verdict::Confirmed | Verdict::Unconfirmed), None) => {
             Err("`wall_ns` is empty, but the execution finished with a valid answer".into())
         }

@@ -131,7 +131,8 @@ impl Header {
         else {
             return Ok(None);
         };
-        let tidy = |cell| text(cell).trim().trim_matches('"').to_lowercase().replace([' ', '-'], "_");
+        let tidy =
+            |cell| text(cell).trim().trim_matches('"').to_lowercase().replace([' ', '-'], "_");
         let titles: Vec<String> = record.iter().map(tidy).collect();
         let place = |column: &&str| titles.iter().position(|title| title == column);
         let places: Vec<Option<usize>> = layout.columns.iter().map(place).collect();
