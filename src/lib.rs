@@ -3,6 +3,7 @@
 
 mod cli;
 mod compare;
+mod drawing;
 mod files;
 mod objective;
 mod picture;

@@ -4,6 +4,7 @@ mod compare;
 mod export;
 mod history;
 mod merge;
+mod report;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -4,6 +4,7 @@ mod info;
 mod merge;
 mod read;
 mod row;
+mod summary;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub use info::{
 pub use merge::merge;
 pub use read::{Run, read_rows};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
+pub use summary::{State, Summary, summarise, write_summary};
 pub use write::{COLUMNS, csv_line, write_rows};
 
 pub const TIMINGS: &str = "timings.csv";

@@ -1,1 +1,106 @@
 //! Tables, plots and the HTML page, from stored records alone.
+
+mod digest;
+mod page;
+mod plots;
+mod terminal;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+pub use terminal::summary_table;
+
+use crate::compare::{self, Comparison, History, Pairing, Settings};
+use crate::files;
+use crate::record::{Build, Row, Run};
+use digest::Puzzle;
+use plots::{Figure, Palette};
+
+const PAGE: &str = "index.html";
+/// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
+const PNG_SCALE: usize = 2;
+
+pub struct Options {
+    /// What to compare inside the run. Builds are compared only if the run has a baseline.
+    pub pairing: Pairing,
+    pub settings: Settings,
+    /// The trend that leads up to the run.
+    pub history: Option<History>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { pairing: Pairing::Builds, settings: Settings::default(), history: None }
+    }
+}
+
+/// All that the page and the plots are made from.
+struct Report<'a> {
+    run: &'a Run,
+    puzzles: Vec<Puzzle<'a>>,
+    faults: Vec<&'a Row>,
+    comparisons: Vec<Comparison>,
+    history: Option<&'a History>,
+    palette: Palette<'a>,
+}
+
+/// Writes the report on the last of `runs`, compared with the one before it, and returns the path
+/// of the page.
+pub fn write(runs: &[Run], out: &Path, options: &Options) -> Result<PathBuf> {
+    let (run, earlier) = runs.split_last().context("there is no run to report on")?;
+    let comparisons = comparisons(run, earlier.last(), options)?;
+    let puzzles = digest::digest(&run.rows);
+    let history = options.history.as_ref();
+    let mut palette = Palette::default();
+    for puzzle in &puzzles {
+        palette.admit(&Vec::from_iter(puzzle.entrants.iter().map(|entrant| entrant.solver)));
+    }
+    for series in history.iter().flat_map(|history| &history.totals) {
+        palette.admit(&[&series.solver]);
+    }
+    let faults = digest::faults(&puzzles);
+    let report = Report { run, puzzles, faults, comparisons, history, palette };
+
+    let sections = plots::draw(&report)?;
+    let figures: Vec<&Figure> = sections.iter().flat_map(|plots| &plots.figures).collect();
+    files::create_folder(out)?;
+    save(&figures, out)?;
+    let (path, page) = (out.join(PAGE), page::render(&report, &sections));
+    let previous = std::fs::read_to_string(&path).unwrap_or_default();
+    files::replace(&path, &page)?;
+
+    // A plot that is left over from an earlier report would pass for part of this one.
+    let current: HashSet<&str> = page::linked_files(&page).collect();
+    for stale in page::linked_files(&previous).filter(|file| !current.contains(file)) {
+        let _ = std::fs::remove_file(out.join(stale));
+    }
+    Ok(path)
+}
+
+fn comparisons(run: &Run, previous: Option<&Run>, options: &Options) -> Result<Vec<Comparison>> {
+    let mut all = Vec::new();
+    let has = |build| run.rows.iter().any(|row| row.build == build);
+    if options.pairing != Pairing::Builds || (has(Build::Baseline) && has(Build::Current)) {
+        all.push(compare::paired(run, &options.pairing, &options.settings)?);
+    }
+    // Where there are pairs and a trend, a comparison with last night adds only noise.
+    let wanted = all.is_empty() || options.history.is_none();
+    if let Some(previous) = previous.filter(|previous| wanted && !previous.rows.is_empty()) {
+        all.push(compare::stored(previous, run, &options.settings)?);
+    }
+    Ok(all)
+}
+
+fn save(figures: &[&Figure], out: &Path) -> Result<()> {
+    // Each thread holds a whole bitmap, so their number is bounded whatever the machine.
+    const MOST_THREADS: usize = 4;
+    let save = |Figure { stem, wide, .. }: &Figure| {
+        files::replace(&out.join(format!("{stem}.svg")), wide.to_svg())?;
+        files::replace(&out.join(format!("{stem}.png")), wide.to_png(PNG_SCALE)?)
+    };
+    let shares = figures.par_chunks(figures.len().div_ceil(MOST_THREADS).max(1));
+    shares.try_for_each(|share| share.iter().copied().try_for_each(save))
+}

@@ -1,0 +1,53 @@
+//! `gridbench report`: the page and the plots of stored runs.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, print};
+use crate::compare::{self, Night, Pairing, Settings};
+use crate::record::Run;
+use crate::report::{self, Options};
+
+/// Write index.html, and each plot as SVG and PNG
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run folders or timings.csv files. Two are compared as OLD NEW; more also make a trend
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Compare two solvers of the run, pair by pair
+    #[arg(long, value_name = "OLD,NEW", value_parser = two_solvers)]
+    solvers: Option<Pairing>,
+    /// The least change that counts, in place of the defaults of `compare` and `history`
+    #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
+    threshold: Option<f64>,
+}
+
+fn two_solvers(text: &str) -> Result<Pairing, &'static str> {
+    let (old, new) = text.split_once(',').ok_or("expected two solvers, as in OLD,NEW")?;
+    Ok(Pairing::Solvers { old: old.into(), new: new.into() })
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let settings = args.threshold.map_or_else(Settings::default, |threshold| Settings {
+        threshold,
+        stored_threshold: threshold,
+        history_threshold: threshold,
+    });
+    let (mut shown, mut history) = (args.runs, None);
+    if shown.len() > 2 {
+        // One run at a time, so that a year of them fits in memory.
+        let nights = shown.iter().map(|path| Ok(Night::of(&Run::open(path)?)));
+        let found = compare::history(nights.collect::<Result<_>>()?, None, &settings);
+        shown = found.nights[shown.len() - 2..].iter().map(|night| night.path.clone()).collect();
+        history = Some(found);
+    }
+    let runs: Vec<Run> = shown.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
+    let options = Options { pairing: args.solvers.unwrap_or(Pairing::Builds), settings, history };
+    let page = report::write(&runs, &args.out, &options)?;
+    print(format!("{}\n", page.display()))?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,127 @@
+//! Measuring and fitting text in DejaVu Sans, which is built into the binary.
+//!
+//! It is wider than other common sans-serif faces, so what fits here still fits when the viewer
+//! of an SVG puts another in its place.
+
+use std::sync::LazyLock;
+
+use ttf_parser::{Face, GlyphId, OutlineBuilder};
+use zeno::{Command, PathBuilder};
+
+use super::Pen;
+use crate::text::printable;
+
+/// Parsing reads only the table directory; glyphs are decoded as they are needed.
+static FACES: LazyLock<[Face; 2]> = LazyLock::new(|| {
+    [dejavu::sans::regular(), dejavu::sans::bold()]
+        .map(|bytes| Face::parse(bytes, 0).expect("the built-in font is valid"))
+});
+
+impl Pen {
+    fn face(self) -> &'static Face<'static> {
+        &FACES[usize::from(self.bold)]
+    }
+
+    fn scale(self) -> f32 {
+        self.size / f32::from(self.face().units_per_em())
+    }
+
+    pub(super) fn advance(self, letter: char) -> f32 {
+        let face = self.face();
+        match face.glyph_index(letter).and_then(|glyph| face.glyph_hor_advance(glyph)) {
+            Some(units) => f32::from(units) * self.scale(),
+            // The viewer's own font may have it, as wide as an emoji.
+            None => 1.25 * self.size,
+        }
+    }
+
+    pub fn width(self, text: &str) -> f32 {
+        text.chars().map(|letter| self.advance(letter)).sum()
+    }
+
+    /// How many bytes of `letters` fit into `room`.
+    fn fitting(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
+        let fits = |letter: &char| {
+            // Even marks without a width use up room, so that the result is short.
+            room -= self.advance(*letter).max(1.0);
+            room >= 0.0
+        };
+        letters.take_while(fits).map(char::len_utf8).sum()
+    }
+
+    /// `text`, printable and cut in the middle to `room`, as names tend to differ at their ends.
+    pub fn fit(self, text: &str, room: f32) -> String {
+        let text = printable(text);
+        if self.fitting(text.chars(), room + 0.01) == text.len() {
+            return text;
+        }
+        let half = (room - self.advance('…')) / 2.0;
+        let head = self.fitting(text.chars(), half);
+        let tail = text.len() - self.fitting(text.chars().rev(), half);
+        format!("{}…{}", &text[..head], &text[tail..])
+    }
+
+    /// `text`, printable, in at most `most` lines; the last is cut if need be.
+    pub fn wrap(self, text: &str, room: f32, most: usize) -> Vec<String> {
+        let text = printable(text);
+        let (mut rest, mut lines) = (text.as_str(), Vec::new());
+        while lines.len() + 1 < most {
+            let fitting = self.fitting(rest.chars(), room + 0.01);
+            if fitting == rest.len() || fitting == 0 {
+                break;
+            }
+            let end = rest[..fitting].rfind([' ', '/', ',', '-']).map_or(fitting, |at| at + 1);
+            lines.push(rest[..end].trim_end().to_owned());
+            rest = rest[end..].trim_start();
+        }
+        lines.extend((!rest.is_empty()).then(|| self.fit(rest, room)));
+        lines
+    }
+
+    /// The outline of `letter` with its origin at (`left`, 0); a box if the font lacks it.
+    pub(super) fn outline(self, letter: char, left: f32) -> Vec<Command> {
+        let mut outline = Outline { commands: Vec::new(), scale: self.scale(), left };
+        let glyph = self.face().glyph_index(letter).unwrap_or(GlyphId(0));
+        self.face().outline_glyph(glyph, &mut outline);
+        outline.commands
+    }
+}
+
+struct Outline {
+    commands: Vec<Command>,
+    scale: f32,
+    left: f32,
+}
+
+impl Outline {
+    /// A font's y axis points up.
+    fn point(&self, x: f32, y: f32) -> [f32; 2] {
+        [self.left + x * self.scale, -y * self.scale]
+    }
+}
+
+impl OutlineBuilder for Outline {
+    fn move_to(&mut self, x: f32, y: f32) {
+        let to = self.point(x, y);
+        self.commands.move_to(to);
+    }
+
+    fn line_to(&mut self, x: f32, y: f32) {
+        let to = self.point(x, y);
+        self.commands.line_to(to);
+    }
+
+    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
+        let (control, to) = (self.point(x1, y1), self.point(x, y));
+        self.commands.quad_to(control, to);
+    }
+
+    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
+        let (first, second, to) = (self.point(x1, y1), self.point(x2, y2), self.point(x, y));
+        self.commands.curve_to(first, second, to);
+    }
+
+    fn close(&mut self) {
+        self.commands.close();
+    }
+}

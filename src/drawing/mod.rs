@@ -1,0 +1,143 @@
+//! A list of shapes that can be written as SVG or PNG, with no help from the system.
+
+mod font;
+mod png;
+mod svg;
+
+pub use png::Bitmap;
+
+/// Pixels from the top left corner: right, then down.
+pub type Point = (f32, f32);
+
+/// Red, green, blue and opacity.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Colour(pub [u8; 3], pub u8);
+
+impl Colour {
+    pub const WHITE: Self = Self::hex(0xffffff);
+    pub const INK: Self = Self::hex(0x1c2430);
+    pub const MUTED: Self = Self::hex(0x5b6675);
+
+    pub const fn hex(rgb: u32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        Self([red, green, blue], u8::MAX)
+    }
+
+    /// The colour that lies `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        let mix = |from: u8, to: u8| f32::from(from) * (1.0 - share) + f32::from(to) * share;
+        Self([0, 1, 2].map(|at| mix(self.0[at], other.0[at]).round() as u8), self.1)
+    }
+}
+
+impl std::fmt::Display for Colour {
+    /// As in `#0072b2`, without the opacity.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Paint {
+    Fill(Colour),
+    /// With a width, and round ends and joins.
+    Stroke(Colour, f32),
+}
+
+/// Which part of a text lies at its point.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Pen {
+    pub size: f32,
+    pub bold: bool,
+    pub colour: Colour,
+    pub anchor: Anchor,
+}
+
+impl Pen {
+    pub const fn new(size: f32, colour: Colour) -> Self {
+        Self { size, bold: false, colour, anchor: Anchor::Start }
+    }
+
+    pub const fn bold(self) -> Self {
+        Self { bold: true, ..self }
+    }
+
+    pub const fn anchored(self, anchor: Anchor) -> Self {
+        Self { anchor, ..self }
+    }
+
+    /// How far the baseline lies below the middle of a capital.
+    fn drop(self) -> f32 {
+        0.36 * self.size
+    }
+}
+
+pub enum Shape {
+    /// From one corner to the opposite one.
+    Rectangle(Point, Point, Colour),
+    Circle(Point, f32, Paint),
+    Path(Vec<Point>, Paint),
+    /// One line, vertically centred on its point.
+    Text(Point, String, Pen),
+    /// With its top left corner, and the side of each of its pixels.
+    Image(Point, Bitmap, usize),
+}
+
+/// Shapes on white, the last on top.
+pub struct Drawing {
+    pub width: f32,
+    pub height: f32,
+    /// Read out in place of the drawing.
+    pub title: String,
+    pub shapes: Vec<Shape>,
+}
+
+impl Drawing {
+    pub fn new(width: f32, title: &str) -> Self {
+        Self { width, height: 0.0, title: title.into(), shapes: Vec::new() }
+    }
+
+    /// Adds `text` below all else, wrapped between the margins.
+    pub fn paragraph(&mut self, text: &str, pen: Pen, margin: f32) {
+        const MOST_LINES: usize = 8;
+        let pitch = (1.4 * pen.size).round();
+        for line in pen.wrap(text, self.width - 2.0 * margin, MOST_LINES) {
+            self.shapes.push(Shape::Text((margin, self.height + pitch / 2.0), line, pen));
+            self.height += pitch;
+        }
+    }
+
+    /// Adds a legend below all else, in as many lines as it takes. `symbol` draws a key about a
+    /// point, at most 20 pixels wide.
+    pub fn legend<K>(
+        &mut self,
+        entries: impl IntoIterator<Item = (K, String)>,
+        margin: f32,
+        symbol: impl Fn(K, Point) -> Vec<Shape>,
+    ) {
+        const PEN: Pen = Pen::new(12.0, Colour::INK);
+        const PITCH: f32 = 21.0;
+        const KEY: f32 = 26.0;
+        let mut left = f32::INFINITY;
+        for (key, label) in entries {
+            let label = PEN.fit(&label, self.width - 2.0 * margin - KEY);
+            let width = KEY + PEN.width(&label);
+            if left + width > self.width - margin {
+                left = margin;
+                self.height += PITCH;
+            }
+            let middle = self.height - PITCH / 2.0;
+            self.shapes.extend(symbol(key, (left + 10.0, middle)));
+            self.shapes.push(Shape::Text((left + KEY, middle), label, PEN));
+            left += width.ceil() + 16.0;
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The caption, legend, rulers and marks of a picture, around a close or a distant view of its grid.
+
+use anyhow::Result;
+
+use super::{Mark, Picture, Spot, Tile, close, distant};
+use crate::drawing::{Anchor, Colour, Drawing, Paint, Pen, Point, Shape};
+
+const MARGIN: f32 = 20.0;
+const LEAST_WIDTH: f32 = 440.0;
+/// The grid's longer side in pixels, at most; twice that if letters would be too small to read.
+const SIDE: usize = 1200;
+const LARGEST_CELL: usize = 64;
+const SMALLEST_LETTER: usize = 14;
+/// Smaller cells are pixels of an image, not shapes.
+const SMALLEST_SHAPE: usize = 8;
+const RULER: Pen = Pen::new(11.0, Colour::MUTED);
+
+pub(super) const WALK: Colour = Colour::hex(0x0067b1);
+
+impl Tile {
+    pub(super) fn colour(self) -> Colour {
+        Colour::hex(match self {
+            Self::Void => 0xffffff,
+            Self::Floor => 0xf3f1ec,
+            Self::Soft => 0xb9a08a,
+            Self::Hard => 0x39414e,
+            Self::LitFloor => 0xffe8a3,
+            Self::LitSoft => 0xf2a93b,
+            Self::Letter(_) => 0xe9e1cf,
+        })
+    }
+}
+
+/// Where the grid lies in the drawing.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub corner: Point,
+    pub rows: usize,
+    pub columns: usize,
+    /// A block of `shrink` × `shrink` cells takes `zoom` × `zoom` pixels; one of the two is 1.
+    pub zoom: usize,
+    pub shrink: usize,
+}
+
+impl View {
+    fn of(picture: &Picture) -> Self {
+        let columns = picture.columns.max(1);
+        let rows = picture.tiles.len().div_ceil(columns).max(1);
+        let side = rows.max(columns);
+        let mut zoom = (SIDE / side).clamp(1, LARGEST_CELL);
+        let lettered = || picture.tiles.iter().any(|tile| matches!(tile, Tile::Letter(_)));
+        if zoom < SMALLEST_LETTER && 2 * SIDE / side >= SMALLEST_SHAPE && lettered() {
+            zoom = (2 * SIDE / side).min(SMALLEST_LETTER);
+        }
+        Self { corner: (0.0, 0.0), rows, columns, zoom, shrink: side.div_ceil(SIDE) }
+    }
+
+    /// The side of a cell in pixels.
+    pub fn cell(self) -> f32 {
+        self.zoom as f32 / self.shrink as f32
+    }
+
+    pub fn centre(self, (row, column): Spot) -> Point {
+        let offset = |index: u32| (index as f32 + 0.5) * self.cell();
+        (self.corner.0 + offset(column), self.corner.1 + offset(row))
+    }
+
+    fn pixels(self, cells: usize) -> f32 {
+        (cells.div_ceil(self.shrink) * self.zoom) as f32
+    }
+}
+
+enum Key {
+    Tile(Tile),
+    Walk,
+    Mark(Mark),
+}
+
+impl Picture {
+    pub fn to_svg(&self) -> String {
+        self.draw().to_svg()
+    }
+
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let drawing = self.draw();
+        drawing.to_png(if drawing.width.max(drawing.height) <= 900.0 { 2 } else { 1 })
+    }
+
+    fn draw(&self) -> Drawing {
+        let mut view = View::of(self);
+        let left = MARGIN + RULER.width(&view.rows.to_string()).ceil() + 12.0;
+        let width = (left + view.pixels(view.columns) + MARGIN).max(LEAST_WIDTH);
+        let mut drawing = Drawing::new(width, &self.caption);
+        drawing.height = MARGIN - 6.0;
+        let size = if width > 900.0 { 18.0 } else { 14.0 };
+        drawing.paragraph(&self.caption, Pen::new(size, Colour::INK), MARGIN);
+        drawing.height += 4.0;
+        drawing.legend(self.keys(), MARGIN, |key, (x, y)| match key {
+            Key::Tile(tile) => {
+                vec![Shape::Rectangle((x - 7.0, y - 7.0), (x + 7.0, y + 7.0), tile.colour())]
+            }
+            Key::Walk => {
+                vec![Shape::Path(vec![(x - 8.0, y), (x + 8.0, y)], Paint::Stroke(WALK, 3.0))]
+            }
+            Key::Mark(mark) => symbol(mark, (x, y), 7.0),
+        });
+        view.corner = (left, drawing.height.ceil() + 32.0);
+        drawing.height = view.corner.1 + view.pixels(view.rows) + MARGIN;
+        drawing.shapes.extend(rulers(view));
+        drawing.shapes.extend(match view.zoom {
+            SMALLEST_SHAPE.. => close::draw(self, view),
+            _ => distant::draw(self, view),
+        });
+        let radius = (0.38 * view.cell()).max(9.0);
+        for &(spot, mark) in &self.marks {
+            drawing.shapes.extend(symbol(mark, view.centre(spot), radius));
+        }
+        drawing
+    }
+
+    fn keys(&self) -> Vec<(Key, String)> {
+        let mut keys: Vec<_> =
+            self.legend.iter().map(|&(tile, name)| (Key::Tile(tile), name)).collect();
+        keys.extend((self.walk.len() > 1).then_some((Key::Walk, "walk")));
+        let marks = [
+            (Mark::Start, "start"),
+            (Mark::Goal, "end"),
+            (Mark::Bomb, "bomb"),
+            (Mark::Fault, "fault"),
+        ];
+        for (mark, name) in marks {
+            if self.marks.iter().any(|&(_, used)| used == mark) {
+                keys.push((Key::Mark(mark), name));
+            }
+        }
+        keys.into_iter().map(|(key, name)| (key, name.to_owned())).collect()
+    }
+}
+
+/// Row and column numbers, from 1, at the least round step that keeps them apart.
+fn rulers(view: View) -> Vec<Shape> {
+    let room = RULER.width(&view.rows.max(view.columns).to_string()) + 14.0;
+    let mut steps = (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    let step = steps.find(|&step| step as f32 * view.cell() >= room).unwrap_or(usize::MAX);
+    let numbers = |count: usize| (step..=count).step_by(step);
+    let centre = |number: usize| view.centre((number as u32 - 1, number as u32 - 1));
+    let columns = numbers(view.columns).map(|number| {
+        let at = (centre(number).0, view.corner.1 - 16.0);
+        Shape::Text(at, number.to_string(), RULER.anchored(Anchor::Middle))
+    });
+    let rows = numbers(view.rows).map(|number| {
+        let at = (view.corner.0 - 12.0, centre(number).1);
+        Shape::Text(at, number.to_string(), RULER.anchored(Anchor::End))
+    });
+    columns.chain(rows).collect()
+}
+
+/// Marks differ in shape as well as colour, and all four can be told apart on one cell.
+fn symbol(mark: Mark, (x, y): Point, radius: f32) -> Vec<Shape> {
+    let line = (radius / 6.0).max(2.5);
+    let path = |corners: &[Point], reach: f32, paint| {
+        Shape::Path(
+            corners.iter().map(|(dx, dy)| (x + dx * reach, y + dy * reach)).collect(),
+            paint,
+        )
+    };
+    let layer = |colour, width| {
+        let stroke = Paint::Stroke(colour, width);
+        match mark {
+            Mark::Start => vec![Shape::Circle((x, y), 0.9 * radius, stroke)],
+            Mark::Goal => {
+                let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+                vec![path(&square, radius, stroke)]
+            }
+            Mark::Bomb => vec![
+                Shape::Circle((x, y), 0.45 * radius + width / 2.0, Paint::Fill(colour)),
+                path(&[(0.0, 0.0), (0.5, -0.6), (0.8, -0.6)], radius, stroke),
+            ],
+            Mark::Fault => vec![
+                path(&[(-1.0, -1.0), (1.0, 1.0)], 0.75 * radius, stroke),
+                path(&[(-1.0, 1.0), (1.0, -1.0)], 0.75 * radius, stroke),
+            ],
+        }
+    };
+    let colour = Colour::hex(match mark {
+        Mark::Start => 0x00875f,
+        Mark::Goal => 0xa8327f,
+        Mark::Bomb => 0x111111,
+        Mark::Fault => 0xd4260f,
+    });
+    let mut shapes = layer(Colour::WHITE, line + 3.0);
+    shapes.extend(layer(colour, line));
+    shapes
+}

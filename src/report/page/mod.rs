@@ -1,0 +1,165 @@
+//! `index.html`: one file that needs nothing else, and that never grows past 10 MB.
+//!
+//! The size is kept by giving each part a budget: plots here, rows in `cases`, pictures in
+//! `failures`, and a limit to the length of every list and name.
+
+mod cases;
+mod failures;
+mod settings;
+mod verdict;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
+
+use super::Report;
+use super::plots::{Figure, Plots};
+use super::words::{self, count};
+use crate::compare::Comparison;
+use crate::text::printable;
+
+const STYLE: &str = include_str!("style.css");
+const SCRIPT: &str = include_str!("table.js");
+const PLOT_BYTES: usize = 3_200_000;
+const MOST_REMARKS: usize = 20;
+
+/// Text from the results, of bounded length. `maud` does the escaping.
+fn name(text: &str) -> String {
+    words::shorten(text, 300)
+}
+
+pub fn render(report: &Report, sections: &[Plots]) -> String {
+    let headline = verdict::headline(report);
+    let run = match &report.run.info {
+        Some(info) => format!("{} · {}", name(&info.suite.name), name(&info.started)),
+        None => name(&report.run.path.to_string_lossy()),
+    };
+    // Whatever a name holds, the browser runs our script alone and fetches nothing.
+    let policy = format!(
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
+        BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
+    );
+    let has_rows = !report.run.rows.is_empty();
+    // Each section may spend its share of what the earlier ones left.
+    let mut left = PLOT_BYTES;
+    let bodies = sections.iter().enumerate().map(|(index, plots)| {
+        let waiting = sections[index..].iter().filter(|plots| !plots.figures.is_empty()).count();
+        let body = section(report, plots, (2 * left / (waiting + 1)).min(left));
+        left = left.saturating_sub(body.0.len());
+        body
+    });
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                link rel="icon" href="data:,";
+                title { (headline.text) " · gridbench · " (run) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header {
+                    p.muted { b { "gridbench" } " · " (run) }
+                    (verdict::banner(report, &headline))
+                    nav {
+                        @for plots in sections.iter().filter(|plots| !plots.figures.is_empty()) {
+                            a href={ "#" (plots.id) } { (plots.heading) }
+                        }
+                        @if has_rows { a href="#results" { "Cases" } }
+                        a href="#settings" { "Machine and settings" }
+                    }
+                }
+                main {
+                    @if !report.faults.is_empty() {
+                        section #failures {
+                            h2 { "Failures" }
+                            (failures::list(report.run, &report.faults))
+                        }
+                    }
+                    @if has_rows {
+                        section #solvers {
+                            h2 { "Solvers" }
+                            (cases::standings(&report.puzzles, &report.palette))
+                        }
+                    }
+                    @for body in bodies { (body) }
+                    @if has_rows {
+                        section #results { h2 { "Cases" } (cases::table(&report.puzzles)) }
+                        script { (PreEscaped(SCRIPT)) }
+                    }
+                    section #settings { h2 { "Machine and settings" } (settings::list(report.run)) }
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn section(report: &Report, plots: &Plots, mut room: usize) -> Markup {
+    let groups: Vec<&[Figure]> = plots.figures.chunk_by(|_, next| next.continues).collect();
+    // The figures that are in view get their room before those that are folded away.
+    let firsts: Vec<Markup> = groups.iter().map(|group| figure(&group[0], &mut room)).collect();
+    html! { section id=(plots.id) {
+        h2 { (plots.heading) }
+        @for (first, group) in firsts.iter().zip(groups) {
+            (first)
+            @if group.len() > 1 {
+                details {
+                    summary { (count(group.len() - 1, "more plot")) }
+                    @for more in &group[1..] { (figure(more, &mut room)) }
+                }
+            }
+        }
+        @for note in &plots.notes { p.note { (note) } }
+        @match plots.id {
+            "ratios" => @for comparison in &report.comparisons { (remarks(comparison)) },
+            "trend" => @if let Some(history) = report.history {
+                (verdict::bullets(history.warnings.iter().cloned(), MOST_REMARKS))
+            },
+            _ => {}
+        }
+    } }
+}
+
+/// What a comparison found other than times.
+fn remarks(comparison: &Comparison) -> Markup {
+    let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
+    let findings = comparison.findings.iter().map(|finding| {
+        let subject = words::subject(&finding.puzzle, &finding.solver, Some(&finding.case));
+        format!("{subject}: {} ({})", finding.kind, finding.detail)
+    });
+    html! { (verdict::bullets(warnings, MOST_REMARKS)) (verdict::bullets(findings, MOST_REMARKS)) }
+}
+
+fn figure(figure: &Figure, room: &mut usize) -> Markup {
+    let [wide, narrow] = [&figure.wide, &figure.narrow].map(|drawing| drawing.to_svg());
+    let left = room.checked_sub(wide.len() + narrow.len());
+    *room = left.unwrap_or(*room);
+    let links = html! {
+        a href={ (figure.stem) ".svg" } { "SVG" } " · " a href={ (figure.stem) ".png" } { "PNG" }
+    };
+    html! {
+        @if left.is_some() {
+            figure {
+                div.wide { (PreEscaped(wide)) }
+                div.narrow { (PreEscaped(narrow)) }
+                figcaption { (links) }
+            }
+        } @else {
+            p.note { (printable(&figure.wide.title)) " does not fit into this page: " (links) }
+        }
+    }
+}
+
+/// The plot files that a page written by [`render`] links to.
+pub fn linked_files(page: &str) -> impl Iterator<Item = &str> {
+    let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split_once("\">"));
+    let plots = links.filter(|(file, label)| {
+        (file.ends_with(".svg") && label.starts_with("SVG</a>"))
+            || (file.ends_with(".png") && label.starts_with("PNG</a>"))
+    });
+    let ours = page.contains(" · gridbench · ");
+    plots.map(|(file, _)| file).filter(move |file| ours && !file.contains('/'))
+}

@@ -1,0 +1,191 @@
+//! The top of the page: were the answers right, what got slower, and who is fastest.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, html};
+
+use super::name;
+use crate::compare::{Change, Comparison, History, Status};
+use crate::record::{Expectation, Outcome, Row, State, Verdict};
+use crate::report::Report;
+use crate::report::digest::{Puzzle, Tally};
+use crate::report::plots::notable;
+use crate::report::words::{self, count};
+
+const MOST_LINES: usize = 5;
+
+pub struct Headline {
+    /// A class of the style sheet.
+    pub tone: &'static str,
+    pub text: String,
+}
+
+/// The gravest thing that can be said of the run.
+pub fn headline(report: &Report) -> Headline {
+    let rows = &report.run.rows;
+    let wrong = report.faults.iter().filter(|row| row.is_wrong()).count();
+    let others = report.faults.len() - wrong;
+    let regressed =
+        report.comparisons.iter().any(|comparison| comparison.status == Status::Regression);
+    let answers = || rows.iter().filter(|row| row.outcome == Outcome::Finished);
+    let right = if answers().any(Row::is_wrong) {
+        "no wrong answer but those expected"
+    } else if answers().all(|row| row.verdict == Some(Verdict::Confirmed)) {
+        "all answers are right"
+    } else {
+        "no wrong answer"
+    };
+    let (tone, text) = match (wrong, others) {
+        _ if rows.is_empty() => ("doubt", "nothing was run".into()),
+        (1.., 0) => ("bad", count(wrong, "wrong answer")),
+        (0, 1..) => ("bad", count(others, "fault")),
+        (1.., 1..) => (
+            "bad",
+            format!("{} and {}", count(wrong, "wrong answer"), count(others, "other fault")),
+        ),
+        _ if answers().next().is_none() => ("bad", "nothing finished".into()),
+        _ if regressed => ("bad", format!("a regression; {right}")),
+        _ if report.history.is_some_and(History::alarm) => {
+            ("bad", format!("slower than it was; {right}"))
+        }
+        _ if is_incomplete(report) => ("doubt", format!("incomplete; so far, {right}")),
+        _ => ("good", right.into()),
+    };
+    let also = if regressed && !report.faults.is_empty() { "; a regression" } else { "" };
+    Headline { tone, text: format!("{}{}{also}", text[..1].to_uppercase(), &text[1..]) }
+}
+
+fn is_incomplete(report: &Report) -> bool {
+    report.run.info.as_ref().is_some_and(|info| !info.complete)
+}
+
+pub fn banner(report: &Report, headline: &Headline) -> Markup {
+    let cases: usize = report.puzzles.iter().map(|puzzle| puzzle.cases().count()).sum();
+    html! {
+        div #verdict class=(headline.tone) {
+            h1 { (headline.text) }
+            p {
+                (count(report.run.rows.len(), "execution")) " on " (count(cases, "case"))
+                @if cases > 0 { ": " (executions(&report.run.rows)) } "."
+                @if is_incomplete(report) { b { " The run is incomplete: it stopped before its end." } }
+            }
+        }
+        div.cards {
+            @for comparison in &report.comparisons { (change(comparison)) }
+            @if let Some(history) = report.history { (trend(history)) }
+            @for puzzle in report.puzzles.iter().take(MOST_LINES + 1) { (winner(puzzle)) }
+        }
+    }
+}
+
+/// As in `120 confirmed, 3 timeout`.
+fn executions(rows: &[Row]) -> String {
+    let mut counts = BTreeMap::new();
+    for row in rows {
+        let state = State::of(row);
+        let verdict = row.verdict.filter(|_| state == State::Timed);
+        let expected = state > State::Bounded && row.expectation == Some(Expectation::Met);
+        *counts.entry((state != State::Timed, state, verdict, expected)).or_insert(0_usize) += 1;
+    }
+    let kinds = counts.into_iter().map(|((_, state, verdict, expected), count)| {
+        let kind = verdict.map_or(state.to_string(), |verdict| verdict.to_string());
+        format!("{count} {kind}{}", if expected { " (expected)" } else { "" })
+    });
+    kinds.collect::<Vec<_>>().join(", ")
+}
+
+/// The first few of `lines`.
+pub fn bullets(lines: impl IntoIterator<Item = String>, most: usize) -> Markup {
+    let lines: Vec<String> = lines.into_iter().collect();
+    html! { @if !lines.is_empty() { ul {
+        @for line in lines.iter().take(most) { li { (words::shorten(line, 400)) } }
+        @if lines.len() > most { li { "and " (lines.len() - most) " more" } }
+    } } }
+}
+
+fn change(comparison: &Comparison) -> Markup {
+    let timings = || comparison.totals.iter().chain(&comparison.cases);
+    let slower = timings().filter(|timing| timing.change == Change::Slower).map(|timing| {
+        let subject = words::subject(&timing.puzzle, &timing.solver, timing.case.as_deref());
+        format!("{subject}: {} slower", words::change(timing.ratio))
+    });
+    let failing = comparison.findings.iter().filter(|finding| finding.fails).map(|finding| {
+        let subject = words::subject(&finding.puzzle, &finding.solver, Some(&finding.case));
+        format!("{subject}: {}", finding.kind)
+    });
+    let (tone, heading) = match comparison.status {
+        Status::Pass if timings().all(|timing| timing.change == Change::TooFewSamples) => {
+            ("doubt", "Too few samples to tell")
+        }
+        Status::Pass => ("good", "No regression"),
+        Status::Regression => ("bad", "Regression"),
+        Status::Fault => ("bad", "The new side fails"),
+    };
+    let changes = [Change::Slower, Change::Faster, Change::Same, Change::TooFewSamples];
+    let counts = changes.into_iter().filter_map(|change| {
+        let cases = comparison.cases.iter().filter(|timing| timing.change == change).count();
+        (cases > 0).then(|| format!("{cases} {change}"))
+    });
+    html! { div.card.(tone) {
+        p.label { (name(&comparison.new)) " against " (name(&comparison.old)) }
+        h3 { (heading) }
+        (bullets(slower.chain(failing), MOST_LINES))
+        p.muted {
+            (counts.collect::<Vec<_>>().join(", "))
+            @if !comparison.warnings.is_empty() {
+                " " a href="#ratios" { "(" (count(comparison.warnings.len(), "warning")) ")" }
+            }
+        }
+    } }
+}
+
+fn trend(history: &History) -> Markup {
+    let series = notable(history);
+    let slower = series.iter().filter(|series| series.change == Change::Slower).map(|series| {
+        let subject = words::subject(&series.puzzle, &series.solver, series.case.as_deref());
+        let step =
+            series.steps.iter().rev().find(|step| step.ratio > 1.0 && step.night > history.pin);
+        let when =
+            step.map(|step| format!(", with a step at {}", history.nights[step.night].label()));
+        let change = series.since_pin.map(words::change).unwrap_or_default();
+        format!("{subject}: {change}{}", when.unwrap_or_default())
+    });
+    let (tone, heading) = match history.totals.iter().any(|series| series.since_pin.is_some()) {
+        _ if history.alarm() => ("bad", "Slower than at"),
+        true => ("good", "No slower than at"),
+        false => ("doubt", "Too few runs since"),
+    };
+    html! { div.card.(tone) {
+        p.label { "Trend over " (count(history.nights.len(), "run")) }
+        h3 { (heading) " " (name(&history.nights[history.pin].name)) }
+        (bullets(slower, MOST_LINES))
+    } }
+}
+
+/// The best solver of each scope. One with a fault is passed over.
+fn winner(puzzle: &Puzzle) -> Markup {
+    let mut ranking = puzzle.ranking();
+    let clean = |tally: &Tally| {
+        tally
+            .results
+            .iter()
+            .all(|result| result.summary.fault.is_none() && !result.row().is_wrong())
+    };
+    ranking.retain(|(_, tally)| tally.timed() > 0 && clean(tally));
+    ranking.dedup_by_key(|(entrant, _)| puzzle.entrants[*entrant].scope);
+    html! { div.card {
+        p.label { "Best at " (name(puzzle.name)) }
+        @for (entrant, tally) in &ranking {
+            h3 { (name(&puzzle.scoped_label(*entrant))) }
+            p.muted {
+                "Solved " (tally.timed()) " of " (count(tally.results.len(), "case"))
+                ", the fastest on " (tally.wins())
+                @if tally.median().is_some() { "; median " (words::median(tally)) }
+            }
+        }
+        @if ranking.is_empty() {
+            h3 { "Nobody" }
+            p.muted { "No solver has a time and a clean record." }
+        }
+    } }
+}

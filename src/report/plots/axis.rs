@@ -1,0 +1,214 @@
+//! Axes whose ticks are round in human units and never crowd each other.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+
+use crate::drawing::{Colour, Pen};
+use crate::units;
+
+pub const TICK: Pen = Pen::new(11.0, Colour::MUTED);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Nanoseconds,
+    Bytes,
+    Size,
+    /// Shown as a change, such as `+5%`, or as a factor if it is large.
+    Ratio,
+    /// Linear from here on.
+    Count,
+    Percent,
+}
+
+impl Unit {
+    fn is_logarithmic(self) -> bool {
+        !matches!(self, Self::Count | Self::Percent)
+    }
+
+    fn label(self, value: f64) -> String {
+        let trim = |text: String| match text.split_once(' ') {
+            Some((number, unit)) => format!("{} {unit}", number.parse().unwrap_or(value)),
+            None => text,
+        };
+        let round = |value: f64| (value * 1000.0).round() / 1000.0;
+        match self {
+            Self::Nanoseconds => trim(units::time(value)),
+            Self::Bytes => trim(units::bytes(value)),
+            Self::Size | Self::Count if value >= 1e7 => format!("{value:e}"),
+            Self::Size | Self::Count => format!("{value:.0}"),
+            Self::Percent => format!("{}%", round(value)),
+            Self::Ratio if value == 1.0 => "0".into(),
+            Self::Ratio if value >= 2.0 => format!("{}×", round(value)),
+            Self::Ratio if value < 0.5 => format!("÷{}", round(1.0 / value)),
+            Self::Ratio => format!("{:+}%", round(100.0 * (value - 1.0))).replace('-', "−"),
+        }
+    }
+
+    /// Sets of round values to choose from, the finest first.
+    fn candidates(self, low: f64, high: f64) -> Vec<Vec<f64>> {
+        let powers = |base: f64, digits: &[f64], stride: usize| -> Vec<f64> {
+            let powers = (0..70).step_by(stride).map(|power| base.powi(power));
+            powers.flat_map(|power| digits.iter().map(move |digit| digit * power)).collect()
+        };
+        let mut sets = Vec::new();
+        if self == Self::Bytes {
+            sets.extend([1, 2, 5, 10, 20].map(|stride| powers(2.0, &[1.0], stride)));
+        } else if !self.is_logarithmic() || high / low < 5.0 {
+            let unit = match self {
+                Self::Ratio => 0.001,
+                Self::Percent => 0.1,
+                _ => 1.0,
+            };
+            let steps = powers(10.0, &[1.0, 2.0, 5.0], 1).into_iter().map(|step| step * unit);
+            sets.extend(steps.filter(|step| (high - low) / step < 12.0).take(4).map(|step| {
+                let multiples =
+                    (0..13).map(|index| ((low / step).ceil() + f64::from(index)) * step);
+                multiples.map(|value| (value * 1e6).round() / 1e6).collect()
+            }));
+        } else {
+            sets.push(powers(10.0, &[1.0, 2.0, 5.0], 1));
+            let strides = if self == Self::Nanoseconds { [1, 3, 6, 12] } else { [1, 2, 4, 8] };
+            sets.extend(strides.map(|stride| powers(10.0, &[1.0], stride)));
+            if self == Self::Nanoseconds {
+                sets.insert(2, powers(10.0, &[10.0], 2));
+            }
+            if self == Self::Ratio {
+                for set in &mut sets {
+                    let inverses = set[1..].iter().rev().map(|value| 1.0 / value);
+                    *set = inverses.chain(set.iter().copied()).collect();
+                }
+            }
+        }
+        sets.iter_mut().for_each(|set| set.retain(|value| (low..=high).contains(value)));
+        sets
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Axis {
+    /// At the left or bottom.
+    pub from: f64,
+    pub to: f64,
+    /// None for an axis of categories, whose ticks are given.
+    unit: Option<Unit>,
+    pub ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    /// Covers `values`, with a little room at the ends. A linear axis starts at 0.
+    pub fn over(unit: Unit, values: impl IntoIterator<Item = f64>) -> Self {
+        let values = values.into_iter().filter(|value| value.is_finite());
+        let extend = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+        let (low, high) = values.fold((f64::MAX, 0.0), extend);
+        let (from, to) = if unit.is_logarithmic() {
+            let least = if unit == Unit::Ratio { 1e-9 } else { 1.0 };
+            let (low, high) = (low.min(high).max(least), high.max(least));
+            let least_span: f64 = match unit {
+                Unit::Ratio => 1.02,
+                Unit::Bytes => 4.0,
+                Unit::Nanoseconds => 1.25,
+                _ => 2.0,
+            };
+            let room = (high / low).powf(0.05).max((least_span * low / high).sqrt());
+            (low / room, high * room)
+        } else {
+            (-0.025 * high.max(1.0), 1.06 * high.max(1.0))
+        };
+        Self { from, to, unit: Some(unit), ticks: Vec::new() }
+    }
+
+    /// Places 0 to `count` − 1, half a step in from the ends.
+    pub fn places(count: usize, ticks: Vec<(f64, String)>) -> Self {
+        Self { from: -0.5, to: count as f64 - 0.5, unit: None, ticks }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { from: self.to, to: self.from, ..self }
+    }
+
+    /// Where `value` lies, from 0 to 1. What is beyond an end lies at that end.
+    pub fn share(&self, value: f64) -> f64 {
+        let logarithmic = self.unit.is_some_and(Unit::is_logarithmic);
+        let scale =
+            |value: f64| if logarithmic { value.max(f64::MIN_POSITIVE).ln() } else { value };
+        ((scale(value) - scale(self.from)) / (scale(self.to) - scale(self.from))).clamp(0.0, 1.0)
+    }
+
+    /// With the finest ticks that leave each label its `room` along `length` pixels.
+    pub fn ticked(mut self, length: f32, room: impl Fn(&str) -> f32) -> Self {
+        let Some(unit) = self.unit else { return self };
+        let label = |values: Vec<f64>| -> Vec<(f64, String)> {
+            values.into_iter().map(|value| (value, unit.label(value))).collect()
+        };
+        let apart = |(a, of_a): &(f64, String), (b, of_b): &(f64, String)| {
+            let distance = (self.share(*b) - self.share(*a)) as f32 * length;
+            distance >= (room(of_a) + room(of_b)) / 2.0
+        };
+        let mut sets = unit.candidates(self.from.max(0.0), self.to).into_iter().map(label);
+        let fits = |ticks: &Vec<(f64, String)>| ticks.is_sorted_by(|a, b| apart(a, b));
+        self.ticks = sets.find(fits).unwrap_or_default();
+        self
+    }
+
+    pub fn widest_label(&self) -> f32 {
+        self.ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f32::max)
+    }
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        from + (self.share(*value) * f64::from(to - from)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let wanted = !hint.weight().allow_light_points();
+        self.ticks.iter().filter(|_| wanted).map(|&(value, _)| value).collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.from..self.to
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        let tick = self.ticks.iter().find(|(tick, _)| tick == value);
+        tick.map(|(_, label)| label.clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn labels(unit: Unit, low: f64, high: f64) -> Vec<String> {
+        let axis = Axis::over(unit, [low, high]).ticked(300.0, |_| 40.0);
+        axis.ticks.into_iter().map(|(_, label)| label).collect()
+    }
+
+    #[test]
+    fn ticks_are_round_in_human_units() {
+        assert_eq!(labels(Unit::Nanoseconds, 9e4, 2e7), ["100 µs", "1 ms", "10 ms"]);
+        assert_eq!(labels(Unit::Bytes, 2e6, 9e6), ["2 MiB", "4 MiB", "8 MiB"]);
+        assert_eq!(labels(Unit::Ratio, 0.95, 1.1), ["−5%", "0", "+5%", "+10%"]);
+        assert_eq!(labels(Unit::Count, 0.0, 3.0), ["0", "1", "2", "3"]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn every_range_gets_a_tick(low in 0.0..14.0_f64, span in 0.0..5.0_f64, unit in 0..6_usize) {
+            use Unit::*;
+            let unit = [Nanoseconds, Bytes, Size, Ratio, Count, Percent][unit];
+            let low = if unit == Ratio { -span / 3.0 } else { low };
+            prop_assert!(!labels(unit, 10_f64.powf(low), 10_f64.powf(low + span)).is_empty());
+        }
+    }
+}

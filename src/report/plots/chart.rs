@@ -1,0 +1,198 @@
+//! The frame that all plots share: headings, a plotters chart at a given place, labelled rows.
+
+use anyhow::Result;
+use plotters::coord::cartesian::Cartesian2d;
+use plotters::prelude::{
+    ChartBuilder, ChartContext, Color, IntoDrawingArea, IntoFont, LineSeries, RGBAColor, Rectangle,
+    TRANSPARENT,
+};
+
+use super::axis::{Axis, TICK};
+use super::backend::{Recorder, middle};
+use super::palette::Style;
+use crate::drawing::{Anchor, Colour, Drawing, Pen, Point, Shape};
+
+pub const MARGIN: f32 = 14.0;
+pub const LABEL: Pen = Pen::new(12.0, Colour::INK);
+pub const GRID: Colour = Colour::hex(0xe6e9ee);
+pub const RULE: Colour = Colour::hex(0x9aa3b0);
+pub const ALARM: Colour = Colour::hex(0xb42318);
+/// The height of the tick labels below a chart.
+pub const FOOT: f32 = 24.0;
+
+/// A drawing that so far holds a title and a line or two on how to read it.
+pub fn sheet(width: f32, title: &str, about: &str) -> Drawing {
+    let mut drawing = Drawing::new(width, title);
+    drawing.height = 10.0;
+    drawing.paragraph(title, Pen::new(15.0, Colour::INK).bold(), MARGIN);
+    drawing.paragraph(about, Pen::new(12.0, Colour::MUTED), MARGIN);
+    drawing.height += 6.0;
+    drawing
+}
+
+pub fn is_narrow(drawing: &Drawing) -> bool {
+    drawing.width < 600.0
+}
+
+/// The room that a tick label needs along a horizontal axis.
+pub fn across(label: &str) -> f32 {
+    TICK.width(label) + 16.0
+}
+
+/// The room that a tick label needs along a vertical axis.
+pub fn upwards(_: &str) -> f32 {
+    24.0
+}
+
+/// The part of a drawing inside the axes.
+#[derive(Debug, Clone, Copy)]
+pub struct Area {
+    pub left: f32,
+    pub top: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+/// A plotters chart, with the few kinds of series that the plots are made of.
+pub struct Chart<'a, 'b> {
+    context: ChartContext<'a, Recorder<'b>, Cartesian2d<Axis, Axis>>,
+    /// Drawn over the series, in pixels.
+    pub overlay: Vec<Shape>,
+}
+
+fn rgba(Colour([red, green, blue], opacity): Colour) -> RGBAColor {
+    RGBAColor(red, green, blue, f64::from(opacity) / 255.0)
+}
+
+impl Chart<'_, '_> {
+    pub fn at(&self, x: f64, y: f64) -> Point {
+        middle(self.context.backend_coord(&(x, y)))
+    }
+
+    pub fn line(
+        &mut self,
+        points: impl IntoIterator<Item = (f64, f64)>,
+        colour: Colour,
+        width: u32,
+    ) -> Result<()> {
+        self.context.draw_series(LineSeries::new(points, rgba(colour).stroke_width(width)))?;
+        Ok(())
+    }
+
+    pub fn rectangle(&mut self, corners: [(f64, f64); 2], colour: Colour) -> Result<()> {
+        self.context.draw_series([Rectangle::new(corners, rgba(colour).filled())])?;
+        Ok(())
+    }
+
+    pub fn marker(&mut self, x: f64, y: f64, style: Style) {
+        self.overlay.extend(style.marker(self.at(x, y)));
+    }
+}
+
+/// Draws the grid and tick labels of `area`, then what `fill` adds.
+pub fn chart(
+    drawing: &mut Drawing,
+    area: Area,
+    (x, y): (&Axis, &Axis),
+    fill: impl FnOnce(&mut Chart) -> Result<()>,
+) -> Result<()> {
+    let [left, top, width, height] =
+        [area.left, area.top, area.width, area.height].map(|at| at as u32);
+    let size = (left + width, top + height + FOOT as u32);
+    let overlay = {
+        let root = Recorder { size, shapes: &mut drawing.shapes }.into_drawing_area();
+        let mut context = ChartBuilder::on(&root)
+            .margin_top(top)
+            .y_label_area_size(left)
+            .x_label_area_size(FOOT as u32)
+            .build_cartesian_2d(x.clone(), y.clone())?;
+        context
+            .configure_mesh()
+            .bold_line_style(rgba(GRID))
+            .axis_style(TRANSPARENT)
+            .set_all_tick_mark_size(3)
+            .label_style(("sans-serif", f64::from(TICK.size)).into_font().color(&rgba(TICK.colour)))
+            .draw()?;
+        let mut chart = Chart { context, overlay: Vec::new() };
+        fill(&mut chart)?;
+        chart.overlay
+    };
+    drawing.shapes.extend(overlay);
+    Ok(())
+}
+
+/// A chart across the whole sheet, below all else, with the names of its axes.
+pub fn full_chart(
+    drawing: &mut Drawing,
+    (x, x_name): (Axis, &str),
+    (y, y_name): (Axis, &str),
+    fill: impl FnOnce(&mut Chart) -> Result<()>,
+) -> Result<()> {
+    let height = if is_narrow(drawing) { 220.0 } else { 280.0 };
+    let y = y.ticked(height, |label| 1.5 * upwards(label));
+    let left = MARGIN + y.widest_label().ceil() + 8.0;
+    let width = drawing.width - left - 2.0 * MARGIN;
+    let area = Area { left, top: drawing.height + 30.0, width, height };
+    drawing.shapes.push(Shape::Text((MARGIN, area.top - 15.0), y_name.into(), TICK));
+    chart(drawing, area, (&x.ticked(width, across), &y), fill)?;
+    close(drawing, area, x_name);
+    Ok(())
+}
+
+/// Names the horizontal axis and ends the drawing below it.
+fn close(drawing: &mut Drawing, area: Area, name: &str) {
+    let at = (area.left + area.width / 2.0, area.top + area.height + FOOT + 8.0);
+    drawing.shapes.push(Shape::Text(at, name.into(), TICK.anchored(Anchor::Middle)));
+    drawing.height = at.1 + MARGIN + 4.0;
+}
+
+/// What is written on either side of a row.
+pub struct Caption {
+    pub name: String,
+    pub figure: String,
+    pub pen: Pen,
+}
+
+/// A chart with a row for each caption; row `i` lies at `y = i`.
+pub fn rows(
+    drawing: &mut Drawing,
+    (x, x_name): (Axis, &str),
+    captions: &[Caption],
+    fill: impl FnOnce(&mut Chart) -> Result<()>,
+) -> Result<()> {
+    let widest = |text: fn(&Caption) -> &str| {
+        captions.iter().map(|caption| caption.pen.width(text(caption)).ceil()).fold(0.0, f32::max)
+    };
+    let (narrow, inner) = (is_narrow(drawing), drawing.width - 2.0 * MARGIN);
+    let figures = widest(|caption| &caption.figure) + 16.0;
+    let names = widest(|caption| &caption.name).min(0.42 * inner);
+    // On a narrow sheet the captions go above their rows.
+    let (pitch, left, width) = match narrow {
+        true => (44.0, 2.0 * MARGIN, inner - 2.0 * MARGIN),
+        false => (26.0, MARGIN + names + 16.0, inner - names - 16.0 - figures),
+    };
+    let area =
+        Area { left, top: drawing.height + 6.0, width, height: pitch * captions.len() as f32 };
+    let mut y = Axis::places(captions.len(), Vec::new()).reversed();
+    if narrow {
+        (y.from, y.to) = (y.from - 0.25, y.to - 0.25);
+    }
+    chart(drawing, area, (&x.ticked(width, across), &y), fill)?;
+    for (index, Caption { name, figure, pen }) in captions.iter().enumerate() {
+        let middle = area.top + pitch * index as f32 + 13.0;
+        let right = drawing.width - MARGIN;
+        if narrow {
+            let corners = ((MARGIN, middle - 9.0), (right, middle + 9.0));
+            drawing.shapes.push(Shape::Rectangle(corners.0, corners.1, Colour::WHITE));
+        }
+        let room = if narrow { inner - pen.width(figure) - 12.0 } else { names };
+        drawing.shapes.push(Shape::Text((MARGIN, middle), pen.fit(name, room), *pen));
+        drawing.shapes.push(Shape::Text(
+            (right, middle),
+            figure.clone(),
+            pen.anchored(Anchor::End),
+        ));
+    }
+    close(drawing, area, x_name);
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! The plots, in the sections in which the page shows them.
+
+mod axis;
+mod backend;
+mod boxes;
+mod chart;
+mod heat;
+mod palette;
+mod ratios;
+mod scaling;
+mod solved;
+mod trend;
+
+use anyhow::Result;
+pub use palette::Palette;
+use palette::Style;
+pub use trend::notable;
+
+use super::Report;
+use super::digest::{Puzzle, Standing, Tally};
+use super::words::shorten;
+use crate::drawing::Drawing;
+use crate::record::file_name;
+
+const WIDE: f32 = 960.0;
+const NARROW: f32 = 356.0;
+const MOST_PUZZLES: usize = 12;
+const MOST_SOLVERS: usize = 16;
+const MOST_PAGES: usize = 8;
+
+/// One plot, laid out twice, since text that is scaled down to a phone cannot be read.
+pub struct Figure {
+    /// The name of its files, without the extension.
+    pub stem: String,
+    pub wide: Drawing,
+    pub narrow: Drawing,
+    /// Whether it carries on from the figure before it.
+    pub continues: bool,
+}
+
+/// The plots of one kind, and why any are missing.
+pub struct Plots {
+    pub id: &'static str,
+    pub heading: &'static str,
+    pub figures: Vec<Figure>,
+    pub notes: Vec<String>,
+}
+
+/// A puzzle, and those of its entrants that are plotted.
+struct Field<'a> {
+    puzzle: &'a Puzzle<'a>,
+    solvers: Vec<Solver>,
+}
+
+struct Solver {
+    entrant: usize,
+    label: String,
+    style: Style,
+}
+
+type Plot = fn(&Field, &mut Plots) -> Result<()>;
+
+pub fn draw(report: &Report) -> Result<Vec<Plots>> {
+    let mut sections = of_one_run(&report.puzzles, &report.palette)?;
+    sections.push(ratios::plot(&report.comparisons, &report.palette)?);
+    sections.push(trend::plot(report.history, &report.palette)?);
+    Ok(sections)
+}
+
+fn of_one_run(puzzles: &[Puzzle], palette: &Palette) -> Result<Vec<Plots>> {
+    let kinds: [(&str, &str, Plot); 6] = [
+        ("scaling", "Time against size", scaling::plot),
+        ("heatmap", "Ratio to the fastest", heat::plot),
+        ("cactus", "Cases solved in time", solved::cactus),
+        ("gap", "Gap between the bounds", solved::gap),
+        ("spread", "Spread of the samples", boxes::spread),
+        ("memory", "Peak memory", boxes::memory),
+    ];
+    let fields = puzzles.iter().take(MOST_PUZZLES).map(|puzzle| Field::new(puzzle, palette));
+    let fields: Vec<Field> = fields.collect();
+    let section = |(id, heading, plot): (&'static str, &'static str, Plot)| {
+        let mut plots = Plots::new(id, heading);
+        for field in &fields {
+            let before = plots.figures.len();
+            plot(field, &mut plots)?;
+            let all = field.puzzle.entrants.len();
+            if all > MOST_SOLVERS && plots.figures.len() > before {
+                plots.note(field, &format!("the best {MOST_SOLVERS} of {all} solvers are plotted"));
+            }
+        }
+        match puzzles.len() {
+            0 => plots.notes.push("No plot: the run has no executions.".into()),
+            1..=MOST_PUZZLES => {}
+            all => {
+                plots.notes.push(format!("The first {MOST_PUZZLES} of {all} puzzles are plotted."))
+            }
+        }
+        Ok(plots)
+    };
+    kinds.into_iter().map(section).collect()
+}
+
+impl<'a> Field<'a> {
+    fn new(puzzle: &'a Puzzle<'a>, palette: &Palette) -> Self {
+        let ranking = puzzle.ranking().into_iter().take(MOST_SOLVERS);
+        let mut best: Vec<usize> = ranking.map(|(entrant, _)| entrant).collect();
+        best.sort_unstable();
+        let solver = |index: usize| {
+            let entrant = &puzzle.entrants[index];
+            let style = palette.style(entrant.solver, entrant.build);
+            Solver { entrant: index, label: puzzle.scoped_label(index), style }
+        };
+        Self { puzzle, solvers: best.into_iter().map(solver).collect() }
+    }
+
+    /// One tally for each plotted solver.
+    fn tallies<'b>(&self, results: &'b [Standing<'a>]) -> Vec<Tally<'b>> {
+        let mut all = self.puzzle.tallies(results);
+        self.solvers.iter().map(|solver| std::mem::take(&mut all[solver.entrant])).collect()
+    }
+
+    /// Headings and a legend of all plotted solvers.
+    fn sheet(&self, width: f32, title: &str, about: &str) -> Drawing {
+        let mut drawing = chart::sheet(width, title, about);
+        legend(&mut drawing, &self.solvers);
+        drawing
+    }
+}
+
+fn legend<'a>(drawing: &mut Drawing, solvers: impl IntoIterator<Item = &'a Solver>) {
+    let entries = solvers.into_iter().map(|solver| (solver.style, solver.label.clone()));
+    drawing.legend(entries, chart::MARGIN, Style::key);
+}
+
+impl Plots {
+    fn new(id: &'static str, heading: &'static str) -> Self {
+        Self { id, heading, figures: Vec::new(), notes: Vec::new() }
+    }
+
+    fn note(&mut self, field: &Field, note: &str) {
+        self.notes.push(format!("{}: {note}.", shorten(field.puzzle.name, 80)));
+    }
+
+    fn omit(&mut self, field: &Field, why: &str) -> Result<()> {
+        self.notes.push(format!("No plot for {}: {why}.", shorten(field.puzzle.name, 80)));
+        Ok(())
+    }
+
+    /// One figure, which `draw` makes from a title and a width.
+    fn figure(&mut self, field: &Field, draw: impl Fn(&str, f32) -> Result<Drawing>) -> Result<()> {
+        self.pages(field.puzzle.name, &[()], (1, ""), |_, title, width| draw(title, width))
+    }
+
+    /// A figure for each page of `items`. `subject` goes into the titles and the files' names.
+    fn pages<T>(
+        &mut self,
+        subject: &str,
+        items: &[T],
+        (per_page, plural): (usize, &str),
+        draw: impl Fn(&[T], &str, f32) -> Result<Drawing>,
+    ) -> Result<()> {
+        let title = format!("{}: {}", self.heading, shorten(subject, 80));
+        let (all, most) = (items.len(), per_page * MOST_PAGES);
+        for (page, shown) in items.chunks(per_page).take(MOST_PAGES).enumerate() {
+            let number = if page == 0 { String::new() } else { (page + 1).to_string() };
+            let (first, last) = (page * per_page + 1, page * per_page + shown.len());
+            let title = match all > per_page {
+                true => format!("{title} ({plural} {first}–{last} of {all})"),
+                false => title.clone(),
+            };
+            let stem = format!("{}{number}-{}", self.id, file_name(subject));
+            let (wide, narrow) = (draw(shown, &title, WIDE)?, draw(shown, &title, NARROW)?);
+            self.figures.push(Figure { stem, wide, narrow, continues: page > 0 });
+        }
+        if all > most {
+            self.notes.push(format!("{title}: the first {most} of {all} {plural} are plotted."));
+        }
+        Ok(())
+    }
+}

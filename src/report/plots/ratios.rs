@@ -1,0 +1,81 @@
+//! New time over old, with intervals, worst first.
+
+use anyhow::Result;
+
+use super::axis::{Axis, Unit};
+use super::chart::{self, ALARM, Caption, LABEL, RULE};
+use super::{Palette, Plots};
+use crate::compare::{Change, Comparison, Design, Timing};
+use crate::drawing::{Colour, Drawing, Pen};
+use crate::record::Build;
+use crate::report::words::{self, shorten};
+
+const ROWS_A_PAGE: usize = 24;
+/// A translucent band, so that the grid shows through.
+const BAND: Colour = Colour(RULE.0, 45);
+
+pub fn plot(comparisons: &[Comparison], palette: &Palette) -> Result<Plots> {
+    let mut plots = Plots::new("ratios", "Change in time");
+    if comparisons.is_empty() {
+        plots.notes.push("No plot: it takes a paired run, --solvers OLD,NEW, or two runs.".into());
+    }
+    for comparison in comparisons {
+        let mut timings: Vec<&Timing> = comparison.totals.iter().chain(&comparison.cases).collect();
+        // Whatever is slower comes first; otherwise the geometric means stay ahead of the cases.
+        timings.sort_by_key(|timing| timing.change != Change::Slower);
+        let design = if comparison.design == Design::Stored { "stored" } else { "paired" };
+        if timings.is_empty() {
+            plots
+                .notes
+                .push(format!("No plot for the {design} times: no case has a time on both sides."));
+        }
+        plots.pages(design, &timings, (ROWS_A_PAGE, "rows"), |timings, title, width| {
+            draw(comparison, timings, palette, title, width)
+        })?;
+    }
+    Ok(plots)
+}
+
+fn draw(
+    comparison: &Comparison,
+    timings: &[&Timing],
+    palette: &Palette,
+    title: &str,
+    width: f32,
+) -> Result<Drawing> {
+    let [old, new] = [&comparison.old, &comparison.new].map(|side| shorten(side, 60));
+    let about = format!(
+        "From {old} to {new}, worst first, with 95% intervals. Changes within the grey band, up to \
+         {}, are too small to count.",
+        words::change(1.0 + comparison.threshold)
+    );
+    let mut drawing = chart::sheet(width, title, &about);
+    let caption = |timing: &&Timing| {
+        let pen =
+            if timing.change == Change::Slower { Pen { colour: ALARM, ..LABEL } } else { LABEL };
+        Caption {
+            name: words::subject(&timing.puzzle, &timing.solver, timing.case.as_deref()),
+            figure: format!("{}, {}", words::change(timing.ratio), timing.change),
+            pen: if timing.case.is_none() { pen.bold() } else { pen },
+        }
+    };
+    let captions: Vec<Caption> = timings.iter().map(caption).collect();
+    let band = [1.0 / (1.0 + comparison.threshold), 1.0 + comparison.threshold];
+    // A wild interval runs off the edge rather than squeeze all the others.
+    let ends = timings.iter().flat_map(|timing| {
+        [timing.low.max(timing.ratio / 3.0), timing.high.min(timing.ratio * 3.0)]
+    });
+    let axis = Axis::over(Unit::Ratio, ends.chain(band));
+    chart::rows(&mut drawing, (axis, "← faster   slower →"), &captions, |chart| {
+        let (top, bottom) = (-1.0, timings.len() as f64);
+        chart.rectangle([(band[0], top), (band[1], bottom)], BAND)?;
+        chart.line([(1.0, top), (1.0, bottom)], RULE, 1)?;
+        for (row, timing) in timings.iter().enumerate() {
+            let (y, style) = (row as f64, palette.style(&timing.solver, Build::Current));
+            chart.line([(timing.low, y), (timing.high, y)], style.colour, 2)?;
+            chart.marker(timing.ratio, y, style);
+        }
+        Ok(())
+    })?;
+    Ok(drawing)
+}

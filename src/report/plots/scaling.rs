@@ -1,0 +1,220 @@
+//! Time against size: a panel for each family, a line for each solver.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::axis::{Axis, TICK, Unit};
+use super::chart::{self, Area, FOOT, LABEL, MARGIN};
+use super::{Field, Plots};
+use crate::drawing::{Colour, Drawing, Paint, Shape};
+use crate::record::State;
+use crate::report::digest::{self, Standing};
+use crate::stats;
+
+const PANELS_A_PAGE: usize = 6;
+const PANEL_HEIGHT: f32 = 160.0;
+const LANE_HEIGHT: f32 = 14.0;
+/// Sizes closer than this share of the axis are one point.
+const MOST_POINTS: f64 = 32.0;
+
+struct Panel<'a> {
+    family: &'a str,
+    sizes: Axis,
+    /// One for each of the field's solvers.
+    curves: Vec<Curve>,
+}
+
+#[derive(Default)]
+struct Curve {
+    points: Vec<Point>,
+    /// Sizes with a case that has no time, and why.
+    failures: Vec<(f64, State)>,
+}
+
+struct Point {
+    size: f64,
+    time: f64,
+    interval: (f64, f64),
+}
+
+pub fn plot(field: &Field, plots: &mut Plots) -> Result<()> {
+    let (families, single): (Vec<_>, Vec<_>) =
+        field.puzzle.families().partition(|family| digest::sizes(family).nth(1).is_some());
+    if families.is_empty() {
+        return plots.omit(field, "no family has more than one size");
+    }
+    if !single.is_empty() {
+        let (single, all) = (single.len(), single.len() + families.len());
+        plots.note(field, &format!("{single} of {all} families left out for having only one size"));
+    }
+    plots.pages(
+        field.puzzle.name,
+        &families,
+        (PANELS_A_PAGE, "families"),
+        |families, title, width| {
+            let panels: Vec<Panel> =
+                families.iter().map(|family| Panel::new(field, family)).collect();
+            draw(field, &panels, title, width)
+        },
+    )
+}
+
+impl<'a> Panel<'a> {
+    fn new(field: &Field, family: &[Standing<'a>]) -> Self {
+        let size = |result: &Standing| result.row().size.max(1) as f64;
+        let sizes = Axis::over(Unit::Size, family.iter().map(size));
+        let crowded = digest::sizes(family).count() as f64 > MOST_POINTS;
+        let bin = |result: &Standing| match crowded {
+            true => (sizes.share(size(result)) * MOST_POINTS).floor(),
+            false => size(result),
+        };
+        let mut curves: Vec<Curve> = field.solvers.iter().map(|_| Curve::default()).collect();
+        for results in family.chunk_by(|a, b| bin(a) == bin(b)) {
+            let size = size(&results[results.len() / 2]);
+            for (curve, tally) in curves.iter_mut().zip(field.tallies(results)) {
+                let summaries = || tally.results.iter().map(|result| &result.summary);
+                if let Some(time) = tally.median() {
+                    let ends = summaries().filter_map(|summary| {
+                        summary.interval().or(summary.median.map(|time| (time, time)))
+                    });
+                    let interval = ends.fold((time, time), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+                    curve.points.push(Point { size, time: time.max(1.0), interval });
+                }
+                let states: BTreeSet<State> = summaries().map(|summary| summary.state).collect();
+                curve.failures.extend(states.range(State::Bounded..).map(|&state| (size, state)));
+            }
+        }
+        Self { family: &family[0].row().family, sizes, curves }
+    }
+}
+
+impl Curve {
+    /// The slope over the larger half of the sizes, as fixed costs flatten the smaller.
+    fn exponent(&self) -> Option<f64> {
+        let fitted = self.points.len().div_ceil(2).max(3);
+        let points = self.points.iter().rev().take(fitted);
+        let points: Vec<_> = points.map(|point| (point.size.ln(), point.time.ln())).collect();
+        stats::fit_line(&points).map(|line| line.slope)
+    }
+}
+
+fn draw(field: &Field, panels: &[Panel], title: &str, width: f32) -> Result<Drawing> {
+    let about = format!(
+        "Medians on log-log axes; {}. Bars span the intervals of the cases of a size. Exponents \
+         are fitted to the largest sizes.",
+        field.puzzle.clock()
+    );
+    let mut drawing = field.sheet(width, title, &about);
+    let curves = || panels.iter().flat_map(|panel| &panel.curves);
+    let times =
+        curves().flat_map(|curve| &curve.points).flat_map(|point| <[f64; 2]>::from(point.interval));
+    let times = Axis::over(Unit::Nanoseconds, times).ticked(PANEL_HEIGHT, chart::upwards);
+    let columns = match panels.len() {
+        _ if chart::is_narrow(&drawing) => 1,
+        4 => 2,
+        count => count.min(3),
+    };
+    let pitch = ((width - MARGIN) / columns as f32).floor();
+    for row in panels.chunks(columns) {
+        let failures = row.iter().flat_map(|panel| &panel.curves).flat_map(|curve| &curve.failures);
+        let lanes: Vec<State> =
+            Vec::from_iter(failures.map(|&(_, state)| state).collect::<BTreeSet<_>>());
+        let names = row.iter().map(|panel| LABEL.bold().wrap(panel.family, pitch - MARGIN, 2));
+        let names: Vec<Vec<String>> = names.collect();
+        let top = drawing.height + 20.0;
+        let below = top + 16.0 * names.iter().map(Vec::len).max().unwrap_or(1) as f32;
+        for (column, (panel, name)) in row.iter().zip(names).enumerate() {
+            let left = MARGIN + pitch * column as f32;
+            for (index, line) in name.into_iter().enumerate() {
+                let at = (left, top + 16.0 * index as f32);
+                drawing.shapes.push(Shape::Text(at, line, LABEL.bold()));
+            }
+            let frame = Area { left, top: below, width: pitch - MARGIN, height: PANEL_HEIGHT };
+            panel.draw(field, &mut drawing, frame, &times, &lanes)?;
+        }
+    }
+    drawing.height += MARGIN;
+    Ok(drawing)
+}
+
+impl Panel<'_> {
+    /// Failures have no time, so they lie in `lanes` of their own above the time axis.
+    fn draw(
+        &self,
+        field: &Field,
+        drawing: &mut Drawing,
+        frame: Area,
+        times: &Axis,
+        lanes: &[State],
+    ) -> Result<()> {
+        let names = lanes.iter().enumerate().map(|(lane, state)| (lane as f64, state.to_string()));
+        let lane_axis = Axis::places(lanes.len(), names.collect());
+        let indent = times.widest_label().max(lane_axis.widest_label()).ceil() + 8.0;
+        let mut area =
+            Area { left: frame.left + indent, width: frame.width - indent - 10.0, ..frame };
+        let styles = || field.solvers.iter().map(|solver| solver.style);
+        if !lanes.is_empty() {
+            let height = LANE_HEIGHT * lanes.len() as f32;
+            chart::chart(drawing, Area { height, ..area }, (&self.sizes, &lane_axis), |chart| {
+                self.mark_failures(field, chart, lanes, area);
+                Ok(())
+            })?;
+            area.top += height + 8.0;
+        }
+        let sizes = self.sizes.clone().ticked(area.width, chart::across);
+        chart::chart(drawing, area, (&sizes, times), |chart| {
+            for (curve, style) in self.curves.iter().zip(styles()) {
+                let medians = curve.points.iter().map(|point| (point.size, point.time));
+                chart.line(medians, style.colour, style.line_width())?;
+                for &Point { size, time, interval: (low, high) } in &curve.points {
+                    chart.line([(size, low), (size, high)], style.colour, 1)?;
+                    chart.marker(size, time, style);
+                }
+            }
+            Ok(())
+        })?;
+        let (mut left, mut middle) = (frame.left, area.top + area.height + FOOT + 6.0);
+        let exponents = self.curves.iter().zip(styles());
+        let exponents = exponents.filter_map(|(curve, style)| Some((curve.exponent()?, style)));
+        for (index, (exponent, style)) in exponents.enumerate() {
+            if index == 0 {
+                drawing.shapes.push(Shape::Text((left, middle), "exponent".into(), TICK));
+            }
+            left += if index == 0 { 66.0 } else { 52.0 };
+            if left + 44.0 > frame.left + frame.width {
+                (left, middle) = (frame.left + 66.0, middle + 16.0);
+            }
+            drawing.shapes.extend(style.marker((left, middle)));
+            let text = format!("{:.2}", (exponent * 100.0).round() / 100.0 + 0.0);
+            drawing.shapes.push(Shape::Text((left + 8.0, middle), text, TICK));
+        }
+        drawing.height = drawing.height.max(middle + 8.0);
+        Ok(())
+    }
+
+    /// A cross for each failure; those that would coincide stand side by side.
+    fn mark_failures(&self, field: &Field, chart: &mut chart::Chart, lanes: &[State], area: Area) {
+        const PITCH: f32 = 8.0;
+        for (lane, &state) in lanes.iter().enumerate() {
+            let mut crosses: Vec<(f64, Colour)> = Vec::new();
+            for (curve, solver) in self.curves.iter().zip(&field.solvers) {
+                let failures = curve.failures.iter().filter(|failure| failure.1 == state);
+                crosses.extend(failures.map(|&(size, _)| (size, solver.style.colour)));
+            }
+            crosses.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for group in crosses.chunk_by(|a, b| a.0 == b.0) {
+                let (x, y) = chart.at(group[0].0, lane as f64);
+                let span = PITCH * (group.len() - 1) as f32;
+                let first = (x - span / 2.0).min(area.left + area.width - span).max(area.left);
+                for (index, &(_, colour)) in group.iter().enumerate() {
+                    let x = first + PITCH * index as f32;
+                    chart.overlay.extend([-3.0, 3.0].map(|lean| {
+                        let ends = vec![(x - lean, y - 3.0), (x + lean, y + 3.0)];
+                        Shape::Path(ends, Paint::Stroke(colour, 1.8))
+                    }));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! How much each solver solves: cases against the time allowed, and the gap that is left.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::axis::{Axis, Unit};
+use super::chart::{self, RULE};
+use super::{Field, Plots};
+use crate::objective::Objective;
+use crate::report::digest::Standing;
+use crate::report::words;
+
+/// Finer steps than this could not be seen.
+const MOST_STEPS: usize = 400;
+
+pub fn cactus(field: &Field, plots: &mut Plots) -> Result<()> {
+    let tallies = field.tallies(&field.puzzle.results);
+    let mut curves: Vec<Vec<f64>> = tallies.iter().map(|tally| tally.times().collect()).collect();
+    curves.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    if curves.iter().all(Vec::is_empty) {
+        return plots.omit(field, "no case has a time");
+    }
+    let cases = field.puzzle.cases().count();
+    let times = Axis::over(Unit::Nanoseconds, curves.iter().flatten().copied());
+    let about = format!(
+        "Higher and further left is better; {}. The grey line is at {}.",
+        field.puzzle.clock(),
+        words::count(cases, "case")
+    );
+    plots.figure(field, |title, width| {
+        let mut drawing = field.sheet(width, title, &about);
+        let x = (times.clone(), "time allowed for each case");
+        let y = (Axis::over(Unit::Count, [cases as f64]), "cases solved");
+        chart::full_chart(&mut drawing, x, y, |chart| {
+            chart.line([times.from, times.to].map(|time| (time, cases as f64)), RULE, 1)?;
+            for (curve, solver) in curves.iter().zip(&field.solvers) {
+                let (mut points, mut solved) = (vec![(times.from, 0.0)], 0.0);
+                for step in curve.chunks(curve.len().div_ceil(MOST_STEPS).max(1)) {
+                    let time = step[step.len() - 1];
+                    points.extend([(time, solved), (time, solved + step.len() as f64)]);
+                    solved += step.len() as f64;
+                }
+                points.push((times.to, solved));
+                chart.line(points, solver.style.colour, solver.style.line_width())?;
+                chart.marker(curve.last().copied().unwrap_or(times.to), solved, solver.style);
+            }
+            Ok(())
+        })?;
+        Ok(drawing)
+    })
+}
+
+/// A case's size, and its gap as a percentage of the answer.
+fn gap_point(result: &Standing) -> Option<(f64, f64)> {
+    let (gap, row) = (result.summary.gap()?, result.row());
+    let Objective::Value(answer) = row.objective? else { return None };
+    Some((row.size as f64, 100.0 * gap as f64 / answer.max(1) as f64))
+}
+
+pub fn gap(field: &Field, plots: &mut Plots) -> Result<()> {
+    let tallies = field.tallies(&field.puzzle.results);
+    let clouds =
+        tallies.iter().map(|tally| tally.results.iter().filter_map(|result| gap_point(result)));
+    let clouds: Vec<Vec<(f64, f64)>> = clouds.map(Iterator::collect).collect();
+    let points = || clouds.iter().flatten();
+    match points().map(|point| point.1).reduce(f64::max) {
+        None => return plots.omit(field, "no answer comes with a lower bound"),
+        Some(0.0) => return plots.omit(field, "every answer meets its lower bound"),
+        Some(_) => {}
+    }
+    let about = "A mark for each case: how far the proven lower bound lies below the best answer \
+                 found. At 0% the answer is proved optimal.";
+    let shown = || clouds.iter().zip(&field.solvers).filter(|(cloud, _)| !cloud.is_empty());
+    plots.figure(field, |title, width| {
+        let mut drawing = chart::sheet(width, title, about);
+        super::legend(&mut drawing, shown().map(|(_, solver)| solver));
+        let x = (Axis::over(Unit::Size, points().map(|point| point.0)), "size");
+        let y = (
+            Axis::over(Unit::Percent, points().map(|point| point.1)),
+            "gap, as a share of the answer",
+        );
+        let count = shown().count() as f32;
+        // Marks that would hide each other are drawn once, on a coarser grid if they are many.
+        let grain = 3.0 + (points().count() as f32 / 400.0).min(4.0 * count.sqrt() + 4.0);
+        chart::full_chart(&mut drawing, x, y, |chart| {
+            for (index, (cloud, solver)) in shown().enumerate() {
+                let aside = (index as f32 - (count - 1.0) / 2.0) * (width / 30.0 / count).min(7.0);
+                let mut taken = HashSet::new();
+                for &(size, gap) in cloud {
+                    let (x, y) = chart.at(size, gap);
+                    if taken.insert(((x / grain) as i32, (y / grain) as i32)) {
+                        chart.overlay.extend(solver.style.marker((x + aside, y)));
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        Ok(drawing)
+    })
+}

@@ -1,0 +1,134 @@
+//! Times over many runs: a panel for each solver, and for each case that went its own way.
+
+use anyhow::Result;
+
+use super::axis::{Axis, TICK, Unit};
+use super::chart::{self, ALARM, Area, FOOT, LABEL, MARGIN};
+use super::{Palette, Plots};
+use crate::compare::{Change, History, Night, Series};
+use crate::drawing::{Colour, Drawing, Pen, Shape};
+use crate::record::Build;
+use crate::report::words::{self, shorten};
+
+const PANELS_A_PAGE: usize = 6;
+const PANEL_HEIGHT: f32 = 120.0;
+const MOST_STEPS: usize = 4;
+/// More markers would merge into a smear.
+const MOST_MARKERS: usize = 40;
+const GAIN: Colour = Colour::hex(0x14655f);
+
+pub fn plot(history: Option<&History>, palette: &Palette) -> Result<Plots> {
+    let mut plots = Plots::new("trend", "Trend");
+    let Some(history) = history else {
+        plots.notes.push("No plot: it takes three runs or more.".into());
+        return Ok(plots);
+    };
+    let series = notable(history);
+    if series.is_empty() {
+        plots.notes.push("No plot: no run has a time.".into());
+    }
+    let about = "Medians, with the machine's drift removed; for all cases, their geometric mean. A \
+                 vertical line is a change point. A case is shown if it changed apart from the rest.";
+    plots.pages("history", &series, (PANELS_A_PAGE, "series"), |series, title, width| {
+        let mut drawing = chart::sheet(width, title, about);
+        let columns = if chart::is_narrow(&drawing) { 1 } else { series.len().min(2) };
+        let pitch = ((width - MARGIN) / columns as f32).floor();
+        for row in series.chunks(columns) {
+            let top = drawing.height + 18.0;
+            for (column, series) in row.iter().enumerate() {
+                let left = MARGIN + pitch * column as f32;
+                let frame = Area { left, top, width: pitch - MARGIN, height: PANEL_HEIGHT };
+                panel(&mut drawing, frame, history, series, palette)?;
+            }
+        }
+        drawing.height += MARGIN;
+        Ok(drawing)
+    })?;
+    Ok(plots)
+}
+
+/// Every solver's total, and the cases whose story it does not tell; the slower first.
+pub fn notable(history: &History) -> Vec<&Series> {
+    let apart = |case: &&Series| {
+        let same = |total: &&Series| {
+            (&total.puzzle, &total.solver, total.scope) == (&case.puzzle, &case.solver, case.scope)
+        };
+        let Some(total) = history.totals.iter().find(same) else { return true };
+        let shared = |night| total.steps.iter().any(|step| step.night.abs_diff(night) <= 1);
+        (case.change == Change::Slower && total.change != Change::Slower)
+            || case.steps.iter().any(|step| !shared(step.night))
+    };
+    let mut all: Vec<&Series> =
+        history.totals.iter().chain(history.cases.iter().filter(apart)).collect();
+    all.sort_by_key(|series| {
+        (series.change != Change::Slower, series.case.is_some(), series.steps.is_empty())
+    });
+    all
+}
+
+/// The day on which a run started, or else its name.
+fn day(night: &Night) -> String {
+    shorten(night.started.as_deref().and_then(|time| time.get(..10)).unwrap_or(&night.name), 14)
+}
+
+fn panel(
+    drawing: &mut Drawing,
+    frame: Area,
+    history: &History,
+    series: &Series,
+    palette: &Palette,
+) -> Result<()> {
+    let nights = &history.nights;
+    let name = words::subject(&series.puzzle, &series.solver, series.case.as_deref());
+    let pen = LABEL.bold();
+    drawing.shapes.push(Shape::Text((frame.left, frame.top), pen.fit(&name, frame.width), pen));
+
+    let times = Axis::over(Unit::Nanoseconds, series.points.iter().map(|point| point.ns));
+    let times = times.ticked(frame.height, chart::upwards);
+    let indent = times.widest_label().ceil().max(44.0) + 8.0;
+    let (left, width) = (frame.left + indent, frame.width - indent - 6.0);
+    let area = Area { left, width, top: frame.top + 14.0, ..frame };
+    let room = nights.iter().map(|night| chart::across(&day(night))).fold(0.0, f32::max);
+    let stride = (room * nights.len() as f32 / width).ceil().max(1.0) as usize;
+    // Each label sits in the middle of its stride, so none hangs over an end.
+    let labelled = (0..nights.len() / stride).map(|index| index * stride + stride / 2);
+    let days =
+        Axis::places(nights.len(), labelled.map(|at| (at as f64, day(&nights[at]))).collect());
+
+    let tone = |ratio: f64| if ratio > 1.0 { ALARM } else { GAIN };
+    let style = palette.style(&series.solver, Build::Current);
+    chart::chart(drawing, area, (&days, &times), |chart| {
+        for step in &series.steps {
+            let x = step.night as f64 - 0.5;
+            chart.line([(x, times.from), (x, times.to)], tone(step.ratio), 1)?;
+        }
+        let points = || series.points.iter().map(|point| (point.night as f64, point.ns));
+        chart.line(points(), style.colour, 2)?;
+        if nights.len() <= MOST_MARKERS || series.points.len() == 1 {
+            points().for_each(|(x, y)| chart.marker(x, y, style));
+        }
+        Ok(())
+    })?;
+
+    let earlier = series.steps.len().saturating_sub(MOST_STEPS);
+    let mut notes =
+        Vec::from_iter((earlier > 0).then(|| (words::count(earlier, "earlier change"), TICK)));
+    notes.extend(series.steps[earlier..].iter().map(|step| {
+        let note = format!("{} at {}", words::change(step.ratio), nights[step.night].label());
+        (note, Pen { colour: tone(step.ratio), ..TICK })
+    }));
+    notes.extend(series.since_pin.map(|ratio| {
+        let (change, pin) = (words::change(ratio), &nights[history.pin].name);
+        let colour = if series.change == Change::Slower { ALARM } else { TICK.colour };
+        (format!("{change} since {pin}: {}", series.change), Pen { colour, ..TICK })
+    }));
+    let mut middle = area.top + area.height + FOOT - 8.0;
+    for (note, pen) in notes {
+        for line in pen.wrap(&note, frame.width, 2) {
+            middle += 16.0;
+            drawing.shapes.push(Shape::Text((frame.left, middle), line, pen));
+        }
+    }
+    drawing.height = drawing.height.max(middle + 10.0);
+    Ok(())
+}

@@ -1,0 +1,173 @@
+//! The summary that ends a run.
+
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
+
+use super::digest::{self, Blame, Failure, Puzzle, Standing, Tally};
+use super::words::{self, mean_ratio, median, shorten};
+use crate::record::{Run, State};
+use crate::units;
+
+const WIDTH: u16 = 100;
+/// Solvers side by side; more go into further blocks.
+const MOST_COLUMNS: usize = 4;
+const MOST_CASE_LINES: usize = 16;
+const MOST_FAMILY_LINES: usize = 40;
+const MOST_FAULTS: usize = 5;
+
+/// Medians, ratios to the fastest and failures: by case if they are few, else by family, and
+/// always by solver.
+pub fn summary_table(run: &Run) -> String {
+    let puzzles = digest::digest(&run.rows);
+    if puzzles.is_empty() {
+        return "Nothing was run.\n".into();
+    }
+    let mut parts = Vec::new();
+    for puzzle in &puzzles {
+        let cases = puzzle.cases().count();
+        let (name, clock) = (shorten(puzzle.name, 32), puzzle.clock());
+        parts.push(format!("{name}: {}; {clock}", words::count(cases, "case")));
+        if cases > 1 {
+            parts.extend(details(puzzle, cases));
+        }
+        parts.push(by_solver(puzzle, cases));
+    }
+    let mut results = puzzles.iter().flat_map(|puzzle| &puzzle.results);
+    if results.any(|result| result.summary.is_unconfirmed()) {
+        parts.push("? unconfirmed: a valid answer, but nothing else shows it to be optimal".into());
+    }
+    parts.extend(faults(&puzzles));
+    parts.join("\n\n") + "\n"
+}
+
+/// A line for each case, or for each family at its largest size, or nothing if those are many.
+fn details(puzzle: &Puzzle, cases: usize) -> Vec<String> {
+    let entrants = puzzle.entrants.len();
+    let blocks = entrants.div_ceil(MOST_COLUMNS);
+    let (heading, lines): (_, Vec<(&str, &[Standing])>) = if cases * blocks <= MOST_CASE_LINES {
+        ("case", puzzle.cases().map(|case| (&*case[0].row().case, case)).collect())
+    } else {
+        let largest = puzzle.families().filter_map(|family| digest::sizes(family).last());
+        ("family, at its largest", largest.map(|size| (&*size[0].row().family, size)).collect())
+    };
+    if lines.len() * blocks > MOST_FAMILY_LINES {
+        return Vec::new();
+    }
+    let all: Vec<usize> = (0..entrants).collect();
+    let block = |shown: &[usize]| {
+        let mut header = vec![heading.to_owned(), "size".into()];
+        header.extend(shown.iter().map(|&index| {
+            let entrant = &puzzle.entrants[index];
+            let name = shorten(&entrant.label, 20);
+            if puzzle.mixes_scopes() { format!("{name}\n({})", entrant.scope) } else { name }
+        }));
+        let rows = lines.iter().map(|&(name, results)| {
+            let tallies = puzzle.tallies(results);
+            let mut row = vec![name.to_owned(), results[0].row().size.to_string()];
+            row.extend(shown.iter().map(|&index| cell(&tallies[index])));
+            row
+        });
+        table(header, rows.collect(), None)
+    };
+    all.chunks(entrants.div_ceil(blocks)).map(block).collect()
+}
+
+/// One solver on one case, or on the seeds of one size.
+fn cell(tally: &Tally) -> String {
+    let gravest = tally.results.iter().max_by_key(|result| Failure::of(&result.summary));
+    let Some(gravest) = gravest else { return "-".into() };
+    let Some(failure) = Failure::of(&gravest.summary) else {
+        return format!("{} {:>6}", median(tally), mean_ratio(tally));
+    };
+    let what = match failure.state {
+        State::Bounded => format!("bounds {}", words::objective(gravest.row())),
+        state => state.to_string(),
+    };
+    let mark = if failure.blame == Blame::Fault { "! " } else { "" };
+    match tally.failures()[0].1 {
+        count if count < tally.results.len() => {
+            format!("{mark}{count}/{} {}", tally.results.len(), failure.state)
+        }
+        _ => format!("{mark}{what}"),
+    }
+}
+
+fn by_solver(puzzle: &Puzzle, cases: usize) -> String {
+    let mut header = vec!["solver"];
+    header.extend(puzzle.mixes_scopes().then_some("scope"));
+    header.extend(match cases {
+        1 => &["median", "range", "ratio", "answer", "result"][..],
+        _ => &["timed", "fastest", "median", "ratio", "failures"],
+    });
+    let ranking = puzzle.ranking();
+    let rows = ranking.iter().map(|(entrant, tally)| {
+        let entrant = &puzzle.entrants[*entrant];
+        let mut row = vec![entrant.label.clone()];
+        row.extend(puzzle.mixes_scopes().then(|| entrant.scope.to_string()));
+        if let (1, [result]) = (cases, &tally.results[..]) {
+            let range = match result.summary.times[..] {
+                [least, .., most] => format!("{} – {}", units::time(least), units::time(most)),
+                _ => "-".into(),
+            };
+            let (answer, ending) = (words::objective(result.row()), words::ending(&result.summary));
+            row.extend([median(tally), range, mean_ratio(tally), answer, ending]);
+        } else {
+            let timed = format!("{}/{}", tally.timed(), tally.results.len());
+            let wins = tally.wins().to_string();
+            row.extend([timed, wins, median(tally), mean_ratio(tally), tally.remarks()]);
+        }
+        row
+    });
+    let prose = header.len() - 1;
+    table(header.into_iter().map(String::from).collect(), rows.collect(), Some(prose))
+}
+
+/// Names on the left, cut to the room that the figures leave, and a column of `prose` that wraps.
+fn table(header: Vec<String>, mut rows: Vec<Vec<String>>, prose: Option<usize>) -> String {
+    const GAP: u16 = 2;
+    const LEAST_PROSE: u16 = 24;
+    let build = |rows: &[Vec<String>]| {
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).set_header(&header).add_rows(rows);
+        table
+    };
+    let widths = build(&rows).column_max_content_widths().into_iter().enumerate().skip(1);
+    let taken = widths.map(|(index, width)| {
+        usize::from(GAP) + usize::from(if Some(index) == prose { LEAST_PROSE } else { width })
+    });
+    let room = usize::from(WIDTH - GAP).saturating_sub(taken.sum()).max(12);
+    for row in &mut rows {
+        row[0] = shorten(&row[0], room);
+    }
+    let mut table = build(&rows);
+    table.set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((GAP, 0));
+        if index > 0 && Some(index) != prose {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        if prose.is_some_and(|prose| prose != index) {
+            column.set_constraint(ColumnConstraint::ContentWidth);
+        }
+    }
+    table.trim_fmt()
+}
+
+fn faults(puzzles: &[Puzzle]) -> Option<String> {
+    let faults = digest::faults(puzzles);
+    let mut lines = vec![format!("! {}:", words::count(faults.len(), "fault"))];
+    for row in faults.iter().take(MOST_FAULTS) {
+        let solver = shorten(&digest::label(&row.solver, row.build), 26);
+        let case = shorten(&format!("{} {}", row.puzzle, row.case), 44);
+        lines.push(format!("  {solver} on {case}: {}", words::fault(row)));
+        if !row.note.is_empty() {
+            let mut note = Table::new();
+            note.load_style(presets::NOTHING).add_row([shorten(&row.note, 270)]);
+            note.set_content_arrangement(ContentArrangement::Dynamic).set_width(WIDTH - 3);
+            lines.extend(note.lines().map(|line| format!("   {}", line.trim_end())));
+        }
+    }
+    if faults.len() > MOST_FAULTS {
+        lines.push(format!("  and {} more", faults.len() - MOST_FAULTS));
+    }
+    (!faults.is_empty()).then(|| lines.join("\n"))
+}

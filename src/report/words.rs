@@ -1,0 +1,85 @@
+//! Phrases and figures that the terminal, the page and the plots share.
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::digest::{Blame, Failure, Tally};
+use crate::record::{Row, State, Summary};
+use crate::text::printable;
+use crate::units;
+
+/// A ratio of at least 1 to three digits, as in `1.25×`.
+pub fn ratio(ratio: f64) -> String {
+    match ratio {
+        ..9.995 => format!("{ratio:.2}×"),
+        ..99.95 => format!("{ratio:.1}×"),
+        ..99_999.5 => format!("{ratio:.0}×"),
+        _ => format!("{ratio:.1e}×"),
+    }
+}
+
+/// A ratio of new to old, as in `+5.2%`, or `3.10×` if it is large.
+pub fn change(factor: f64) -> String {
+    let percent = (1000.0 * (factor - 1.0)).round() / 10.0 + 0.0;
+    if factor < 2.0 { format!("{percent:+.1}%").replace('-', "−") } else { ratio(factor) }
+}
+
+/// The median time, behind a `?` if any of the answers is unconfirmed.
+pub fn median(tally: &Tally) -> String {
+    let mark = if tally.unconfirmed() > 0 { "?" } else { "" };
+    tally.median().map_or("-".into(), |time| format!("{mark}{}", units::time(time)))
+}
+
+pub fn mean_ratio(tally: &Tally) -> String {
+    tally.ratio().map_or("-".into(), ratio)
+}
+
+/// The failure, or else the verdict.
+pub fn ending(summary: &Summary) -> String {
+    let verdict = || summary.row.verdict.map(|verdict| verdict.to_string());
+    Failure::of(summary).map(Failure::words).or_else(verdict).unwrap_or_default()
+}
+
+/// As in `1 case` and `2 cases`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The answer's value, as a range if the solver left a gap.
+pub fn objective(row: &Row) -> String {
+    match (row.lower_bound, row.objective) {
+        (Some(lower), Some(upper)) if lower < upper => format!("{lower}–{upper}"),
+        (_, Some(objective)) => objective.to_string(),
+        _ => String::new(),
+    }
+}
+
+/// What a comparison is about: a solver on one case, or on all.
+pub fn subject(puzzle: &str, solver: &str, case: Option<&str>) -> String {
+    match case {
+        Some(case) => format!("{solver} on {puzzle} {case}"),
+        None => format!("{solver} on all of {puzzle}"),
+    }
+}
+
+/// What is wrong with a row that is a fault.
+pub fn fault(row: &Row) -> String {
+    Failure { blame: Blame::Fault, state: State::of(row) }.words()
+}
+
+/// `text`, printable and cut in the middle to `columns`, as names tend to differ at their ends.
+pub fn shorten(text: &str, columns: usize) -> String {
+    fn take(letters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
+        let fits = |letter: &char| {
+            let left = room.checked_sub(letter.width().unwrap_or(0).max(1));
+            left.inspect(|&left| room = left).is_some()
+        };
+        letters.take_while(fits).collect()
+    }
+    let text = printable(text);
+    if text.width() <= columns {
+        return text;
+    }
+    let head = take(text.chars(), columns / 2);
+    let tail = take(text.chars().rev(), columns.saturating_sub(1) / 2);
+    head.iter().chain(&['…']).chain(tail.iter().rev()).collect()
+}
