@@ -68,7 +68,7 @@ pub const ALL: &[Family<Board>] = &[
         "the mark for \"not reached\" used as a distance"),
     family("nearest-entry", 8, &[], mistakes::nearest_entry,
         "a segment entered at its nearest cell, not at the least distance plus offset"),
-    family("depth-first", 12, &[], mistakes::depth_first,
+    family("depth-first", 16, &[], mistakes::depth_first,
         "depth-first depth taken for distance"),
     family("bomb-ignored", 3, &[], mistakes::bomb_ignored,
         "a bomb ignored, or used only when there is no way without it"),
