@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Exit, print};
 use crate::record::{self, Outcome, Run};
+use crate::report;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -21,6 +22,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let shards = args.runs.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
     let merged = record::merge(shards, &args.out)?;
+    report::write(std::slice::from_ref(&merged), &args.out.join("report"), &Default::default())?;
     let faults = merged.rows.iter().filter(|row| row.is_fault()).count();
     print(format!(
         "Merged {} shards into {}: {} executions, {faults} at fault.\n",

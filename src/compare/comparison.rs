@@ -63,6 +63,7 @@ pub struct Timing {
     pub high: f64,
     /// Two-sided, and corrected across the suite and its stages.
     pub p_value: f64,
+    #[serde(rename = "verdict")]
     pub change: Change,
     /// The least change, as a fraction, that stands out from this much noise four times in five.
     /// None if the samples are too few to tell.

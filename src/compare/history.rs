@@ -41,6 +41,7 @@ pub struct Series {
     /// The level of the last nights over the level at the pin; None with too few nights.
     pub since_pin: Option<f64>,
     /// The verdict on `since_pin`.
+    #[serde(rename = "verdict")]
     pub change: Change,
 }
 
@@ -75,9 +76,9 @@ impl History {
 /// of one of them; without it, creep is measured from the oldest.
 pub fn history(mut nights: Vec<Night>, pin: Option<&Path>, settings: &Settings) -> History {
     if nights.iter().all(|night| night.started.is_some()) {
-        nights.sort_by(|a, b| (&a.started, &a.path).cmp(&(&b.started, &b.path)));
+        nights.sort_by_cached_key(|night| (night.started.clone(), night.place_by_name()));
     } else {
-        nights.sort_by(|a, b| a.path.cmp(&b.path));
+        nights.sort_by_cached_key(Night::place_by_name);
     }
     let pin = nights.iter().position(|night| Some(&*night.path) == pin).unwrap_or(0);
     let threshold = settings.history_threshold;
@@ -168,33 +169,34 @@ fn judge(tracks: &[Track], pin: usize, threshold: f64) -> Vec<Series> {
         tracks.iter().map(|track| stats::noise_of_series(&track.values()).unwrap_or(0.0)).collect();
     // A short series can look calm by luck, so none is taken for calmer than the typical one.
     let typical = stats::median(&noises).unwrap_or(0.0).max(LEAST_NOISE);
+    let least = threshold.ln_1p();
     let series = |(track, noise): (&Track, f64)| {
-        let noise = noise.max(typical);
-        let values = track.values();
-        let chance = |tries: usize| LEVEL / 2.0 / (tracks.len() * tries) as f64;
-        let penalty = (noise * stats::normal_quantile(chance(values.len()))).powi(2);
-        let steps = stats::find_steps(&stats::without_spikes(&values, noise), penalty).into_iter();
-        let steps = steps.filter(|(_, size)| size.abs() > threshold.ln_1p());
+        let (values, noise) = (track.values(), noise.max(typical));
+        let chance = LEVEL / 2.0 / (tracks.len() * values.len()) as f64;
+        let reach = -noise * stats::normal_quantile(chance);
+        let calm = stats::without_spikes(&values, noise);
+        let steps = stats::find_steps(&calm, reach).into_iter().filter(|step| step.1.abs() > least);
+        let step = |(at, size): (usize, f64)| Step { night: track.logs[at].0, ratio: size.exp() };
 
-        let creep = creep(&values[track.logs.partition_point(|(at, _)| *at < pin)..]);
-        // The difference of two medians of three is about as noisy as one night.
-        let least = threshold.ln_1p().max(-noise * stats::normal_quantile(chance(1)));
+        let pinned = track.logs.partition_point(|(at, _)| *at < pin);
+        let creep = creep(&values[pinned..]);
+        let change = creep.map_or(Change::TooFewSamples, |creep| {
+            let rise = || stats::rise(&stats::without_spikes(&values[pinned..], noise), reach);
+            match creep {
+                _ if creep > least && rise() > 0.0 => Change::Slower,
+                _ if creep < -least && rise() < 0.0 => Change::Faster,
+                _ => Change::Same,
+            }
+        });
         Series {
             puzzle: track.label.puzzle.clone(),
             solver: track.label.solver.clone(),
             scope: track.label.scope,
             case: Some(track.label.case.clone()),
             points: track.logs.iter().map(|&(night, log)| Point { night, ns: log.exp() }).collect(),
-            steps: steps
-                .map(|(at, size)| Step { night: track.logs[at].0, ratio: size.exp() })
-                .collect(),
+            steps: steps.map(step).collect(),
             since_pin: creep.map(f64::exp),
-            change: match creep {
-                None => Change::TooFewSamples,
-                Some(creep) if creep > least => Change::Slower,
-                Some(creep) if creep < -least => Change::Faster,
-                Some(_) => Change::Same,
-            },
+            change,
         }
     };
     tracks.iter().zip(noises).map(series).collect()

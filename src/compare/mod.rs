@@ -10,6 +10,8 @@ mod paired;
 mod render;
 mod sides;
 mod stored;
+#[cfg(test)]
+mod tests;
 mod warnings;
 
 pub use comparison::{Change, Comparison, Design, Status, Timing};

@@ -66,6 +66,13 @@ impl Night {
         }
     }
 
+    /// A key that puts `night-9` before `night-10`.
+    pub(super) fn place_by_name(&self) -> Vec<(usize, Vec<u8>)> {
+        let pieces = self.name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let digits = |piece: &[u8]| if piece[0].is_ascii_digit() { piece.len() } else { 0 };
+        pieces.map(|piece| (digits(piece), piece.to_vec())).collect()
+    }
+
     /// The name with the commit, if that is known.
     pub fn label(&self) -> String {
         match &self.commit {

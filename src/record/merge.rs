@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{CALIBRATION, FAILURES, RUN_JSON, Run, RunInfo, SUMMARY, Shard, ShardInfo, TIMINGS};
-use super::{csv_line, write_rows};
+use super::{csv_line, write_rows, write_summary};
 use crate::files;
 
 /// Writes the run that `shards` make up as the new folder `out`: all of it, or nothing.
@@ -118,6 +118,7 @@ fn write(merged: &Run, shards: &[Run]) -> Result<()> {
     let folder = draft.path();
 
     files::replace_with(&folder.join(TIMINGS), |file| write_rows(file, &merged.rows))?;
+    write_summary(&folder.join(SUMMARY), &merged.rows)?;
     files::replace_with(&folder.join(CALIBRATION), |file| {
         file.write_all(&csv_line(["workload", "puzzle", "case", "wall_ns"])?)?;
         merged.calibration.iter().try_for_each(|sample| {

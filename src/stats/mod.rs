@@ -6,12 +6,14 @@ mod order;
 mod signed_rank;
 mod steps;
 mod student;
+#[cfg(test)]
+mod tests;
 
 pub use holm::holm;
 pub use line::{Line, fit_line};
 pub use order::{mean, median, median_interval, robust_deviation};
 pub use signed_rank::{least_p_value, pseudo_median, signed_rank_test};
-pub use steps::{find_steps, noise_of_series, without_spikes};
+pub use steps::{find_steps, noise_of_series, rise, without_spikes};
 pub use student::{Estimate, normal_quantile};
 
 /// A range of values, both ends included.

@@ -28,9 +28,9 @@ pub fn without_spikes(series: &[f64], noise: f64) -> Vec<f64> {
     series.iter().enumerate().map(calm).collect()
 }
 
-/// The first index of each new level with the size of its step. A cut must save `penalty` in
-/// squared error.
-pub fn find_steps(series: &[f64], penalty: f64) -> Vec<(usize, f64)> {
+/// The first index of each new level with the size of its step. `reach` is the furthest that noise
+/// is believed to move one point.
+pub fn find_steps(series: &[f64], reach: f64) -> Vec<(usize, f64)> {
     let step = |pair: &[Range<usize>]| {
         let (before, after) = (&series[pair[0].clone()], &series[pair[1].clone()]);
         let both = &series[pair[0].start..pair[1].end];
@@ -40,7 +40,15 @@ pub fn find_steps(series: &[f64], penalty: f64) -> Vec<(usize, f64)> {
         let size = median(after)? - median(before)?;
         (scatter(before)? + scatter(after)? < as_slope).then_some((pair[1].start, size))
     };
-    partition(series, penalty).windows(2).filter_map(step).collect()
+    partition(series, reach.powi(2)).windows(2).filter_map(step).collect()
+}
+
+/// The last level less the first, by steps or by a slope; zero if noise could explain it.
+pub fn rise(series: &[f64], reach: f64) -> f64 {
+    let [first, .., last] = &partition(series, reach.powi(2))[..] else { return 0.0 };
+    let [from, to] = [first, last].map(|level| median(&series[level.clone()]).unwrap_or_default());
+    let noise = reach * (1.0 / first.len() as f64 + 1.0 / last.len() as f64).sqrt();
+    if (to - from).abs() > noise { to - from } else { 0.0 }
 }
 
 fn scatter(level: &[f64]) -> Option<f64> {

@@ -1,0 +1,77 @@
+use std::path::Path;
+
+use super::*;
+
+/// `level(night, case)` is the true time. Beyond the drift that the calibration shows, each night
+/// is off by about 1%, and so is each execution.
+fn nights(seed: u64, count: i32, level: impl Fn(i32, u64) -> f64) -> Vec<Night> {
+    let mut machine = Machine::new(seed, 0.01);
+    let night = |night| {
+        let (pace, unseen) = (machine.wobble().powi(10), machine.wobble());
+        let time =
+            |row: &mut Row| row.wall_ns = machine.time(pace * unseen * level(night, row.size));
+        let mut run = calibrate(run_of(6, time), pace);
+        run.path = format!("night-{night}").into();
+        Night::of(&run)
+    };
+    (0..count).map(night).collect()
+}
+
+fn histories(count: i32, level: impl Fn(i32, u64) -> f64) -> impl Iterator<Item = History> {
+    (0..20).map(move |seed| history(nights(seed, count, &level), None, &Settings::default()))
+}
+
+fn step_nights(series: &Series) -> Vec<usize> {
+    series.steps.iter().map(|step| step.night).collect()
+}
+
+#[test]
+fn a_step_of_ten_percent_is_placed_on_its_night() {
+    for at in [2, 17, 28] {
+        for history in histories(30, |night, _| if night >= at { 1.1 } else { 1.0 }) {
+            assert_eq!(step_nights(&history.totals[0]), [at as usize]);
+            assert!(history.alarm());
+        }
+    }
+}
+
+#[test]
+fn a_step_of_one_case_is_found_in_that_case() {
+    for history in histories(30, |night, case| if night >= 9 && case == 4 { 1.2 } else { 1.0 }) {
+        assert_eq!((step_nights(&history.cases[4]), history.alarm()), (vec![9], true));
+    }
+}
+
+#[test]
+fn ten_nights_of_two_percent_raise_an_alarm() {
+    for calm in [0, 15] {
+        let level = |night: i32, _| 1.02_f64.powi((night - calm).max(0));
+        assert!(histories(calm + 11, level).all(|history| history.alarm()));
+    }
+}
+
+#[test]
+fn one_odd_night_raises_no_alarm_wherever_it_falls() {
+    for (odd, factor) in [(0, 0.6), (1, 1.5), (8, 1.5), (14, 1.5), (15, 1.5)] {
+        for history in histories(16, |night, _| if night == odd { factor } else { 1.0 }) {
+            assert_eq!((step_nights(&history.totals[0]), history.alarm()), (vec![], false));
+        }
+    }
+}
+
+#[test]
+fn a_later_pin_accepts_a_step() {
+    let nights = nights(1, 20, |night, _| if night >= 9 { 1.3 } else { 1.0 });
+    let history = history(nights, Some(Path::new("night-9")), &Settings::default());
+    assert_eq!((step_nights(&history.totals[0]), history.alarm()), (vec![9], false));
+}
+
+#[test]
+fn a_case_that_joins_the_suite_makes_no_step() {
+    let night = |night: usize| {
+        let time = |row: &mut Row| row.wall_ns = Some(1000 + 1_000_000 * row.size);
+        Night::of(&Run { path: night.to_string().into(), ..run_of(1 + night / 5, time) })
+    };
+    let history = history((0..10).map(night).collect(), None, &Settings::default());
+    assert_eq!((step_nights(&history.totals[0]), history.alarm()), (vec![], false));
+}

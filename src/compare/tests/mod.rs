@@ -1,0 +1,90 @@
+//! Verdicts on simulated runs, whose truth is known.
+
+mod findings;
+mod history;
+mod paired;
+mod stored;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::*;
+use crate::objective::Objective;
+use crate::record::{Build, Calibration, Outcome, Row, Run, Scope, Verdict};
+use crate::stats::normal_quantile;
+
+/// A noisy machine: a few percent of jitter, and one execution in twenty up to twice as slow.
+struct Machine {
+    rng: Xoshiro256PlusPlus,
+    jitter: f64,
+}
+
+impl Machine {
+    fn new(seed: u64, jitter: f64) -> Self {
+        Self { rng: Xoshiro256PlusPlus::seed_from_u64(seed), jitter }
+    }
+
+    fn wobble(&mut self) -> f64 {
+        (self.jitter * normal_quantile(self.rng.random_range(1e-9..1.0))).exp()
+    }
+
+    fn time(&mut self, factor: f64) -> Option<u64> {
+        let stall = if self.rng.random_bool(0.05) { self.rng.random_range(1.0..2.0) } else { 1.0 };
+        Some((1e6 * factor * self.wobble() * stall) as u64)
+    }
+}
+
+/// A confirmed answer in a millisecond.
+fn row(case: usize, round: u32) -> Row {
+    Row {
+        puzzle: "bomberman".into(),
+        family: "maze".into(),
+        case: format!("maze/{case}").into(),
+        size: case as u64,
+        seed: None,
+        input_sha256: format!("hash{case}").into(),
+        solver: "segments".into(),
+        build: Build::Current,
+        round,
+        scope: Scope::Solve,
+        outcome: Outcome::Finished,
+        verdict: Some(Verdict::Confirmed),
+        objective: Some(Objective::Value(100)),
+        lower_bound: Some(Objective::Value(100)),
+        wall_ns: Some(1_000_000),
+        cpu_ns: None,
+        iterations: Some(1),
+        peak_rss_bytes: Some(8 << 20),
+        work: Some(1000),
+        note: "".into(),
+        stage: 0,
+        expectation: None,
+    }
+}
+
+/// Five rounds of each of `cases`, after `change`.
+fn run_of(cases: usize, mut change: impl FnMut(&mut Row)) -> Run {
+    let mut rows: Vec<Row> =
+        (0..cases).flat_map(|case| (0..5).map(move |round| row(case, round))).collect();
+    rows.iter_mut().for_each(&mut change);
+    Run { path: "run".into(), info: None, rows, calibration: Vec::new() }
+}
+
+/// Gives every case of `run` a calibration sample that took `factor` times the usual.
+fn calibrate(mut run: Run, factor: f64) -> Run {
+    let sample = |row: &Row| Calibration {
+        workload: "walk".into(),
+        puzzle: row.puzzle.to_string(),
+        case: row.case.to_string(),
+        wall_ns: (1e6 * factor) as u64,
+    };
+    run.calibration = run.rows.iter().map(sample).collect();
+    run
+}
+
+#[test]
+fn a_threshold_is_a_percentage_and_a_bare_fraction_is_refused() {
+    assert_eq!(["5%", "5", " 0.5 %", "0"].map(parse_threshold), [0.05, 0.05, 0.005, 0.0].map(Ok));
+    assert_eq!(parse_threshold("0.05").unwrap_err(), "write 0.05% or 5%, whichever you mean");
+    assert!(["-1%", "nan", "inf", "", "five"].iter().all(|text| parse_threshold(text).is_err()));
+}

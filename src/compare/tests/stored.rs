@@ -1,0 +1,63 @@
+use super::*;
+
+/// A run on a machine at `pace`, whose cases also wander by some 5% from run to run.
+fn night(seed: u64, pace: f64, slowdown: fn(u64) -> f64) -> Run {
+    let mut machine = Machine::new(seed, 0.05);
+    let wander: Vec<f64> = (0..20).map(|_| machine.wobble()).collect();
+    let time = |row: &mut Row| {
+        row.wall_ns = machine.time(pace * wander[row.size as usize] * slowdown(row.size));
+    };
+    calibrate(run_of(20, time), pace)
+}
+
+fn against_usual(new: &Run) -> Comparison {
+    stored(&night(0, 1.0, |_| 1.0), new, &Settings::default()).unwrap()
+}
+
+#[test]
+fn a_slower_machine_is_no_regression() {
+    for seed in 1..=20 {
+        let comparison = against_usual(&night(seed, 1.6, |_| 1.0));
+        assert_eq!(comparison.status, Status::Pass);
+        assert!((comparison.drift.unwrap() - 1.6).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn a_faster_machine_hides_no_regression() {
+    let comparison = against_usual(&night(1, 0.5, |_| 2.0));
+    assert_eq!(
+        (comparison.status, comparison.totals[0].change),
+        (Status::Regression, Change::Slower)
+    );
+}
+
+#[test]
+fn one_case_three_times_as_slow_is_named() {
+    let comparison = against_usual(&night(1, 1.0, |case| if case == 7 { 3.0 } else { 1.0 }));
+    let worst = &comparison.cases[0];
+    assert_eq!((worst.case.as_deref(), worst.change), (Some("maze/7"), Change::Slower));
+}
+
+#[test]
+fn times_of_another_scope_are_left_out_with_a_warning() {
+    let mut new = night(1, 1.0, |_| 9.0);
+    new.rows.iter_mut().for_each(|row| row.scope = Scope::Process);
+    let comparison = against_usual(&new);
+    assert_eq!(comparison.cases, []);
+    assert!(comparison.warnings[0].contains("the scopes differ"), "{:?}", comparison.warnings);
+}
+
+#[test]
+fn the_order_of_rows_does_not_matter() {
+    let mut new = night(1, 1.0, |_| 1.1);
+    let expected = against_usual(&new);
+    new.rows.reverse();
+    assert_eq!(against_usual(&new), expected);
+}
+
+#[test]
+fn runs_in_which_nothing_finished_do_not_pass() {
+    let run = run_of(1, |row| row.outcome = Outcome::Timeout);
+    assert_eq!(stored(&run, &run, &Settings::default()).unwrap().status, Status::Fault);
+}
