@@ -92,7 +92,7 @@ def perform(root: Path, trial: Trial, paired: bool) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     command: list[str | Path] = [binary(root, f"gridbench_{trial.percent}_{trial.size}"), "run"]
     if paired:
-        command += [SUITE, "--baseline", binary(root, "baseline_0_0"), "--seed", "1"]
+        command += [SUITE, "--baseline", binary(root, "baseline_0_0")]
     ended = subprocess.run([*command, "--out", draft], cwd=root, capture_output=True, text=True)
     if ended.returncode not in (0, REGRESSION):
         fail(f"{trial} exited {ended.returncode}:\n{ended.stdout}{ended.stderr}")
@@ -127,7 +127,7 @@ def judge_paired(root: Path) -> list[bool]:
         caught += [
             case
             for case in verdict["cases"]
-            if case["verdict"] == "slower" and f"n={trial.size}/" in case["case"] + "/"
+            if case["verdict"] == "slower" and f"-n{trial.size}-" in case["case"]
         ]
     if caught:
         ratio, pairs = (statistics.median(c[key] for c in caught) for key in ("ratio", "samples"))

@@ -13,6 +13,10 @@ use crate::stats;
 
 /// A level is the median of this many nights, so that one odd night cannot move it.
 const WINDOW: usize = 3;
+/// The nights for which a change must last. Among a thousand cases, some always have two bad
+/// nights running.
+const TOTAL_LASTS: usize = 2;
+const CASE_LASTS: usize = 3;
 /// The least standard deviation granted to a night's log time.
 const LEAST_NOISE: f64 = 0.004;
 
@@ -104,8 +108,8 @@ pub fn history(mut nights: Vec<Night>, pin: Option<&Path>, settings: &Settings) 
             format!("the scopes differ for {}: each has its own series", one.solver)
         }),
     );
-    let cases = judge(&cases, pin, threshold);
-    let mut totals = judge(&totals, pin, threshold);
+    let cases = judge(&cases, pin, threshold, CASE_LASTS);
+    let mut totals = judge(&totals, pin, threshold, TOTAL_LASTS);
     totals.iter_mut().for_each(|series| series.case = None);
     History { nights, pin, threshold, totals, cases, warnings }
 }
@@ -164,7 +168,7 @@ fn total<'a>(cases: &[Track<'a>]) -> Track<'a> {
     Track { label: cases[0].label, logs }
 }
 
-fn judge(tracks: &[Track], pin: usize, threshold: f64) -> Vec<Series> {
+fn judge(tracks: &[Track], pin: usize, threshold: f64, lasts: usize) -> Vec<Series> {
     let noises: Vec<f64> =
         tracks.iter().map(|track| stats::noise_of_series(&track.values()).unwrap_or(0.0)).collect();
     // A short series can look calm by luck, so none is taken for calmer than the typical one.
@@ -175,17 +179,25 @@ fn judge(tracks: &[Track], pin: usize, threshold: f64) -> Vec<Series> {
         let chance = LEVEL / 2.0 / (tracks.len() * values.len()) as f64;
         let reach = -noise * stats::normal_quantile(chance);
         let calm = stats::without_spikes(&values, noise);
-        let steps = stats::find_steps(&calm, reach).into_iter().filter(|step| step.1.abs() > least);
+        let steps = stats::find_steps(&calm, reach).into_iter().filter(|&(at, size)| {
+            let around = at.checked_sub(lasts).and_then(|start| calm.get(start..at + lasts));
+            let lasting = around.is_some_and(|all| apart(&all[..lasts], &all[lasts..], size));
+            size.abs() > least && lasting
+        });
         let step = |(at, size): (usize, f64)| Step { night: track.logs[at].0, ratio: size.exp() };
 
         let pinned = track.logs.partition_point(|(at, _)| *at < pin);
-        let creep = creep(&values[pinned..]);
+        let since = &values[pinned..];
+        let creep = creep(since);
         let change = creep.map_or(Change::TooFewSamples, |creep| {
-            let rise = || stats::rise(&stats::without_spikes(&values[pinned..], noise), reach);
-            match creep {
-                _ if creep > least && rise() > 0.0 => Change::Slower,
-                _ if creep < -least && rise() < 0.0 => Change::Faster,
-                _ => Change::Same,
+            let calm = stats::without_spikes(since, noise);
+            let shown = creep.abs() > least
+                && apart(&calm[..lasts], &since[since.len() - lasts..], creep)
+                && stats::rise(&calm, reach) * creep > 0.0;
+            match shown {
+                true if creep > 0.0 => Change::Slower,
+                true => Change::Faster,
+                false => Change::Same,
             }
         });
         Series {
@@ -206,4 +218,9 @@ fn judge(tracks: &[Track], pin: usize, threshold: f64) -> Vec<Series> {
 fn creep(values: &[f64]) -> Option<f64> {
     let last = values.len().checked_sub(WINDOW).filter(|&last| last > 0)?;
     Some(stats::median(&values[last..])? - stats::median(&values[..WINDOW])?)
+}
+
+/// Whether each night `after` lies at least a quarter of `size` beyond each night `before`.
+fn apart(before: &[f64], after: &[f64], size: f64) -> bool {
+    before.iter().all(|old| after.iter().all(|new| (new - old) / size > 0.25))
 }

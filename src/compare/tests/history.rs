@@ -54,9 +54,16 @@ fn ten_nights_of_two_percent_raise_an_alarm() {
 fn one_odd_night_raises_no_alarm_wherever_it_falls() {
     for (odd, factor) in [(0, 0.6), (1, 1.5), (8, 1.5), (14, 1.5), (15, 1.5)] {
         for history in histories(16, |night, _| if night == odd { factor } else { 1.0 }) {
-            assert_eq!((step_nights(&history.totals[0]), history.alarm()), (vec![], false));
+            let slower = history.series().find(|series| series.change == Change::Slower);
+            assert_eq!((step_nights(&history.totals[0]), slower), (vec![], None));
         }
     }
+}
+
+#[test]
+fn two_bad_nights_of_one_case_raise_no_alarm() {
+    let level = |night, case| if night >= 14 && case == 4 { 1.15 } else { 1.0 };
+    assert!(histories(16, level).all(|history| history.cases[4].change == Change::Same));
 }
 
 #[test]
