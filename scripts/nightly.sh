@@ -78,7 +78,7 @@ publish() {
     "$1" history "$store/runs" --pin "$pin" || (($? == 3)) || return
     for timings in "$store"/runs/*/timings.csv; do runs+=("${timings%/*}"); done
     ((${#runs[@]} <= REPORTED_RUNS)) || runs=("${runs[@]: -REPORTED_RUNS}")
-    "$1" report "${runs[@]}" --out "$store/report"
+    "$1" report "${runs[@]}" --pin "$store/runs/$pin" --out "$store/report"
 }
 
 night() {

@@ -75,7 +75,7 @@ fn same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// The path of the pinned night. A run that is kept elsewhere joins `nights`.
-fn find_pin(pin: &str, nights: &mut Vec<Night>) -> Result<PathBuf> {
+pub(super) fn find_pin(pin: &str, nights: &mut Vec<Night>) -> Result<PathBuf> {
     let path = Path::new(pin);
     let outside = path.exists().then(|| Run::open(path));
     let folder = outside.as_ref().and_then(|run| run.as_ref().ok()).map_or(path, |run| &run.path);
