@@ -1,0 +1,60 @@
+//! The machine: its cores and its name.
+
+use std::collections::HashSet;
+use std::fs;
+
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+/// One CPU of each physical core that this process may use, no more than its CPU quota or its
+/// Slurm allocation. The list starts at the current CPU, which the scheduler found free, so that
+/// two small runs on one machine tend not to pin the same core.
+pub fn usable_cores() -> Vec<usize> {
+    let here = sched_getcpu();
+    let mut cpus: Vec<usize> = match sched_getaffinity(None) {
+        Ok(allowed) => (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect(),
+        Err(_) => vec![here],
+    };
+    cpus.sort_by_key(|&cpu| cpu < here);
+    let mut seen = HashSet::new();
+    cpus.retain(|cpu| {
+        let siblings = format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list");
+        fs::read_to_string(siblings).map_or(true, |core| seen.insert(core))
+    });
+    let quota = std::thread::available_parallelism().ok().map(usize::from);
+    let slurm = std::env::var("SLURM_CPUS_ON_NODE").ok().and_then(|count| count.parse().ok());
+    cpus.truncate(quota.into_iter().chain(slurm).min().unwrap_or(usize::MAX).max(1));
+    cpus
+}
+
+/// How many CPUs this process may run on, for the price of one system call.
+pub fn cpu_count() -> usize {
+    sched_getaffinity(None).map_or(1, |allowed| allowed.count() as usize)
+}
+
+pub(super) fn cpu_set(cpus: &[usize]) -> CpuSet {
+    let mut set = CpuSet::new();
+    cpus.iter().for_each(|&cpu| set.set(cpu));
+    set
+}
+
+/// Keeps the calling thread to `cpus`, unless there are none.
+pub fn pin_thread(cpus: &[usize]) -> std::io::Result<()> {
+    if cpus.is_empty() { Ok(()) } else { Ok(sched_setaffinity(None, &cpu_set(cpus))?) }
+}
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+pub fn os_name() -> String {
+    let system = rustix::system::uname();
+    [system.sysname(), system.release(), system.machine()]
+        .map(|part| part.to_string_lossy())
+        .join(" ")
+}
+
+pub fn cpu_name() -> String {
+    let facts = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = facts.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).to_owned()
+}

@@ -1,0 +1,111 @@
+//! Running other programs under limits, and all else that touches the operating system.
+//!
+//! ```text
+//! runner ── requests and replies ── launcher ── solver ── its children
+//! ```
+//!
+//! Each job starts its solvers through a launcher, a small re-execution of this binary. A child's
+//! peak memory starts from its parent's and a fork costs by the parent's size, so the big runner
+//! never forks a solver. The launcher also outlives a killed runner for long enough to clean up.
+
+mod cancel;
+mod command;
+mod launcher;
+mod machine;
+mod pipes;
+mod scratch;
+mod spawn;
+mod supervisor;
+mod tree;
+mod tuning;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use cancel::{Cancel, Cancelled};
+pub use command::CommandLine;
+pub use launcher::{Finished, Launcher};
+pub use machine::{cpu_count, cpu_name, host_name, os_name, pin_thread, usable_cores};
+pub use scratch::Scratch;
+use serde::{Deserialize, Serialize};
+pub use supervisor::serve;
+pub use tuning::{cpu_time, fix_allocator_policy, report_full_files_as_errors};
+
+/// This binary, even after its file has been replaced.
+pub const SELF: &str = "/proc/self/exe";
+/// The first argument that makes this binary a launcher.
+pub const LAUNCHER_VERB: &str = "launcher";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Wall time.
+    pub time: Duration,
+    /// Resident bytes of the whole process tree.
+    pub memory: u64,
+    /// Bytes on stdout.
+    pub output: u64,
+}
+
+/// One program to run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    /// The program's path, then its arguments.
+    pub words: Vec<OsString>,
+    pub folder: Option<OsString>,
+    pub stdin: PathBuf,
+    pub limits: Limits,
+    /// The CPUs that it may use; all if empty.
+    pub cpus: Vec<usize>,
+    /// Lets the stack grow to the memory limit, as contest judges do.
+    pub deep_stack: bool,
+}
+
+impl Request {
+    /// With empty input, on any CPU.
+    pub fn new(words: Vec<OsString>, limits: Limits) -> Self {
+        let stdin = "/dev/null".into();
+        Self { words, folder: None, stdin, limits, cpus: Vec::new(), deep_stack: false }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signalled(i32),
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    NotStarted(String),
+    /// The launcher was killed or stopped while the program ran.
+    LauncherLost,
+}
+
+/// What the launcher saw of one execution.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Account {
+    pub end: End,
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub peak_rss: u64,
+    pub stderr_tail: String,
+}
+
+impl Account {
+    fn unmeasured(end: End) -> Self {
+        Self {
+            end,
+            wall: Duration::ZERO,
+            cpu: Duration::ZERO,
+            peak_rss: 0,
+            stderr_tail: String::new(),
+        }
+    }
+}
+
+/// What goes down a launcher's pipe.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    request: Request,
+    stdout: PathBuf,
+}

@@ -1,0 +1,36 @@
+//! Files that live in memory, so that a killed run leaves nothing behind.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+
+pub struct Scratch(File);
+
+impl Scratch {
+    pub(super) fn empty() -> io::Result<Self> {
+        Ok(Self(memfd_create("gridbench", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into()))
+    }
+
+    /// A file of `bytes` that no solver can change for the next one.
+    pub fn sealed(bytes: &[u8]) -> io::Result<Self> {
+        let mut scratch = Self::empty()?;
+        scratch.0.write_all(bytes)?;
+        fcntl_add_seals(&scratch.0, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        Ok(scratch)
+    }
+
+    /// A name by which this user's other processes can open the file.
+    pub fn path(&self) -> PathBuf {
+        format!("/proc/{}/fd/{}", std::process::id(), self.0.as_raw_fd()).into()
+    }
+
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.0.metadata()?.len() as usize];
+        self.0.read_exact_at(&mut bytes, 0)?;
+        Ok(bytes)
+    }
+}
