@@ -1,0 +1,74 @@
+//! What a recipe expects of a solver.
+
+use serde::Deserialize;
+
+use super::Case;
+use crate::record::{Expectation, Outcome, Row};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Expected {
+    #[serde(alias = "finished")]
+    Finish,
+    Timeout,
+    Memory,
+    Wrong,
+    Crash,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Expect {
+    pub outcome: Expected,
+    pub family: Option<String>,
+    pub min_size: Option<usize>,
+    pub max_size: Option<usize>,
+}
+
+impl Expect {
+    /// Names a family by its label, or by the family that the label is a setting of.
+    pub fn covers(&self, case: &Case) -> bool {
+        let is_family = |name: &str| {
+            *case.family == *name
+                || matches!(&case.source, super::Source::Family { design, .. } if design.family == name)
+        };
+        self.family.as_deref().is_none_or(is_family)
+            && (self.min_size.unwrap_or(0)..=self.max_size.unwrap_or(usize::MAX))
+                .contains(&case.size)
+    }
+}
+
+impl Expected {
+    /// A wrong program is right on most inputs, so it only has to fail somewhere. The other
+    /// outcomes are expected of every execution.
+    pub fn once_is_enough(self) -> bool {
+        matches!(self, Self::Wrong | Self::Crash)
+    }
+
+    /// None if this row alone settles nothing.
+    pub fn judge(self, row: &Row) -> Option<Expectation> {
+        let met = match self {
+            Self::Finish => row.solving_ns().is_some(),
+            Self::Timeout => matches!(row.outcome, Outcome::Timeout | Outcome::Skipped),
+            Self::Memory => row.outcome == Outcome::Memory,
+            Self::Wrong => row.is_wrong(),
+            Self::Crash => row.outcome == Outcome::Crash,
+        };
+        if met {
+            Some(Expectation::Met)
+        } else {
+            (!self.once_is_enough()).then_some(Expectation::Broken)
+        }
+    }
+
+    /// Completes "expected to".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Finish => "finish",
+            Self::Timeout => "time out",
+            Self::Memory => "run out of memory",
+            Self::Wrong => "be wrong on some case",
+            Self::Crash => "crash on some case",
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A recipe as it is written in TOML.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::Expect;
+use crate::units;
+
+/// The version of the recipe format.
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Recipe {
+    pub format: Option<u32>,
+    pub about: String,
+    pub seed: Option<u64>,
+    pub rounds: Option<Count>,
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+    pub output_limit: Option<Size>,
+    pub task: Option<Spanned<TaskTable>>,
+    pub solvers: Vec<Spanned<SolverTable>>,
+    pub cases: Vec<Spanned<CaseTable>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct CaseTable {
+    pub puzzle: Option<Spanned<String>>,
+    #[serde(alias = "families")]
+    pub family: Option<Spanned<OneOrMany<String>>>,
+    pub name: Option<String>,
+    pub params: BTreeMap<String, Spanned<toml::Value>>,
+    #[serde(alias = "size")]
+    pub sizes: Option<Spanned<OneOrMany<usize>>>,
+    pub seeds: Option<Seeds>,
+    pub symmetries: Option<Spanned<Symmetries>>,
+    pub inputs: Option<Spanned<OneOrMany<String>>>,
+    pub texts: Vec<Spanned<String>>,
+    pub solvers: Option<Spanned<Vec<String>>>,
+    pub rounds: Option<Count>,
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct SolverTable {
+    pub name: String,
+    pub puzzle: Option<Spanned<String>>,
+    pub command: Option<Spanned<String>>,
+    pub build: Option<Spanned<OneOrMany<String>>>,
+    pub exact: Option<bool>,
+    pub threads: Option<Count>,
+    pub budget: Option<Time>,
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+    #[serde(default)]
+    pub expect: Vec<Expect>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct TaskTable {
+    pub name: String,
+    pub build: Option<Spanned<OneOrMany<String>>>,
+    pub generator: Option<Spanned<String>>,
+    pub reference: Spanned<String>,
+    pub checker: Option<Spanned<String>>,
+    pub checker_style: Option<CheckerStyle>,
+    pub min_size: Option<usize>,
+    pub max_size: Option<usize>,
+    pub time_limit: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckerStyle {
+    Testlib,
+    Sinol,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected one value or a list of them: whole numbers for sizes, else strings"
+)]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a number of seeds from 1 to 1000000, or a list of seeds")]
+pub enum Seeds {
+    /// So many, counting up from the suite's seed.
+    Count(Count),
+    These(Vec<u64>),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected \"all\" or a list of numbers")]
+pub enum Symmetries {
+    All(All),
+    These(Vec<usize>),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum All {
+    All,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Count(pub u32);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        match i64::deserialize(source)? {
+            count @ 1..=1_000_000 => Ok(Self(count as u32)),
+            count => {
+                Err(Error::custom(format!("found {count}; expected a number from 1 to 1000000")))
+            }
+        }
+    }
+}
+
+/// Reads a quantity with a unit. A bare number gets the same advice as a string without one.
+fn with_unit<'de, D: Deserializer<'de>, T>(
+    source: D,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<T, D::Error> {
+    match toml::Value::deserialize(source)? {
+        toml::Value::String(text) => parse(&text),
+        other => parse(&other.to_string()),
+    }
+    .map_err(Error::custom)
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Time(pub Duration);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        with_unit(source, units::parse_time).map(Self)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Size(pub u64);
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        with_unit(source, units::parse_bytes).map(Self)
+    }
+}
