@@ -1,20 +1,43 @@
 //! Parallel batch benchmarking with verified answers.
+//!
+//! Most people want the `gridbench` command. The library is for two things:
+//!
+//! - [`bomberman`] and [`boggle`] generate, solve and check single inputs;
+//! - [`Harness`] builds your own `gridbench` command, with your Rust solvers beside ours.
+//!
+//! ```
+//! use gridbench::{Objective, bomberman};
+//!
+//! let board = bomberman::parse("2\n#K\nP#\n")?;
+//! let solution = bomberman::solve(&board, "layered")?;
+//! assert_eq!(bomberman::check(&board, &solution.answer)?, Objective::Value(2));
+//! # Ok::<(), gridbench::Error>(())
+//! ```
 #![allow(dead_code, unused_imports)]
 
+mod api;
 mod cli;
 mod compare;
+mod dataset;
 mod drawing;
 mod files;
 mod objective;
 mod picture;
+mod process;
 mod puzzle;
 mod puzzles;
 mod record;
 mod report;
+mod run;
 mod stats;
+mod stress;
+mod suite;
 #[cfg(test)]
 mod testing;
 mod text;
 mod units;
 
-pub use cli::main;
+pub use api::{Error, Harness, boggle, bomberman};
+pub use objective::Objective;
+pub use puzzle::Solution;
+pub use text::ParseError;

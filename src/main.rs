@@ -1,5 +1,5 @@
 //! The `gridbench` command.
 
 fn main() -> std::process::ExitCode {
-    gridbench::main()
+    gridbench::Harness::new().main()
 }

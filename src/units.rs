@@ -1,4 +1,28 @@
-//! Times and sizes for people to read.
+//! Times and sizes as people write and read them.
+
+use std::time::Duration;
+
+/// Reads a time such as `2s` or `1.5ms`.
+pub fn parse_time(text: &str) -> Result<Duration, String> {
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    match humantime::parse_duration(text.trim()) {
+        Ok(time) if !time.is_zero() && time <= YEAR => Ok(time),
+        Ok(_) => {
+            Err(format!("the time `{text}` is out of range; expected above zero and up to a year"))
+        }
+        Err(_) => {
+            Err(format!("`{text}` is no time; expected a number and a unit, such as 2s or 500ms"))
+        }
+    }
+}
+
+/// Reads a size such as `512MiB`. A bare number could mean bytes or megabytes, and is refused.
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    let size = text.trim().parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
+    size.filter(|&size| size > 0 && text.contains(char::is_alphabetic)).ok_or_else(|| {
+        format!("`{text}` is no size; expected a positive number and a unit, such as 512MiB")
+    })
+}
 
 fn three_digits(value: f64, step: f64, units: &[&str]) -> String {
     let (mut value, mut unit) = (value, 0);
@@ -27,6 +51,18 @@ pub fn bytes(bytes: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn limits_need_a_unit_and_a_sane_value() {
+        assert_eq!(parse_time("1.5s"), Ok(Duration::from_millis(1500)));
+        assert_eq!(parse_bytes("512MiB"), Ok(512 << 20));
+        for bad in ["", "2", "0s", "-1s", "9999999999999999999999s", "400years"] {
+            assert!(parse_time(bad).is_err(), "{bad}");
+        }
+        for bad in ["", "512", "0MiB", "-1MiB", "lots"] {
+            assert!(parse_bytes(bad).is_err(), "{bad}");
+        }
+    }
 
     #[test]
     fn rounding_carries_into_the_next_unit() {

@@ -1,28 +1,66 @@
 //! The command line: one file a verb. Nothing else prints or picks an exit code.
 
+mod check;
 mod compare;
 mod export;
+mod generate;
 mod history;
+mod list;
 mod merge;
+mod progress;
 mod report;
+mod run;
+mod select;
+mod solve;
+mod stress;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::process::{self, Cancelled, LAUNCHER_VERB};
+use crate::puzzle::Registry;
+use crate::run::{WORKER_VERB, worker};
 use crate::text::printable;
 
+/// Generates inputs, times solvers on them in parallel, and checks every answer
 #[derive(Parser)]
-#[command(version, about)]
+#[command(name = "gridbench", version)]
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
 }
 
 #[derive(Subcommand)]
-enum Verb {}
+enum Verb {
+    /// Generate, solve, cross-check and time a suite
+    Run(Box<run::Args>),
+    /// Write a suite's inputs and their manifest
+    Generate(generate::Args),
+    /// Solve one input
+    Solve(solve::Args),
+    /// Judge one answer, and say why if it is wrong
+    Check(check::Args),
+    /// Show the puzzles, solvers, families and suites
+    List,
+    /// Hunt for an input that breaks a solver, and shrink it
+    Stress(stress::Args),
+    /// Gate on two stored runs, or on the pairs inside one
+    Compare(compare::Args),
+    /// Find trends and change points in a folder of runs
+    History(history::Args),
+    /// Write a web page and plots from stored runs
+    Report(report::Args),
+    /// Join the shards of a run
+    Merge(merge::Args),
+    /// Write a run in another tool's format
+    Export(export::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
@@ -54,8 +92,52 @@ fn say(message: impl AsRef<str>) {
     }
 }
 
+/// A path as it may go to a terminal.
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
 /// Runs the command line.
-pub fn main() -> ExitCode {
-    let _ = Cli::try_parse();
-    ExitCode::SUCCESS
+pub fn main(registry: &Registry) -> ExitCode {
+    let exit = dispatch(registry).unwrap_or_else(|error| {
+        if error.is::<Cancelled>() {
+            say("interrupted");
+            return Exit::Interrupted;
+        }
+        say(format!("error: {error:#}"));
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(registry: &Registry) -> Result<Exit> {
+    // The harness's own re-executions are timed or weighed, so they go round the parser.
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    match &arguments[..] {
+        [verb] if verb == LAUNCHER_VERB => return Ok(process::serve().map(|()| Exit::Success)?),
+        [verb, request] if verb == WORKER_VERB => {
+            print(worker::serve(registry, &request.to_string_lossy(), &mut io::stdin().lock())?)?;
+            return Ok(Exit::Success);
+        }
+        _ => process::report_full_files_as_errors(),
+    }
+    registry.vet().map_err(anyhow::Error::msg)?;
+    match Cli::parse().verb {
+        Verb::Run(args) => run::run(registry, *args),
+        Verb::Generate(args) => generate::run(registry, args),
+        Verb::Solve(args) => solve::run(registry, args),
+        Verb::Check(args) => check::run(registry, args),
+        Verb::List => list::run(registry),
+        Verb::Stress(args) => stress::run(registry, args),
+        Verb::Compare(args) => compare::run(args),
+        Verb::History(args) => history::run(args),
+        Verb::Report(args) => report::run(args),
+        Verb::Merge(args) => merge::run(args),
+        Verb::Export(args) => export::run(args),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gridbench", &mut script);
+            print(script).map(|()| Exit::Success)
+        }
+    }
 }

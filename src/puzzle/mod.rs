@@ -1,13 +1,17 @@
 //! What the harness needs to know of a puzzle.
 
 mod control;
+mod erased;
 mod family;
+mod registry;
 
 use std::io::Read;
 use std::time::Duration;
 
 pub use control::Control;
+pub use erased::{AnyPuzzle, Design, Facts, FamilyInfo, Instance, SolveFn, erase, unknown};
 pub use family::{Family, Generated, Param, ParamValue, Params, Rng};
+pub use registry::Registry;
 
 use crate::objective::Objective;
 use crate::picture::Picture;
@@ -76,6 +80,7 @@ pub struct SolverInfo {
     pub name: &'static str,
     pub about: &'static str,
     /// Solvers that share search code have the same method, and never confirm each other.
+    /// Empty for a solver added through the library, which confirms nobody.
     pub method: &'static str,
     /// In a run, an anytime solver gets a budget and returns bounds; any other runs until it has
     /// proved the optimum or is killed.

@@ -1,5 +1,7 @@
 //! `run.json`: what ran, where and how.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
@@ -30,6 +32,12 @@ pub struct RunInfo {
     pub shard: Option<Shard>,
     /// The runs that this one was merged from.
     pub shards: Vec<ShardInfo>,
+}
+
+impl RunInfo {
+    pub fn write(&self, path: &Path) -> anyhow::Result<()> {
+        crate::files::replace(path, serde_json::to_string_pretty(self)? + "\n")
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -9,6 +9,8 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 pub use info::{
     BuildInfo, FORMAT, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup, SuiteInfo,
 };
@@ -40,7 +42,6 @@ pub fn failure_folder(row: &Row) -> PathBuf {
 
 /// `name` as one harmless path component. Different names stay different.
 pub fn file_name(name: &str) -> String {
-    use sha2::{Digest, Sha256};
     const LONGEST: usize = 120;
     let plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.@=,".contains(letter);
     if (1..=LONGEST).contains(&name.len())
@@ -52,6 +53,10 @@ pub fn file_name(name: &str) -> String {
     let keep = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
     let stem: String = name.chars().take(LONGEST).map(keep).collect();
     format!("{stem}~{}", hex(&Sha256::digest(name)[..4]))
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
 }
 
 /// Lower-case hexadecimal, as hashes are stored.

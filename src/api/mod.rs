@@ -1,0 +1,40 @@
+//! The public API. It is small because every release must keep it.
+
+pub mod boggle;
+pub mod bomberman;
+mod harness;
+
+use std::time::Duration;
+
+pub use harness::Harness;
+
+use crate::puzzle::{Control, Design, Params, Puzzle, Solution, unknown};
+use crate::text::ParseError;
+
+/// A malformed text, an unknown name or an invalid answer. Its message says which.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl From<ParseError> for Error {
+    fn from(error: ParseError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+fn generate<P: Puzzle>(family: &str, size: usize, seed: u64) -> Result<P::Input, Error> {
+    let design = Design { family: family.into(), params: Params::default(), symmetry: None };
+    design.generate::<P>(size, seed).map(|(input, _)| input).map_err(Error)
+}
+
+fn solve<P: Puzzle>(
+    input: &P::Input,
+    name: &str,
+    limit: Option<Duration>,
+) -> Result<Solution<P::Answer>, Error> {
+    let solver = P::SOLVERS.iter().find(|solver| solver.info.name == name);
+    let solver = solver.ok_or_else(|| {
+        Error(unknown("solver", name, P::SOLVERS.iter().map(|known| known.info.name)))
+    })?;
+    Ok((solver.solve)(input, &Control::within(limit)))
+}

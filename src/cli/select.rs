@@ -1,0 +1,93 @@
+//! Options that several verbs share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::value_parser;
+
+use crate::process::CommandLine;
+use crate::puzzle::Registry;
+use crate::record::Shard;
+use crate::suite::{self, Options, RecipeText, Suite};
+use crate::units;
+
+pub const KEPT: &str = "datasets/kept";
+
+/// Which cases.
+#[derive(Clone, clap::Args)]
+pub struct Cases {
+    /// An embedded suite (see `list`) or the path of a recipe
+    #[arg(default_value = "quick")]
+    suite: PathBuf,
+    /// The first seed of every family [default: the recipe's, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Only this puzzle
+    #[arg(long, value_name = "NAME")]
+    puzzle: Option<String>,
+    /// Only the cases whose PUZZLE/CASE name holds this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// Only part I of N, counted from 0
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<Shard>,
+    /// Where `stress --keep` has put inputs; they join the suite
+    #[arg(long, value_name = "DIR", default_value = KEPT)]
+    kept: PathBuf,
+}
+
+impl Cases {
+    pub fn load(self, registry: &Registry, rest: Options) -> Result<Suite> {
+        let Self { suite, seed, puzzle, filter, shard, kept } = self;
+        let options = Options { seed, puzzle, filter, shard, kept: Some(kept), ..rest };
+        suite::load(registry, &RecipeText::find(&suite)?, &options)
+    }
+}
+
+/// Which solvers, under which limits.
+#[derive(clap::Args)]
+pub struct Solvers {
+    /// A built-in solver or one of the recipe's; may be repeated
+    #[arg(long = "solver", value_name = "NAME")]
+    solvers: Vec<String>,
+    /// A program that reads an input on stdin and prints its answer; may be repeated
+    #[arg(long = "external", value_name = "NAME=COMMAND", value_parser = suite::parse_external)]
+    externals: Vec<(String, CommandLine)>,
+    /// Wall time for one execution, such as 2s
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time)]
+    time_limit: Option<Duration>,
+    /// Resident memory for one execution, such as 512MiB
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_bytes)]
+    memory_limit: Option<u64>,
+}
+
+impl Solvers {
+    pub fn options(self) -> Options {
+        let Self { solvers, externals, time_limit, memory_limit } = self;
+        Options { solvers, externals, time_limit, memory_limit, ..Options::default() }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// How many cores work at once [default: all that are usable]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub fn get(&self) -> Option<usize> {
+        self.jobs.map(usize::from)
+    }
+}
+
+fn parse_shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    match numbers {
+        Some((index, count)) if index < count => Ok(Shard { index, count }),
+        _ => Err("expected I/N with I from 0 to N - 1, such as 0/4"),
+    }
+}

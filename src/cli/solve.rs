@@ -1,0 +1,125 @@
+//! `solve`: one input to one answer.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use anyhow::{Context, Error, Result, bail};
+
+use super::{Exit, print, progress, say, select};
+use crate::objective::Objective;
+use crate::process::{Cancel, cpu_count};
+use crate::puzzle::{AnyPuzzle, Control, Instance, Registry};
+use crate::{files, units};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// bomberman or boggle
+    puzzle: String,
+    /// The input [default: stdin]
+    file: Option<PathBuf>,
+    /// The input itself
+    #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// [default: the strongest]
+    #[arg(long, value_name = "NAME")]
+    solver: Option<String>,
+    /// When to settle for the best answer so far [default: 10s for boggle, none for bomberman]
+    #[arg(long, value_name = "TIME", value_parser = units::parse_time)]
+    time_limit: Option<Duration>,
+    /// Also draw the answer, as FILE.svg or FILE.png
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+    #[command(flatten)]
+    jobs: select::Jobs,
+}
+
+/// Opens a file, or stdin for `-`.
+pub fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
+}
+
+pub fn read_input(puzzle: &dyn AnyPuzzle, path: &Path) -> Result<Box<dyn Instance>> {
+    let name = if path == Path::new("-") { Path::new("stdin") } else { path };
+    puzzle.read(&mut open(path)?).map_err(|error| error.in_file(name))
+}
+
+/// Whether the picture is to be a PNG rather than an SVG.
+fn is_png(path: &Path) -> Result<bool> {
+    match path.extension().map(|ending| ending.to_ascii_lowercase()) {
+        Some(ending) if ending == "png" || ending == "svg" => Ok(ending == "png"),
+        _ => bail!("the picture {} must end in .svg or .png", path.display()),
+    }
+}
+
+/// Ends the process soon after `limit`, unless the result is dropped first. It is for the solvers
+/// that have no answer until they have the best, and so never look at the clock.
+fn watchdog(limit: Duration) -> io::Result<Sender<()>> {
+    const GRACE: Duration = Duration::from_secs(1);
+    let (guard, dropped) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        if dropped.recv_timeout(limit + GRACE) == Err(RecvTimeoutError::Timeout) {
+            say("stopped at the time limit, before any answer was found");
+            std::process::exit(Exit::Unsettled as i32);
+        }
+    })?;
+    Ok(guard)
+}
+
+pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
+    let puzzle = registry.get(&args.puzzle).map_err(Error::msg)?;
+    let facts = puzzle.facts();
+    let info = facts.solver(args.solver.as_deref()).map_err(Error::msg)?;
+    let picture =
+        args.picture.as_deref().map(|path| is_png(path).map(|png| (path, png))).transpose()?;
+    let input = match &args.text {
+        Some(text) => {
+            puzzle.read(&mut text.as_bytes()).map_err(|error| error.in_file(Path::new("--text")))?
+        }
+        None => read_input(&**puzzle, args.file.as_deref().unwrap_or(Path::new("-")))?,
+    };
+    let mut solver = input.solver(info.name).context("the solver is missing")?;
+
+    // Without a limit the solve is a matter of milliseconds, and none of this would pay.
+    let limit = args.time_limit.or(facts.default_limit);
+    let cancel = limit.map(|_| Cancel::on_interrupt()).transpose()?;
+    let guard = limit.map(watchdog).transpose()?;
+    let spinner = limit.filter(|_| io::stderr().is_terminal()).map(|_| progress::spinner());
+    let show = |lower: Objective, upper: Objective| {
+        spinner
+            .iter()
+            .for_each(|bar| bar.set_message(format!("between {lower} and {upper} {}", facts.unit)));
+    };
+    solver.solve(&Control {
+        interrupt: cancel.as_ref().map(Cancel::flag),
+        threads: args.jobs.get().unwrap_or_else(cpu_count),
+        on_bounds: Some(&show),
+        ..Control::within(limit)
+    });
+    drop((guard, spinner));
+
+    let (solution, objective) = solver.take().context("the solver returned nothing")?;
+    let proved = solution.lower_bound >= objective;
+    if !proved && objective == Objective::Impossible {
+        say("stopped before any answer was found");
+        return Ok(Exit::Unsettled);
+    }
+    print(&solution.answer)?;
+    if let Some((path, png)) = picture {
+        let drawing = input.picture(&solution.answer);
+        files::replace(path, if png { drawing.to_png()? } else { drawing.to_svg().into() })?;
+    }
+    if proved {
+        return Ok(Exit::Success);
+    }
+    say(format!(
+        "not proved: the optimum lies between {} and {objective} {}",
+        solution.lower_bound, facts.unit
+    ));
+    Ok(Exit::Unsettled)
+}

@@ -1,0 +1,57 @@
+//! The worker protocol: how a runner drives the built-in solvers of this or an older binary.
+//!
+//! It is a promise across releases. A field may be added if it has a default and an older worker
+//! may ignore it; anything else takes a new version, and the old one is still served.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+/// The first argument that makes this binary a worker.
+pub const VERB: &str = "worker";
+pub const HELLO: &str = "hello";
+
+/// What `worker hello` prints.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub protocols: Vec<u32>,
+    pub version: String,
+    pub commit: Option<String>,
+    pub compiler: String,
+    /// By puzzle.
+    pub solvers: BTreeMap<String, Vec<String>>,
+}
+
+/// The argument of `worker JOB`. The input comes on stdin.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub protocol: u32,
+    pub puzzle: String,
+    pub solver: String,
+    pub threads: usize,
+    /// When a solve should return with its bounds.
+    pub budget_ns: Option<u64>,
+    /// A solve much shorter than this is repeated for about this long; 0 for a single solve.
+    pub batch_ns: u64,
+}
+
+impl Job {
+    pub fn command(&self, binary: &Path) -> serde_json::Result<Vec<OsString>> {
+        Ok(vec![binary.into(), VERB.into(), serde_json::to_string(self)?.into()])
+    }
+}
+
+/// The first line of a worker's stdout. The answer follows it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// The mean of `iterations` solves, as is `cpu_ns`.
+    pub wall_ns: u64,
+    pub cpu_ns: u64,
+    pub iterations: u64,
+    /// A number, or `NIE`.
+    pub lower_bound: String,
+    pub work: u64,
+}

@@ -1,0 +1,71 @@
+//! The worker process: times one built-in solver on one input.
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Error, Result, ensure};
+
+use super::protocol::{HELLO, Hello, Job, Report, VERSION};
+use crate::process::{cpu_time, fix_allocator_policy};
+use crate::puzzle::{Control, Registry};
+
+const MOST_ITERATIONS: u64 = 1 << 20;
+
+pub fn hello(registry: &Registry) -> Hello {
+    let solvers = registry.0.iter().map(|puzzle| {
+        let facts = puzzle.facts();
+        (facts.name.into(), facts.solvers.iter().map(|solver| solver.name.into()).collect())
+    });
+    Hello {
+        protocols: vec![VERSION],
+        version: env!("CARGO_PKG_VERSION").into(),
+        commit: Some(env!("GRIDBENCH_BUILT_FROM"))
+            .filter(|commit| !commit.is_empty())
+            .map(Into::into),
+        compiler: env!("GRIDBENCH_BUILT_WITH").into(),
+        solvers: solvers.collect(),
+    }
+}
+
+/// Answers one request; the result is what belongs on stdout.
+pub fn serve(registry: &Registry, request: &str, input: &mut dyn Read) -> Result<Vec<u8>> {
+    if request == HELLO {
+        return Ok((serde_json::to_string(&hello(registry))? + "\n").into());
+    }
+    let job: Job = serde_json::from_str(request).context("the worker's job is malformed")?;
+    ensure!(
+        job.protocol == VERSION,
+        "the job has protocol {}; this worker speaks {VERSION}",
+        job.protocol
+    );
+    fix_allocator_policy();
+    let instance = registry.get(&job.puzzle).map_err(Error::msg)?.read(input)?;
+    let mut solver =
+        instance.solver(&job.solver).with_context(|| format!("unknown solver `{}`", job.solver))?;
+
+    let mut time = |iterations: u64| {
+        let budget = job.budget_ns.map(Duration::from_nanos);
+        let (cpu_start, start) = (cpu_time(), Instant::now());
+        for _ in 0..iterations {
+            solver.solve(&Control { threads: job.threads.max(1), ..Control::within(budget) });
+        }
+        (start.elapsed().as_nanos() as u64, (cpu_time() - cpu_start).as_nanos() as u64)
+    };
+    let mut iterations = 1;
+    let (mut wall, mut cpu) = time(iterations);
+    // Batches grow until one fills a quarter of the target; only the last one counts.
+    while wall < job.batch_ns / 4 && iterations < MOST_ITERATIONS {
+        iterations = iterations.saturating_mul(job.batch_ns / wall.max(1)).min(MOST_ITERATIONS);
+        (wall, cpu) = time(iterations);
+    }
+
+    let (solution, _) = solver.take().context("the solver returned nothing")?;
+    let report = Report {
+        wall_ns: (wall / iterations).max(1),
+        cpu_ns: cpu / iterations,
+        iterations,
+        lower_bound: solution.lower_bound.to_string(),
+        work: solution.work,
+    };
+    Ok([serde_json::to_vec(&report)?, vec![b'\n'], solution.answer].concat())
+}

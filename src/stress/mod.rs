@@ -1,0 +1,59 @@
+//! Hunting for an input that breaks a solver, and making it small.
+
+mod hunt;
+mod inputs;
+mod probe;
+mod shrink;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+pub use hunt::Tally;
+pub use inputs::Inputs;
+pub use probe::{Finding, Kind};
+
+use crate::process::{Cancel, Cancelled};
+use crate::run::{Bench, Crew};
+use crate::suite::Lineup;
+
+pub struct Stress<'a> {
+    pub lineup: &'a Lineup,
+    pub inputs: Inputs<'a>,
+    pub crew: Crew,
+    /// Whether any timeout is a failure, or only one that looks like a hang.
+    pub strict_time: bool,
+    pub interrupt: &'a Cancel,
+}
+
+impl Stress<'_> {
+    /// Runs `job` on every core until all return, one fails or fires the signal that it is
+    /// given, or `deadline` passes. Executions under way are killed then.
+    fn race(
+        &self,
+        deadline: Instant,
+        job: impl Fn(&mut Bench, &Cancel) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let stop = Cancel::new()?;
+        let results = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                loop {
+                    let left = deadline.saturating_duration_since(Instant::now());
+                    let over =
+                        left == Duration::ZERO || self.interrupt.is_fired() || stop.is_fired();
+                    if over || Cancel::wait_any(&[&stop, self.interrupt], left).is_err() {
+                        return stop.fire();
+                    }
+                }
+            });
+            let results =
+                self.crew.each(&stop, |bench| job(bench, &stop).inspect_err(|_| stop.fire()));
+            stop.fire();
+            results
+        })?;
+        results
+            .into_iter()
+            .filter_map(Result::err)
+            .find(|error| !error.is::<Cancelled>())
+            .map_or(Ok(()), Err)
+    }
+}
