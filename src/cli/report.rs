@@ -1,4 +1,4 @@
-//! `gridbench report`: the page and the plots of stored runs.
+//! `report`: the page and the plots of stored runs.
 
 use std::path::PathBuf;
 
@@ -9,9 +9,8 @@ use crate::compare::{self, Night, Pairing, Settings};
 use crate::record::Run;
 use crate::report::{self, Options};
 
-/// Write index.html, and each plot as SVG and PNG
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Run folders or timings.csv files. Two are compared as OLD NEW; more also make a trend
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
@@ -19,19 +18,14 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Compare two solvers of the run, pair by pair
-    #[arg(long, value_name = "OLD,NEW", value_parser = two_solvers)]
+    #[arg(long, value_name = "OLD,NEW", value_parser = super::compare::parse_solvers)]
     solvers: Option<Pairing>,
     /// The least change that counts, in place of the defaults of `compare` and `history`
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
     threshold: Option<f64>,
 }
 
-fn two_solvers(text: &str) -> Result<Pairing, &'static str> {
-    let (old, new) = text.split_once(',').ok_or("expected two solvers, as in OLD,NEW")?;
-    Ok(Pairing::Solvers { old: old.into(), new: new.into() })
-}
-
-pub fn run(args: Args) -> Result<Exit> {
+pub(super) fn run(args: Args) -> Result<Exit> {
     let settings = args.threshold.map_or_else(Settings::default, |threshold| Settings {
         threshold,
         stored_threshold: threshold,
