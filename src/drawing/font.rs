@@ -70,7 +70,9 @@ impl Pen {
             if fitting == rest.len() || fitting == 0 {
                 break;
             }
-            let end = rest[..fitting].rfind([' ', '/', ',', '-']).map_or(fitting, |at| at + 1);
+            let after = rest[..fitting].rfind([' ', '/', ',', '-']).map(|at| at + 1);
+            let before = rest[..fitting].rfind(['@', '(']).filter(|&at| at > 0);
+            let end = after.max(before).unwrap_or(fitting);
             lines.push(rest[..end].trim_end().to_owned());
             rest = rest[end..].trim_start();
         }

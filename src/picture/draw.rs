@@ -192,3 +192,67 @@ fn symbol(mark: Mark, (x, y): Point, radius: f32) -> Vec<Shape> {
     shapes.extend(layer(colour, line));
     shapes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A square floor, and a walk to and fro over its first `rows` rows.
+    fn sweep(side: u32, rows: u32) -> Picture {
+        let row = |row: u32| {
+            (0..side).map(move |step| (row, if row % 2 == 0 { step } else { side - 1 - step }))
+        };
+        Picture {
+            columns: side as usize,
+            tiles: vec![Tile::Floor; (side * side) as usize],
+            walk: (0..rows).flat_map(row).collect(),
+            marks: vec![((0, 0), Mark::Start)],
+            legend: vec![(Tile::Floor, "floor")],
+            caption: "<b> & $x$".into(),
+        }
+    }
+
+    /// The colour of the PNG in the middle of a cell.
+    fn colour_at(picture: &Picture, spot: Spot) -> Colour {
+        let png = std::io::Cursor::new(picture.to_png().unwrap());
+        let mut reader = png::Decoder::new(png).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut pixels).unwrap();
+        let (drawing, mut view) = (picture.draw(), View::of(picture));
+        let side = view.pixels(view.rows);
+        view.corner = (drawing.width - MARGIN - side, drawing.height - MARGIN - side);
+        let ((x, y), scale) = (view.centre(spot), frame.width as f32 / drawing.width);
+        let at = (y * scale) as usize * frame.line_size + (x * scale) as usize * 3;
+        Colour([pixels[at], pixels[at + 1], pixels[at + 2]], u8::MAX)
+    }
+
+    #[test]
+    fn the_walk_lies_on_its_own_cells_near_and_far() {
+        for side in [8, 1000] {
+            let picture = sweep(side, 3);
+            assert_eq!(colour_at(&picture, (1, side / 2)), WALK, "{side}");
+            assert_ne!(colour_at(&picture, (side / 2, 1)), WALK, "{side}");
+        }
+    }
+
+    #[test]
+    fn a_huge_grid_with_millions_of_steps_makes_small_files() {
+        let picture = sweep(2500, 2000);
+        assert!(picture.to_svg().len() < 500_000 && picture.to_png().unwrap().len() < 500_000);
+    }
+
+    #[test]
+    fn a_walk_that_repeats_itself_is_drawn_once() {
+        let to_and_fro = |steps| Picture { walk: [(0, 0), (0, 1)].repeat(steps), ..sweep(3, 0) };
+        assert_eq!(to_and_fro(100_000).to_svg(), to_and_fro(2).to_svg());
+    }
+
+    #[test]
+    fn letters_and_the_caption_are_escaped() {
+        let svg = Picture { tiles: vec![Tile::Letter(b'<')], ..sweep(1, 1) }.to_svg();
+        assert!(
+            svg.contains(">&lt;</text>") && svg.contains(">&lt;b&gt; &amp; $x$</text>"),
+            "{svg}"
+        );
+    }
+}

@@ -31,7 +31,8 @@ pub struct Standing<'a> {
     pub summary: Summary<'a>,
     /// An index into [`Puzzle::entrants`].
     pub entrant: usize,
-    /// The median over the least median of the same case and scope.
+    /// The median over the least median of the same case and scope. A baseline sets that mark only
+    /// where no current build has a time, or a solver would lose half its wins to its own twin.
     pub ratio: Option<f64>,
 }
 
@@ -94,9 +95,13 @@ impl<'a> Puzzle<'a> {
         for rivals in results.chunk_by_mut(rivals) {
             // A time of zero is below the clock's resolution.
             let time = |result: &Standing| result.summary.median.map(|time| time.max(1.0));
-            let least = rivals.iter().filter_map(time).fold(f64::INFINITY, f64::min);
+            let least_of = |build| {
+                let of_build = rivals.iter().filter(|result| result.row().build == build);
+                of_build.filter_map(time).reduce(f64::min)
+            };
+            let least = least_of(Build::Current).or_else(|| least_of(Build::Baseline));
             for result in rivals {
-                result.ratio = time(result).map(|time| time / least);
+                result.ratio = time(result).zip(least).map(|(time, least)| time / least);
             }
         }
         Self { name: &results[0].row().puzzle, entrants, results }
@@ -213,9 +218,9 @@ impl Tally<'_> {
         self.times().count()
     }
 
-    /// On how many cases nobody was faster.
+    /// On how many cases no current solver was faster.
     pub fn wins(&self) -> usize {
-        self.results.iter().filter(|result| result.ratio == Some(1.0)).count()
+        self.results.iter().filter(|result| result.ratio.is_some_and(|ratio| ratio <= 1.0)).count()
     }
 
     pub fn unconfirmed(&self) -> usize {

@@ -4,6 +4,8 @@ mod digest;
 mod page;
 mod plots;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::collections::HashSet;

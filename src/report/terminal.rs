@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, pr
 
 use super::digest::{self, Blame, Failure, Puzzle, Standing, Tally};
 use super::words::{self, mean_ratio, median, shorten};
-use crate::record::{Run, State};
+use crate::record::{Build, Run, State};
 use crate::units;
 
 const WIDTH: u16 = 100;
@@ -43,22 +43,24 @@ pub fn summary_table(run: &Run) -> String {
 fn details(puzzle: &Puzzle, cases: usize) -> Vec<String> {
     let entrants = puzzle.entrants.len();
     let blocks = entrants.div_ceil(MOST_COLUMNS);
-    let (heading, lines): (_, Vec<(&str, &[Standing])>) = if cases * blocks <= MOST_CASE_LINES {
-        ("case", puzzle.cases().map(|case| (&*case[0].row().case, case)).collect())
+    let (headings, lines): (_, Vec<(&str, &[Standing])>) = if cases * blocks <= MOST_CASE_LINES {
+        (["case", "size"], puzzle.cases().map(|case| (&*case[0].row().case, case)).collect())
     } else {
         let largest = puzzle.families().filter_map(|family| digest::sizes(family).last());
-        ("family, at its largest", largest.map(|size| (&*size[0].row().family, size)).collect())
+        (["family", "largest"], largest.map(|size| (&*size[0].row().family, size)).collect())
     };
     if lines.len() * blocks > MOST_FAMILY_LINES {
         return Vec::new();
     }
-    let all: Vec<usize> = (0..entrants).collect();
+    let all: Vec<usize> = puzzle.ranking().into_iter().map(|(entrant, _)| entrant).collect();
     let block = |shown: &[usize]| {
-        let mut header = vec![heading.to_owned(), "size".into()];
+        let mut header = headings.map(String::from).to_vec();
         header.extend(shown.iter().map(|&index| {
             let entrant = &puzzle.entrants[index];
-            let name = shorten(&entrant.label, 20);
-            if puzzle.mixes_scopes() { format!("{name}\n({})", entrant.scope) } else { name }
+            let mut lines = vec![shorten(entrant.solver, 15)];
+            lines.extend((entrant.build == Build::Baseline).then(|| format!("@{}", entrant.build)));
+            lines.extend(puzzle.mixes_scopes().then(|| format!("({})", entrant.scope)));
+            lines.join("\n")
         }));
         let rows = lines.iter().map(|&(name, results)| {
             let tallies = puzzle.tallies(results);
@@ -96,7 +98,7 @@ fn by_solver(puzzle: &Puzzle, cases: usize) -> String {
     header.extend(puzzle.mixes_scopes().then_some("scope"));
     header.extend(match cases {
         1 => &["median", "range", "ratio", "answer", "result"][..],
-        _ => &["timed", "fastest", "median", "ratio", "failures"],
+        _ => &["timed", "fastest", "median", "ratio", "other results"],
     });
     let ranking = puzzle.ranking();
     let rows = ranking.iter().map(|(entrant, tally)| {

@@ -7,9 +7,10 @@ use crate::record::{Row, State, Summary};
 use crate::text::printable;
 use crate::units;
 
-/// A ratio of at least 1 to three digits, as in `1.25×`.
+/// A ratio to about three digits, as in `1.25×`.
 pub fn ratio(ratio: f64) -> String {
     match ratio {
+        ..0.0095 => format!("{ratio:.1e}×"),
         ..9.995 => format!("{ratio:.2}×"),
         ..99.95 => format!("{ratio:.1}×"),
         ..99_999.5 => format!("{ratio:.0}×"),

@@ -34,7 +34,7 @@ pub fn standings(puzzles: &[Puzzle], palette: &Palette) -> Markup {
                 tr.bad[tally.results.iter().any(|result| result.summary.fault.is_some())] {
                     td.name {
                         span.dot style={ "background:" (colour.to_string()) } {}
-                        (name(&puzzle.scoped_label(*index)))
+                        (shorten(&puzzle.scoped_label(*index), 80))
                     }
                     td.n { (tally.timed()) "/" (tally.results.len()) }
                     td.n.minor { (tally.wins()) }
@@ -51,7 +51,7 @@ pub fn standings(puzzles: &[Puzzle], palette: &Palette) -> Markup {
         p.note {
             "The median counts a case without a time as the slowest; a ? marks unconfirmed "
             "answers. The ratio is the geometric mean, over a solver's timed cases, of its time "
-            "over the fastest on that case."
+            "over that of the fastest current solver on that case."
             @if all > MOST_STANDINGS { " The first " (MOST_STANDINGS) " of " (all) " solvers are shown." }
         }
     }

@@ -16,6 +16,7 @@ use super::Report;
 use super::plots::{Figure, Plots};
 use super::words::{self, count};
 use crate::compare::Comparison;
+use crate::record::RunInfo;
 use crate::text::printable;
 
 const STYLE: &str = include_str!("style.css");
@@ -28,10 +29,16 @@ fn name(text: &str) -> String {
     words::shorten(text, 300)
 }
 
+/// As in `2026-03-01 02:00 UTC`.
+fn started(info: &RunInfo) -> String {
+    let minute = info.started.get(..16).filter(|_| info.started.ends_with('Z'));
+    minute.map_or(info.started.clone(), |minute| format!("{} UTC", minute.replace('T', " ")))
+}
+
 pub fn render(report: &Report, sections: &[Plots]) -> String {
     let headline = verdict::headline(report);
     let run = match &report.run.info {
-        Some(info) => format!("{} · {}", name(&info.suite.name), name(&info.started)),
+        Some(info) => format!("{} · {}", name(&info.suite.name), name(&started(info))),
         None => name(&report.run.path.to_string_lossy()),
     };
     // Whatever a name holds, the browser runs our script alone and fetches nothing.
@@ -126,6 +133,7 @@ fn section(report: &Report, plots: &Plots, mut room: usize) -> Markup {
 /// What a comparison found other than times.
 fn remarks(comparison: &Comparison) -> Markup {
     let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
+    let warnings = [comparison.sensitivity()].into_iter().chain(warnings);
     let findings = comparison.findings.iter().map(|finding| {
         let subject = words::subject(&finding.puzzle, &finding.solver, Some(&finding.case));
         format!("{subject}: {} ({})", finding.kind, finding.detail)

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::name;
 use crate::compare::{Change, Comparison, History, Status};
-use crate::record::{Expectation, Outcome, Row, State, Verdict};
+use crate::record::{Build, Expectation, Outcome, Row, State, Verdict};
 use crate::report::Report;
 use crate::report::digest::{Puzzle, Tally};
 use crate::report::plots::notable;
@@ -107,7 +107,7 @@ fn change(comparison: &Comparison) -> Markup {
     let timings = || comparison.totals.iter().chain(&comparison.cases);
     let slower = timings().filter(|timing| timing.change == Change::Slower).map(|timing| {
         let subject = words::subject(&timing.puzzle, &timing.solver, timing.case.as_deref());
-        format!("{subject}: {} slower", words::change(timing.ratio))
+        format!("{subject}: {}", words::change(timing.ratio))
     });
     let failing = comparison.findings.iter().filter(|finding| finding.fails).map(|finding| {
         let subject = words::subject(&finding.puzzle, &finding.solver, Some(&finding.case));
@@ -121,19 +121,14 @@ fn change(comparison: &Comparison) -> Markup {
         Status::Regression => ("bad", "Regression"),
         Status::Fault => ("bad", "The new side fails"),
     };
-    let changes = [Change::Slower, Change::Faster, Change::Same, Change::TooFewSamples];
-    let counts = changes.into_iter().filter_map(|change| {
-        let cases = comparison.cases.iter().filter(|timing| timing.change == change).count();
-        (cases > 0).then(|| format!("{cases} {change}"))
-    });
     html! { div.card.(tone) {
         p.label { (name(&comparison.new)) " against " (name(&comparison.old)) }
         h3 { (heading) }
         (bullets(slower.chain(failing), MOST_LINES))
         p.muted {
-            (counts.collect::<Vec<_>>().join(", "))
+            (comparison.headline())
             @if !comparison.warnings.is_empty() {
-                " " a href="#ratios" { "(" (count(comparison.warnings.len(), "warning")) ")" }
+                " " a href="#ratios" { (count(comparison.warnings.len(), "warning")) }
             }
         }
     } }
@@ -162,7 +157,7 @@ fn trend(history: &History) -> Markup {
     } }
 }
 
-/// The best solver of each scope. One with a fault is passed over.
+/// The best current solver of each scope. One with a fault or a wrong answer is passed over.
 fn winner(puzzle: &Puzzle) -> Markup {
     let mut ranking = puzzle.ranking();
     let clean = |tally: &Tally| {
@@ -171,7 +166,8 @@ fn winner(puzzle: &Puzzle) -> Markup {
             .iter()
             .all(|result| result.summary.fault.is_none() && !result.row().is_wrong())
     };
-    ranking.retain(|(_, tally)| tally.timed() > 0 && clean(tally));
+    let current = |entrant: usize| puzzle.entrants[entrant].build == Build::Current;
+    ranking.retain(|(entrant, tally)| current(*entrant) && tally.timed() > 0 && clean(tally));
     ranking.dedup_by_key(|(entrant, _)| puzzle.entrants[*entrant].scope);
     html! { div.card {
         p.label { "Best at " (name(puzzle.name)) }

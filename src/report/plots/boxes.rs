@@ -89,8 +89,8 @@ fn draw(
     };
     let captions: Vec<Caption> = rows.iter().map(caption).collect();
     let axis = Axis::over(unit, rows.iter().flat_map(|row| row.whiskers));
-    let reach = if chart::is_narrow(&drawing) { 0.17 } else { 0.28 };
-    chart::rows(&mut drawing, (axis, name), &captions, |chart| {
+
+    chart::rows(&mut drawing, (axis, name), &captions, |chart, reach| {
         for (index, row) in rows.iter().enumerate() {
             let (y, style, [low, high]) = (index as f64, row.solver.style, row.quartiles);
             let fill = style.colour.towards(Colour::WHITE, 0.65);

@@ -41,7 +41,7 @@ pub fn across(label: &str) -> f32 {
 
 /// The room that a tick label needs along a vertical axis.
 pub fn upwards(_: &str) -> f32 {
-    24.0
+    20.0
 }
 
 /// The part of a drawing inside the axes.
@@ -153,45 +153,50 @@ pub struct Caption {
     pub pen: Pen,
 }
 
-/// A chart with a row for each caption; row `i` lies at `y = i`.
+/// A chart with a row for each caption; row `i` lies at `y = i`. `fill` is told how far a box may
+/// reach above and below its row.
 pub fn rows(
     drawing: &mut Drawing,
     (x, x_name): (Axis, &str),
     captions: &[Caption],
-    fill: impl FnOnce(&mut Chart) -> Result<()>,
+    fill: impl FnOnce(&mut Chart, f64) -> Result<()>,
 ) -> Result<()> {
+    const ROW: f32 = 26.0;
     let widest = |text: fn(&Caption) -> &str| {
         captions.iter().map(|caption| caption.pen.width(text(caption)).ceil()).fold(0.0, f32::max)
     };
     let (narrow, inner) = (is_narrow(drawing), drawing.width - 2.0 * MARGIN);
     let figures = widest(|caption| &caption.figure) + 16.0;
     let names = widest(|caption| &caption.name).min(0.42 * inner);
-    // On a narrow sheet the captions go above their rows.
+    // On a narrow sheet the captions go above their rows, in one line or two.
+    let too_long = |Caption { name, figure, pen }: &Caption| {
+        pen.width(name) + pen.width(figure) + 12.0 > inner
+    };
+    let second_line = if narrow && captions.iter().any(too_long) { 15.0 } else { 0.0 };
     let (pitch, left, width) = match narrow {
-        true => (44.0, 2.0 * MARGIN, inner - 2.0 * MARGIN),
-        false => (26.0, MARGIN + names + 16.0, inner - names - 16.0 - figures),
+        true => (44.0 + second_line, 2.0 * MARGIN, inner - 2.0 * MARGIN),
+        false => (ROW, MARGIN + names + 16.0, inner - names - 16.0 - figures),
     };
     let area =
         Area { left, top: drawing.height + 6.0, width, height: pitch * captions.len() as f32 };
-    let mut y = Axis::places(captions.len(), Vec::new()).reversed();
-    if narrow {
-        (y.from, y.to) = (y.from - 0.25, y.to - 0.25);
-    }
-    chart(drawing, area, (&x.ticked(width, across), &y), fill)?;
+    let guides = (0..captions.len()).map(|row| (row as f64, String::new()));
+    let mut y = Axis::places(captions.len(), guides.collect()).reversed();
+    // Rows lie at the foot of their strips.
+    let lower = f64::from((pitch - ROW) / 2.0 / pitch);
+    (y.from, y.to) = (y.from - lower, y.to - lower);
+    let half_height = f64::from(7.0 / pitch);
+    chart(drawing, area, (&x.ticked(width, across), &y), |chart| fill(chart, half_height))?;
     for (index, Caption { name, figure, pen }) in captions.iter().enumerate() {
-        let middle = area.top + pitch * index as f32 + 13.0;
-        let right = drawing.width - MARGIN;
+        let (top, right) = (area.top + pitch * index as f32, drawing.width - MARGIN);
         if narrow {
-            let corners = ((MARGIN, middle - 9.0), (right, middle + 9.0));
+            let corners = ((MARGIN, top), (right, top + pitch - ROW + 2.0));
             drawing.shapes.push(Shape::Rectangle(corners.0, corners.1, Colour::WHITE));
         }
-        let room = if narrow { inner - pen.width(figure) - 12.0 } else { names };
-        drawing.shapes.push(Shape::Text((MARGIN, middle), pen.fit(name, room), *pen));
-        drawing.shapes.push(Shape::Text(
-            (right, middle),
-            figure.clone(),
-            pen.anchored(Anchor::End),
-        ));
+        let middle = top + if narrow { 11.0 } else { ROW / 2.0 };
+        let name = pen.fit(name, if narrow { inner } else { names });
+        drawing.shapes.push(Shape::Text((MARGIN, middle), name, *pen));
+        let at = (right, middle + second_line);
+        drawing.shapes.push(Shape::Text(at, figure.clone(), pen.anchored(Anchor::End)));
     }
     close(drawing, area, x_name);
     Ok(())

@@ -5,6 +5,7 @@ mod backend;
 mod boxes;
 mod chart;
 mod heat;
+mod lanes;
 mod palette;
 mod ratios;
 mod scaling;

@@ -15,7 +15,7 @@ const ROWS_A_PAGE: usize = 24;
 const BAND: Colour = Colour(RULE.0, 45);
 
 pub fn plot(comparisons: &[Comparison], palette: &Palette) -> Result<Plots> {
-    let mut plots = Plots::new("ratios", "Change in time");
+    let mut plots = Plots::new("ratios", "New against old");
     if comparisons.is_empty() {
         plots.notes.push("No plot: it takes a paired run, --solvers OLD,NEW, or two runs.".into());
     }
@@ -66,7 +66,7 @@ fn draw(
         [timing.low.max(timing.ratio / 3.0), timing.high.min(timing.ratio * 3.0)]
     });
     let axis = Axis::over(Unit::Ratio, ends.chain(band));
-    chart::rows(&mut drawing, (axis, "← faster   slower →"), &captions, |chart| {
+    chart::rows(&mut drawing, (axis, "change in time: right is slower"), &captions, |chart, _| {
         let (top, bottom) = (-1.0, timings.len() as f64);
         chart.rectangle([(band[0], top), (band[1], bottom)], BAND)?;
         chart.line([(1.0, top), (1.0, bottom)], RULE, 1)?;

@@ -6,15 +6,16 @@ use anyhow::Result;
 
 use super::axis::{Axis, TICK, Unit};
 use super::chart::{self, Area, FOOT, LABEL, MARGIN};
+use super::lanes::{Cross, Lanes};
 use super::{Field, Plots};
-use crate::drawing::{Colour, Drawing, Paint, Shape};
+use crate::drawing::{Drawing, Shape};
 use crate::record::State;
 use crate::report::digest::{self, Standing};
 use crate::stats;
 
 const PANELS_A_PAGE: usize = 6;
 const PANEL_HEIGHT: f32 = 160.0;
-const LANE_HEIGHT: f32 = 14.0;
+
 /// Sizes closer than this share of the axis are one point.
 const MOST_POINTS: f64 = 32.0;
 
@@ -23,13 +24,12 @@ struct Panel<'a> {
     sizes: Axis,
     /// One for each of the field's solvers.
     curves: Vec<Curve>,
+    crosses: Vec<Cross>,
 }
 
 #[derive(Default)]
 struct Curve {
     points: Vec<Point>,
-    /// Sizes with a case that has no time, and why.
-    failures: Vec<(f64, State)>,
 }
 
 struct Point {
@@ -39,14 +39,17 @@ struct Point {
 }
 
 pub fn plot(field: &Field, plots: &mut Plots) -> Result<()> {
-    let (families, single): (Vec<_>, Vec<_>) =
-        field.puzzle.families().partition(|family| digest::sizes(family).nth(1).is_some());
-    if families.is_empty() {
-        return plots.omit(field, "no family has more than one size");
+    let timed = |family: &[Standing]| family.iter().any(|result| result.summary.median.is_some());
+    let plotted = |family: &&[Standing]| digest::sizes(family).nth(1).is_some() && timed(family);
+    let families: Vec<_> = field.puzzle.families().filter(plotted).collect();
+    if !timed(&field.puzzle.results) {
+        return plots.omit(field, "no case has a time");
+    } else if families.is_empty() {
+        return plots.omit(field, "no family with a time has more than one size");
     }
-    if !single.is_empty() {
-        let (single, all) = (single.len(), single.len() + families.len());
-        plots.note(field, &format!("{single} of {all} families left out for having only one size"));
+    let all = field.puzzle.families().count();
+    if let left @ 1.. = all - families.len() {
+        plots.note(field, &format!("left out {left} of {all} families with one size or no time"));
     }
     plots.pages(
         field.puzzle.name,
@@ -70,9 +73,12 @@ impl<'a> Panel<'a> {
             false => size(result),
         };
         let mut curves: Vec<Curve> = field.solvers.iter().map(|_| Curve::default()).collect();
+        let mut crosses = Vec::new();
         for results in family.chunk_by(|a, b| bin(a) == bin(b)) {
             let size = size(&results[results.len() / 2]);
-            for (curve, tally) in curves.iter_mut().zip(field.tallies(results)) {
+            for ((curve, tally), solver) in
+                curves.iter_mut().zip(field.tallies(results)).zip(&field.solvers)
+            {
                 let summaries = || tally.results.iter().map(|result| &result.summary);
                 if let Some(time) = tally.median() {
                     let ends = summaries().filter_map(|summary| {
@@ -82,10 +88,12 @@ impl<'a> Panel<'a> {
                     curve.points.push(Point { size, time: time.max(1.0), interval });
                 }
                 let states: BTreeSet<State> = summaries().map(|summary| summary.state).collect();
-                curve.failures.extend(states.range(State::Bounded..).map(|&state| (size, state)));
+                let cross = |&state| Cross { state, size, colour: solver.style.colour };
+                crosses.extend(states.range(State::Bounded..).map(cross));
             }
         }
-        Self { family: &family[0].row().family, sizes, curves }
+        crosses.sort_by_key(|cross| cross.state);
+        Self { family: &family[0].row().family, sizes, curves, crosses }
     }
 }
 
@@ -117,9 +125,7 @@ fn draw(field: &Field, panels: &[Panel], title: &str, width: f32) -> Result<Draw
     };
     let pitch = ((width - MARGIN) / columns as f32).floor();
     for row in panels.chunks(columns) {
-        let failures = row.iter().flat_map(|panel| &panel.curves).flat_map(|curve| &curve.failures);
-        let lanes: Vec<State> =
-            Vec::from_iter(failures.map(|&(_, state)| state).collect::<BTreeSet<_>>());
+        let lanes = Lanes::new(row.iter().map(|panel| &panel.crosses[..]));
         let names = row.iter().map(|panel| LABEL.bold().wrap(panel.family, pitch - MARGIN, 2));
         let names: Vec<Vec<String>> = names.collect();
         let top = drawing.height + 20.0;
@@ -139,29 +145,19 @@ fn draw(field: &Field, panels: &[Panel], title: &str, width: f32) -> Result<Draw
 }
 
 impl Panel<'_> {
-    /// Failures have no time, so they lie in `lanes` of their own above the time axis.
     fn draw(
         &self,
         field: &Field,
         drawing: &mut Drawing,
         frame: Area,
         times: &Axis,
-        lanes: &[State],
+        lanes: &Lanes,
     ) -> Result<()> {
-        let names = lanes.iter().enumerate().map(|(lane, state)| (lane as f64, state.to_string()));
-        let lane_axis = Axis::places(lanes.len(), names.collect());
-        let indent = times.widest_label().max(lane_axis.widest_label()).ceil() + 8.0;
+        let indent = times.widest_label().max(lanes.widest_label()).ceil() + 8.0;
         let mut area =
             Area { left: frame.left + indent, width: frame.width - indent - 10.0, ..frame };
         let styles = || field.solvers.iter().map(|solver| solver.style);
-        if !lanes.is_empty() {
-            let height = LANE_HEIGHT * lanes.len() as f32;
-            chart::chart(drawing, Area { height, ..area }, (&self.sizes, &lane_axis), |chart| {
-                self.mark_failures(field, chart, lanes, area);
-                Ok(())
-            })?;
-            area.top += height + 8.0;
-        }
+        area.top += lanes.draw(drawing, area, &self.sizes, &self.crosses)?;
         let sizes = self.sizes.clone().ticked(area.width, chart::across);
         chart::chart(drawing, area, (&sizes, times), |chart| {
             for (curve, style) in self.curves.iter().zip(styles()) {
@@ -191,30 +187,5 @@ impl Panel<'_> {
         }
         drawing.height = drawing.height.max(middle + 8.0);
         Ok(())
-    }
-
-    /// A cross for each failure; those that would coincide stand side by side.
-    fn mark_failures(&self, field: &Field, chart: &mut chart::Chart, lanes: &[State], area: Area) {
-        const PITCH: f32 = 8.0;
-        for (lane, &state) in lanes.iter().enumerate() {
-            let mut crosses: Vec<(f64, Colour)> = Vec::new();
-            for (curve, solver) in self.curves.iter().zip(&field.solvers) {
-                let failures = curve.failures.iter().filter(|failure| failure.1 == state);
-                crosses.extend(failures.map(|&(size, _)| (size, solver.style.colour)));
-            }
-            crosses.sort_by(|a, b| a.0.total_cmp(&b.0));
-            for group in crosses.chunk_by(|a, b| a.0 == b.0) {
-                let (x, y) = chart.at(group[0].0, lane as f64);
-                let span = PITCH * (group.len() - 1) as f32;
-                let first = (x - span / 2.0).min(area.left + area.width - span).max(area.left);
-                for (index, &(_, colour)) in group.iter().enumerate() {
-                    let x = first + PITCH * index as f32;
-                    chart.overlay.extend([-3.0, 3.0].map(|lean| {
-                        let ends = vec![(x - lean, y - 3.0), (x + lean, y + 3.0)];
-                        Shape::Path(ends, Paint::Stroke(colour, 1.8))
-                    }));
-                }
-            }
-        }
     }
 }

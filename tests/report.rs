@@ -1,0 +1,251 @@
+//! `gridbench report`, from the outside. tests/browser/ looks at the page in Chromium.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const HEADER: &str = "puzzle,family,case,size,input_sha256,solver,build,round,scope,outcome,verdict,\
+                      objective,lower_bound,wall_ns,peak_rss_bytes,note\n";
+
+/// The columns from `outcome` to `wall_ns` of a right answer.
+fn right(nanoseconds: u64) -> String {
+    format!("finished,confirmed,5,5,{nanoseconds}")
+}
+
+/// Twelve rounds of each solver on three sizes. `solver@baseline` is that build of it.
+fn timings(solvers: &[&str], ending: impl Fn(&str, u64) -> String) -> String {
+    let mut csv = HEADER.to_owned();
+    for (size, round) in
+        [10, 100, 1000].into_iter().flat_map(|size| (0..12).map(move |round| (size, round)))
+    {
+        for name in solvers {
+            let (solver, build) = name.split_once('@').unwrap_or((name, "current"));
+            let ending = ending(name, size);
+            writeln!(
+                csv,
+                "task,maze,maze-{size},{size},{size:064},{solver},{build},{round},solve,{ending},4000000,why"
+            )
+            .unwrap();
+        }
+    }
+    csv
+}
+
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    fn gridbench(&self, arguments: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gridbench"));
+        command.args(arguments.split(' ')).current_dir(&self.0).output().unwrap()
+    }
+
+    /// The page that `report` writes into `out`.
+    fn report(&self, arguments: &str) -> String {
+        let output = self.gridbench(&format!("report {arguments} --out out"));
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(output.stdout, b"out/index.html\n");
+        self.read("out/index.html")
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+}
+
+fn between<'a>(text: &'a str, from: &str, to: &str) -> &'a str {
+    text.split_once(from).and_then(|(_, rest)| rest.split_once(to)).expect(from).0
+}
+
+fn headline(page: &str) -> &str {
+    between(page, "<h1>", "</h1>")
+}
+
+fn files(folder: &Path) -> Vec<String> {
+    let names = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+    let mut names: Vec<String> = names.map(|name| name.into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+fn quadratic_and_cubic() -> String {
+    timings(&["square", "cube"], |solver, size| match (solver, size) {
+        ("cube", 1000) => "timeout,,,,".into(),
+        ("cube", _) => right(size.pow(3)),
+        _ => right(size.pow(2)),
+    })
+}
+
+#[test]
+fn a_bare_csv_gives_a_page_and_each_plot_in_both_formats() {
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", quadratic_and_cubic()).report("a.csv");
+    assert_eq!(headline(&page), "All answers are right");
+    let mut expected = vec!["index.html".to_owned()];
+    for plot in ["cactus", "heatmap", "memory", "scaling", "spread"] {
+        expected.extend(["png", "svg"].map(|format| format!("{plot}-task.{format}")));
+        assert!(page.contains(&scratch.read(&format!("out/{plot}-task.svg"))), "{plot}");
+        let png = fs::read(scratch.path(&format!("out/{plot}-task.png"))).unwrap();
+        assert!(png.starts_with(b"\x89PNG"));
+    }
+    expected.sort();
+    assert_eq!(files(&scratch.path("out")), expected);
+    for reason in
+        ["meets its lower bound", "or two runs", "three runs or more", "without a run.json"]
+    {
+        assert!(page.contains(reason), "{reason}");
+    }
+}
+
+#[test]
+fn plots_give_exponents_timeouts_and_ratios() {
+    let scratch = Scratch::new();
+    scratch.file("a.csv", quadratic_and_cubic()).report("a.csv");
+    let (scaling, heat) =
+        (scratch.read("out/scaling-task.svg"), scratch.read("out/heatmap-task.svg"));
+    for text in [">2.00<", ">3.00<", ">timeout<", ">1 ms<"] {
+        assert!(scaling.contains(text), "{text}");
+    }
+    // The geometric mean of 10 and 100.
+    assert!(heat.contains(">31.6×<") && heat.contains(">1 timeout<"), "{heat}");
+}
+
+#[test]
+fn a_gap_between_bounds_is_plotted_and_has_no_time() {
+    let csv = timings(&["anytime"], |_, _| "finished,unconfirmed,20,15,777000000".into());
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", csv).report("a.csv");
+    assert!(scratch.read("out/gap-task.svg").contains(">25%<"));
+    assert!(page.contains("15–20") && !page.contains("777 ms"));
+    assert_eq!(headline(&page), "No wrong answer");
+}
+
+#[test]
+fn names_appear_as_typed_and_stay_inside_the_folder() {
+    let csv = timings(&["<script>", "a&b", "$x$", "żółw"], |_, size| right(size));
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", csv.replace("task,", "../up,")).report("a.csv");
+    assert_eq!(files(scratch.0.path()), ["a.csv", "out"]);
+    let plots = files(&scratch.path("out")).into_iter().filter(|file| file.ends_with(".svg"));
+    let plots: Vec<String> = plots.map(|file| scratch.read(&format!("out/{file}"))).collect();
+    assert_eq!((plots.len(), page.matches("<script").count()), (5, 1));
+    for name in ["&lt;script&gt;", "a&amp;b", "$x$", "żółw"] {
+        assert!(
+            plots.iter().chain([&page]).all(|text| text.contains(&format!(">{name}<"))),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn empty_and_failed_runs_say_so() {
+    let scratch = Scratch::new();
+    assert_eq!(headline(&scratch.file("a.csv", HEADER).report("a.csv")), "Nothing was run");
+    let page = scratch.file("a.csv", timings(&["a"], |_, _| "timeout,,,,".into())).report("a.csv");
+    assert_eq!(headline(&page), "Nothing finished");
+    assert!(page.contains("No plot for task: no case has a time."));
+}
+
+#[test]
+fn extreme_figures_are_plotted() {
+    let csv = timings(&["a", "b", "a@baseline"], |solver, size| match (solver, size) {
+        ("a", 10) => right(0),
+        ("a", _) => right(u64::MAX),
+        _ => format!("finished,unconfirmed,{},0,1", u64::MAX),
+    });
+    let csv = csv.replace(",10,0", ",0,0").replace(",1000,0", &format!(",{},0", u64::MAX));
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", csv.replace(",4000000,", ",0,")).report("a.csv");
+    assert!(page.contains("scaling-task.svg") && !page.contains("NaN"));
+}
+
+#[test]
+fn pictures_of_wrong_answers_are_embedded_while_they_fit() {
+    let scratch = Scratch::new();
+    scratch.file("run/timings.csv", timings(&["a"], |_, _| "finished,invalid,,,".into()));
+    for (size, bytes) in [(10, 10), (100, 11_000_000), (1000, 10)] {
+        let png = [&b"\x89PNG\r\n\x1a\n"[..], &vec![0; bytes]].concat();
+        scratch.file(&format!("run/failures/task/maze-{size}/a/picture.png"), png);
+    }
+    let page = scratch.report("run");
+    assert_eq!(headline(&page), "3 wrong answers");
+    assert_eq!(page.matches("data:image/png;base64,").count(), 2);
+    assert!(page.len() < 1_000_000 && page.contains("does not fit"));
+}
+
+#[test]
+fn a_paired_run_opens_with_its_regression_and_plots_the_worst_first() {
+    let csv = timings(&["a", "a@baseline"], |solver, size| match (solver, size) {
+        ("a", 100) => right(1500),
+        ("a", 1000) => right(1200),
+        _ => right(1000),
+    });
+    let scratch = Scratch::new();
+    assert_eq!(
+        headline(&scratch.file("a.csv", csv).report("a.csv")),
+        "A regression; all answers are right"
+    );
+    let plot = scratch.read("out/ratios-paired.svg");
+    let places = ["+50.0%, slower", "+20.0%, slower", "+0.0%, no change"]
+        .map(|row| plot.find(row).expect(row));
+    assert!(places.is_sorted());
+    assert_eq!(headline(&scratch.report("a.csv --threshold 60%")), "All answers are right");
+}
+
+#[test]
+fn two_solvers_are_compared_on_request_and_their_plot_does_not_outlive_it() {
+    let scratch = Scratch::new();
+    scratch.file("a.csv", quadratic_and_cubic()).file("out/mine.svg", "");
+    assert!(headline(&scratch.report("a.csv --solvers square,cube")).contains("regression"));
+    assert!(scratch.path("out/ratios-paired.png").exists());
+    scratch.report("a.csv");
+    assert!(
+        !scratch.path("out/ratios-paired.png").exists() && scratch.path("out/mine.svg").exists()
+    );
+}
+
+#[test]
+fn two_runs_are_compared_and_many_make_a_trend() {
+    let scratch = Scratch::new();
+    for night in 0..10 {
+        let time = if night < 6 { 1000 } else { 2000 };
+        scratch
+            .file(&format!("n{night}/timings.csv"), timings(&["a"], |_, size| right(size * time)));
+    }
+    assert!(headline(&scratch.report("n0 n9")).starts_with("A regression"));
+    assert!(scratch.read("out/ratios-stored.svg").contains(">2.00×, slower<"));
+    assert_eq!(headline(&scratch.report("n9 n0")), "All answers are right");
+    let page = scratch.report("n9 n8 n7 n6 n5 n4 n3 n2 n1 n0");
+    assert!(headline(&page).starts_with("Slower than it was"));
+    assert!(scratch.read("out/trend-history.svg").contains(">2.00× at n6<"));
+}
+
+#[test]
+fn bad_input_is_named_and_writes_nothing() {
+    let scratch = Scratch::new();
+    scratch.file("a.csv", quadratic_and_cubic());
+    for (arguments, cause) in
+        [("absent.csv", "absent.csv"), ("a.csv --solvers square,nobody", "nobody")]
+    {
+        let output = scratch.gridbench(&format!("report {arguments} --out out"));
+        assert_eq!(output.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause));
+        assert!(!scratch.path("out").exists());
+    }
+}
