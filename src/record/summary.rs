@@ -11,7 +11,7 @@ use crate::{files, stats};
 
 /// What came of an execution. The order is that of precedence: one bad round decides for all,
 /// because the median of the rounds that happened to succeed would flatter the solver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
     Skipped,
     /// Finished, but stored without a time or a verdict.

@@ -264,10 +264,20 @@ impl Tally<'_> {
     }
 }
 
-/// The faults of all puzzles, the gravest first and then the smallest input.
+/// The faults of all puzzles. Each solver's smallest input for each kind of fault comes before
+/// anyone's second, so that the first few tell the whole story.
 pub fn faults<'a>(puzzles: &[Puzzle<'a>]) -> Vec<&'a Row> {
     let results = puzzles.iter().flat_map(|puzzle| &puzzle.results);
     let mut faults: Vec<&Row> = results.filter_map(|result| result.summary.fault).collect();
     faults.sort_by_key(|row| (Reverse(State::of(row)), row.size));
-    faults
+    let mut seen = HashMap::new();
+    let turn = |row: &'a Row| {
+        let turn =
+            seen.entry((&row.puzzle, &row.solver, row.build, State::of(row))).or_insert(0_usize);
+        *turn += 1;
+        (*turn, row)
+    };
+    let mut turns: Vec<_> = faults.into_iter().map(turn).collect();
+    turns.sort_by_key(|&(turn, _)| turn);
+    turns.into_iter().map(|(_, row)| row).collect()
 }

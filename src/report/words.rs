@@ -77,7 +77,8 @@ pub fn shorten(text: &str, columns: usize) -> String {
         letters.take_while(fits).collect()
     }
     let text = printable(text);
-    if text.width() <= columns {
+    // Marks without a width must not make the result endless.
+    if text.width().max(text.chars().count() / 2) <= columns {
         return text;
     }
     let head = take(text.chars(), columns / 2);

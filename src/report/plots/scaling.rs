@@ -170,6 +170,8 @@ impl Panel<'_> {
             }
             Ok(())
         })?;
+        let name = (frame.left, area.top + area.height + 12.0);
+        drawing.shapes.push(Shape::Text(name, "size".into(), TICK));
         let (mut left, mut middle) = (frame.left, area.top + area.height + FOOT + 6.0);
         let exponents = self.curves.iter().zip(styles());
         let exponents = exponents.filter_map(|(curve, style)| Some((curve.exponent()?, style)));
