@@ -200,7 +200,8 @@ mod tests {
     /// A square floor, and a walk to and fro over its first `rows` rows.
     fn sweep(side: u32, rows: u32) -> Picture {
         let row = |row: u32| {
-            (0..side).map(move |step| (row, if row % 2 == 0 { step } else { side - 1 - step }))
+            (0..side)
+                .map(move |step| (row, if row.is_multiple_of(2) { step } else { side - 1 - step }))
         };
         Picture {
             columns: side as usize,

@@ -1,10 +1,10 @@
 //! The rounds of one solver on one case, folded into one result, and `summary.csv`.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
+use foldhash::HashMap;
 
 use super::{Outcome, Row, Verdict, csv_line};
 use crate::{files, stats};
@@ -133,7 +133,7 @@ fn gap(row: &Row) -> Option<u64> {
 
 /// One summary for each case, solver and build, in order of first appearance.
 pub fn summarise(rows: &[Row]) -> Vec<Summary<'_>> {
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     let mut summaries = Vec::new();
     for row in rows {
         let key = (&*row.puzzle, &*row.case, &*row.solver, row.build, row.scope);

@@ -86,8 +86,9 @@ impl<'a> Puzzle<'a> {
         for result in &mut results {
             result.entrant = places[&key(result.row())];
         }
-        // Rows are stored as they finish, so their order differs from run to run.
-        results.sort_unstable_by_key(|result| {
+        // Rows are stored as they finish, so their order differs from run to run. With the keys
+        // cached, sorting does not visit the rows, which lie all over memory.
+        results.sort_by_cached_key(|result| {
             let row = result.row();
             (&*row.family, row.size, &*row.case, result.entrant)
         });

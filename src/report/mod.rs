@@ -53,8 +53,9 @@ struct Report<'a> {
 /// of the page.
 pub fn write(runs: &[Run], out: &Path, options: &Options) -> Result<PathBuf> {
     let (run, earlier) = runs.split_last().context("there is no run to report on")?;
-    let comparisons = comparisons(run, earlier.last(), options)?;
-    let puzzles = digest::digest(&run.rows);
+    let compare = || comparisons(run, earlier.last(), options);
+    let (comparisons, puzzles) = rayon::join(compare, || digest::digest(&run.rows));
+    let comparisons = comparisons?;
     let history = options.history.as_ref();
     let mut palette = Palette::default();
     for puzzle in &puzzles {

@@ -146,7 +146,7 @@ impl Axis {
             distance >= (room(of_a) + room(of_b)) / 2.0
         };
         let mut sets = unit.candidates(self.from.max(0.0), self.to).into_iter().map(label);
-        let fits = |ticks: &Vec<(f64, String)>| ticks.is_sorted_by(|a, b| apart(a, b));
+        let fits = |ticks: &Vec<(f64, String)>| ticks.is_sorted_by(&apart);
         self.ticks = sets.find(fits).unwrap_or_default();
         self
     }

@@ -15,6 +15,7 @@ mod trend;
 use anyhow::Result;
 pub use palette::Palette;
 use palette::Style;
+use rayon::prelude::*;
 pub use trend::notable;
 
 use super::Report;
@@ -98,7 +99,7 @@ fn of_one_run(puzzles: &[Puzzle], palette: &Palette) -> Result<Vec<Plots>> {
         }
         Ok(plots)
     };
-    kinds.into_iter().map(section).collect()
+    kinds.into_par_iter().map(section).collect()
 }
 
 impl<'a> Field<'a> {
