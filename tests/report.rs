@@ -234,6 +234,8 @@ fn two_runs_are_compared_and_many_make_a_trend() {
     let page = scratch.report("n9 n8 n7 n6 n5 n4 n3 n2 n1 n0");
     assert!(headline(&page).starts_with("Slower than it was"));
     assert!(scratch.read("out/trend-history.svg").contains(">2.00× at n6<"));
+    assert_eq!(headline(&scratch.report("n4 n5 n6 n7 n8 n9 --pin n6")), "All answers are right");
+    assert!(scratch.report("n7 n8 n9 --pin n0").contains("Trend over 4 runs"));
 }
 
 #[test]

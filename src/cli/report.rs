@@ -23,6 +23,9 @@ pub(super) struct Args {
     /// The least change that counts, in place of the defaults of `compare` and `history`
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
     threshold: Option<f64>,
+    /// The run that the trend is measured from: its name, path or commit [default: the oldest]
+    #[arg(long, value_name = "RUN")]
+    pin: Option<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
@@ -35,8 +38,13 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     if shown.len() > 2 {
         // One run at a time, so that a year of them fits in memory.
         let nights = shown.iter().map(|path| Ok(Night::of(&Run::open(path)?)));
-        let found = compare::history(nights.collect::<Result<_>>()?, None, &settings);
-        shown = found.nights[shown.len() - 2..].iter().map(|night| night.path.clone()).collect();
+        let mut nights: Vec<Night> = nights.collect::<Result<_>>()?;
+        let given: Vec<PathBuf> = nights.iter().map(|night| night.path.clone()).collect();
+        let pin = args.pin.map(|pin| super::history::find_pin(&pin, &mut nights)).transpose()?;
+        let found = compare::history(nights, pin.as_deref(), &settings);
+        shown = found.nights.iter().map(|night| night.path.clone()).collect();
+        shown.retain(|path| given.contains(path));
+        shown.drain(..shown.len() - 2);
         history = Some(found);
     }
     let runs: Vec<Run> = shown.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
