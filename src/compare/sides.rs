@@ -52,7 +52,9 @@ fn split<'a, K: Hash + Eq>(
     key: impl Fn(&'a Row) -> K,
 ) -> Vec<Sides<'a>> {
     let rows = old.map(|row| (false, row)).chain(new.map(|row| (true, row)));
-    let divide = |rows: Vec<(bool, &'a Row)>| {
+    let divide = |mut rows: Vec<(bool, &'a Row)>| {
+        // Two cases may have the same input, and then the first by name stands for both.
+        rows.sort_by_key(|(_, row)| &row.case);
         let mut sides = Sides::default();
         for (is_new, row) in rows {
             if is_new { sides.new.push(row) } else { sides.old.push(row) }

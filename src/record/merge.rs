@@ -131,7 +131,7 @@ fn write(merged: &Run, shards: &[Run]) -> Result<()> {
             ])?)?)
         })
     })?;
-    files::replace(&folder.join(RUN_JSON), serde_json::to_string_pretty(&merged.info)? + "\n")?;
+    merged.info.iter().try_for_each(|info| info.write(&folder.join(RUN_JSON)))?;
     for failures in shards.iter().map(|shard| shard.path.join(FAILURES)).filter(|f| f.is_dir()) {
         copy_folder(&failures, &folder.join(FAILURES))?;
     }
