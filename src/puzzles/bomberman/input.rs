@@ -2,17 +2,24 @@
 
 use std::io::Read;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
 use super::board::{Board, Cell, MAX_SIZE, MIN_SIZE, Spot, Terrain};
 use crate::text::{Line, Lines, ParseError, quote};
 
 pub fn read(source: &mut dyn Read) -> Result<Board, ParseError> {
+    read_with(Level::new(), source)
+}
+
+fn read_with(level: Level, source: &mut dyn Read) -> Result<Board, ParseError> {
     let mut lines = Lines::new(source, MAX_SIZE)?;
     let first = lines.next_filled()?;
     let size = read_size(&first.ok_or_else(|| {
         ParseError::whole("found no text; expected the size of a board, then its rows")
     })?)?;
 
-    let mut draft = Draft { terrain: Terrain::rock(size), start: None, goal: None };
+    let mut draft = Draft { level, terrain: Terrain::rock(size), start: None, goal: None };
     for row in 0..size {
         let Some(line) = lines.next_filled()? else {
             let cause = format!("the text ends after {row} of the board's rows; expected {size}");
@@ -43,6 +50,7 @@ fn read_size(line: &Line) -> Result<usize, ParseError> {
 
 /// A board as far as it has been read.
 struct Draft {
+    level: Level,
     terrain: Terrain,
     start: Option<Spot>,
     goal: Option<Spot>,
@@ -59,18 +67,35 @@ impl Draft {
                 None => format!("row {} has length {}; expected {size}", row + 1, text.len()),
             });
         }
-        (0..size).try_for_each(|column| self.read_cell((row, column), text))
+        dispatch!(self.level, simd => self.read_words(simd, row, text))
     }
 
-    fn read_cell(&mut self, spot: Spot, text: &[u8]) -> Result<(), String> {
+    /// Takes empty cells, bricks and rocks 64 at a time, and leaves the rare other letters to `read_end`.
+    #[inline(always)]
+    fn read_words<S: Simd>(&mut self, simd: S, row: usize, text: &[u8]) -> Result<(), String> {
+        let (whole, rest) = text.as_chunks::<64>();
+        let mut last = [b'X'; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for (word, letters) in whole.iter().chain([&last]).enumerate() {
+            let letters = u8x64::load_array_ref(simd, letters);
+            let open = letters.simd_eq(b'.').to_bitmask();
+            let soft = letters.simd_eq(b'#').to_bitmask() | open;
+            let rock = letters.simd_eq(b'X').to_bitmask() | letters.simd_eq(b'x').to_bitmask();
+            self.terrain.open.row_mut(row)[word] = open;
+            self.terrain.soft.row_mut(row)[word] = soft;
+            let mut others = !(soft | rock);
+            while others != 0 {
+                self.read_end((row, 64 * word + others.trailing_zeros() as usize), text)?;
+                others &= others - 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_end(&mut self, spot: Spot, text: &[u8]) -> Result<(), String> {
         let column = spot.1;
         let letter = text[column].to_ascii_uppercase();
         let end = match letter {
-            b'.' | b'#' => {
-                self.terrain.set(spot, if letter == b'.' { Cell::Empty } else { Cell::Brick });
-                return Ok(());
-            }
-            b'X' => return Ok(()),
             b'P' => &mut self.start,
             b'K' => &mut self.goal,
             _ => return Err(not_a_cell(text, column)),
@@ -124,7 +149,7 @@ mod tests {
 
     use proptest::prelude::*;
 
-    use super::super::testing::{board, boards};
+    use super::super::testing::{board, boards, levels};
     use super::*;
 
     fn parse(mut text: &[u8]) -> Result<Board, ParseError> {
@@ -183,7 +208,10 @@ mod tests {
 
         #[test]
         fn a_written_board_reads_back(board in boards(2..=140)) {
-            prop_assert_eq!(parse(&write(&board)), Ok(board));
+            let text = write(&board);
+            for level in levels() {
+                prop_assert_eq!(&read_with(level, &mut &text[..]).unwrap(), &board);
+            }
         }
 
         #[test]

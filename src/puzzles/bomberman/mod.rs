@@ -40,7 +40,7 @@ impl Puzzle for Bomberman {
 
     const SOLVERS: &'static [Solver<Self>] = solvers::ALL;
     const FAMILIES: &'static [Family<Board>] = families::ALL;
-    const REFERENCES: &'static [&'static str] = &["segments", "layered"];
+    const REFERENCES: &'static [&'static str] = &["fast", "segments", "layered"];
     const PATIENCE: Duration = Duration::from_secs(600);
     const DEFAULT_LIMIT: Option<Duration> = None;
 

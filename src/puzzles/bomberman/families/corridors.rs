@@ -11,9 +11,14 @@ pub const WALL_BRICK: Param =
     Param { name: "brick", about: "the share of bricks in the walls", default: 0.0 };
 pub const MAZE_BRICK: Param = Param { default: 0.3, ..WALL_BRICK };
 
-/// A depth-first maze whose rooms are the cells with even coordinates.
 pub fn maze(size: usize, params: &Params, rng: &mut Rng) -> Made {
     let mut terrain = Mix::wall(params.fraction(&MAZE_BRICK)?).terrain(size, rng);
+    let last_room = carve_maze(&mut terrain, rng);
+    unknown(terrain.with_ends((0, 0), last_room))
+}
+
+/// Digs a depth-first maze whose rooms are the cells with even coordinates. Returns the last room.
+pub fn carve_maze(terrain: &mut Terrain, rng: &mut Rng) -> Spot {
     let (mut here, mut trail) = ((0, 0), Vec::new());
     let mut ways = Vec::new();
     loop {
@@ -36,8 +41,8 @@ pub fn maze(size: usize, params: &Params, rng: &mut Rng) -> Made {
         terrain.set(way.step(here), Cell::Empty);
         here = way.step(way.step(here));
     }
-    let last_room = (size - 1) / 2 * 2;
-    unknown(terrain.with_ends((0, 0), (last_room, last_room)))
+    let last = (terrain.size - 1) / 2 * 2;
+    (last, last)
 }
 
 pub fn serpentine(size: usize, params: &Params, rng: &mut Rng) -> Made {
@@ -99,6 +104,6 @@ pub fn diagonal_snake(size: usize, params: &Params, rng: &mut Rng) -> Made {
 }
 
 /// Between walls of rock there is no shortcut.
-fn corridor(board: Board, moves: usize, brick: f64) -> Made {
+pub fn corridor(board: Board, moves: usize, brick: f64) -> Made {
     if brick == 0.0 { planted(board, moves) } else { unknown(board) }
 }

@@ -40,7 +40,7 @@ pub fn corners(size: usize) -> [Spot; 2] {
 }
 
 /// Every cell between two opposite corners, top left first. Either side may be one cell long.
-pub fn rectangle((top, left): Spot, (bottom, right): Spot) -> impl Iterator<Item = Spot> {
+pub fn rectangle((top, left): Spot, (bottom, right): Spot) -> impl Iterator<Item = Spot> + Clone {
     (top..=bottom).flat_map(move |row| (left..=right).map(move |column| (row, column)))
 }
 

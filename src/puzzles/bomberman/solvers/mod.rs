@@ -1,11 +1,14 @@
 //! The table of solvers.
 
+mod fast;
 mod grid;
 mod layered;
 mod naive;
 mod segments;
 #[cfg(test)]
 mod tests;
+
+use fearless_simd::Level;
 
 use super::{Answer, Bomberman};
 use crate::puzzle::{Solution, Solver, SolverInfo};
@@ -22,6 +25,10 @@ pub const ALL: &[Solver<Bomberman>] = &[
     Solver {
         info: exact("layered", "one search over cells and phases of the blast"),
         solve: |board, _| layered::solve(board),
+    },
+    Solver {
+        info: exact("fast", "bit-parallel shortcuts, then a pruned search and a vector sweep"),
+        solve: |board, _| fast::solve(board, Level::new()),
     },
 ];
 

@@ -11,7 +11,7 @@ use super::super::testing::{board, boards};
 use super::super::{families, input, symmetry};
 use super::*;
 use crate::objective::Objective::{self, Impossible, Value};
-use crate::puzzle::{Control, Params, Rng};
+use crate::puzzle::{Control, ParamValue, Params, Rng};
 
 /// The optimum on which all solvers agree; `naive` takes part on small boards.
 fn agreed(board: &Board) -> Objective {
@@ -72,13 +72,16 @@ fn fixtures_have_their_optimum_in_every_symmetry() {
 
 #[test]
 fn every_family_has_its_size_and_its_planted_optimum() {
+    let rock_walls = Params([("brick".to_owned(), ParamValue::Number(0.0))].into());
     for family in families::ALL {
         for size in (family.min_size..=36).chain([63, 64, 65, 130]) {
             let mut rng = Rng::seed_from_u64(size as u64);
-            let made = (family.generate)(size, &Params::default(), &mut rng).unwrap();
-            assert_eq!(made.input.size(), size, "{}", family.name);
-            let optimum = agreed(&symmetry::apply(made.input, size % symmetry::COUNT));
-            assert_eq!(optimum, made.optimum.unwrap_or(optimum), "{} at {size}", family.name);
+            for params in [&Params::default(), &rock_walls] {
+                let made = (family.generate)(size, params, &mut rng).unwrap();
+                assert_eq!(made.input.size(), size, "{}", family.name);
+                let optimum = agreed(&symmetry::apply(made.input, size % symmetry::COUNT));
+                assert_eq!(optimum, made.optimum.unwrap_or(optimum), "{} at {size}", family.name);
+            }
         }
     }
 }

@@ -1,0 +1,66 @@
+//! The worst cases of the solver `fast`: none has a straight route, and no flood settles one.
+
+use super::Made;
+use super::corridors::{WALL_BRICK, carve_maze, corridor};
+use super::paint::{Mix, impossible, rectangle, unknown};
+use crate::puzzle::{Param, Params, Rng};
+use crate::puzzles::bomberman::board::{Cell, Terrain, Way};
+
+pub const FEW_BRICKS: Param = Param { default: 0.002, ..WALL_BRICK };
+
+/// One corridor that runs all round the passages of a maze, which become its inner wall. It adds
+/// eight cells for each room, and is cut once, between P and K.
+pub fn labyrinth(size: usize, params: &Params, rng: &mut Rng) -> Made {
+    let brick = params.fraction(&FEW_BRICKS)?;
+    let mut plan = Terrain::rock((size - 1) / 2);
+    carve_maze(&mut plan, rng);
+    let passages = rectangle((0, 0), (plan.size - 1, plan.size - 1));
+    let passages = passages.filter(|&spot| plan.cell(spot) == Cell::Empty);
+
+    let wall = Mix::wall(brick);
+    let mut terrain = wall.terrain(size, rng);
+    for (row, column) in passages.clone() {
+        terrain.fill(rectangle((2 * row, 2 * column), (2 * row + 2, 2 * column + 2)), Cell::Empty);
+    }
+    for spot in passages {
+        let centre = (2 * spot.0 + 1, 2 * spot.1 + 1);
+        terrain.set(centre, wall.draw(rng));
+        for way in [Way::Right, Way::Down] {
+            if plan.cell(way.step(spot)) == Cell::Empty {
+                terrain.set(way.step(centre), wall.draw(rng));
+            }
+        }
+    }
+    terrain.set((1, 0), Cell::Rock);
+    let rooms = plan.size.div_ceil(2).pow(2);
+    corridor(terrain.with_ends((0, 0), (2, 0)), 8 * rooms - 2, brick)
+}
+
+/// P and K each lie at the end of a winding tail, above and below one ragged field. The route is so
+/// long that neither search can leave out any of the field.
+pub fn two_tails(size: usize, _: &Params, rng: &mut Rng) -> Made {
+    let (last, lanes) = (size - 1, (size / 5).min(4));
+    let mut terrain = Mix::LIGHT.terrain(size, rng);
+    for lane in 0..lanes {
+        let door = if lane % 2 == 0 { last } else { 0 };
+        for (row, inwards) in [(2 * lane, Way::Down), (last - 2 * lane, Way::Up)] {
+            let (wall, _) = inwards.step((row, 0));
+            terrain.fill(rectangle((row, 0), (row, last)), Cell::Empty);
+            terrain.fill(rectangle((wall, 0), (wall, last)), Cell::Rock);
+            terrain.set((wall, door), Cell::Empty);
+        }
+    }
+    for row in [2 * lanes, last - 2 * lanes] {
+        terrain.fill(rectangle((row, 0), (row, last)), Cell::Empty);
+    }
+    unknown(terrain.with_ends((0, 0), (last, 0)))
+}
+
+/// A maze with walls of rock, but for one brick, and K walled in by rock in its last room.
+pub fn sealed_maze(size: usize, _: &Params, rng: &mut Rng) -> Made {
+    let mut terrain = Terrain::rock(size);
+    let goal = carve_maze(&mut terrain, rng);
+    terrain.set((1, 1), Cell::Brick);
+    terrain.fill([Way::Up.step(goal), Way::Left.step(goal)], Cell::Rock);
+    impossible(terrain.with_ends((0, 0), goal))
+}

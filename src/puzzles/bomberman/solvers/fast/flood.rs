@@ -1,0 +1,69 @@
+//! Proves `NIE` where rock alone parts P from K, in O(n²/64) time.
+//!
+//! It floods everything but rock from P, a row at a time, in passes that run down and up by turns.
+//! An open region fills in a few passes. A winding one would take many, so the flood gives up.
+
+use super::bits::Carry;
+use crate::puzzles::bomberman::Board;
+use crate::puzzles::bomberman::board::Plane;
+
+/// The flood gives up after so many passes, or after this many rows for each row of the board.
+const MOST_PASSES: usize = 16;
+const MOST_VISITS: usize = 3;
+
+/// `false` proves nothing.
+#[inline(always)]
+pub fn parts_ends(board: &Board, work: &mut u64) -> bool {
+    let (size, soft) = (board.size(), &board.terrain().soft);
+    let mut wet = Plane::new(size);
+    let mut front = vec![0; soft.row(0).len()];
+    // The rows that have changed since they were last poured into the row above, and below.
+    let mut fresh = vec![[false; 2]; size];
+    let (start_row, start_column) = board.start();
+    front[start_column / 64] = 1 << (start_column % 64);
+    pour(&mut front, wet.row_mut(start_row), soft.row(start_row));
+    fresh[start_row] = [true; 2];
+
+    let mut visits = 0;
+    for pass in 0..MOST_PASSES {
+        let down = pass % 2 == 0;
+        for step in 1..size {
+            let (from, to) = if down { (step - 1, step) } else { (size - step, size - step - 1) };
+            if std::mem::take(&mut fresh[from][usize::from(down)]) {
+                visits += 1;
+                *work += front.len() as u64;
+                front.copy_from_slice(wet.row(from));
+                if pour(&mut front, wet.row_mut(to), soft.row(to)) {
+                    fresh[to] = [true; 2];
+                }
+                if wet.get(board.goal()) || visits > MOST_VISITS * size {
+                    return false;
+                }
+            }
+        }
+        // The first and last rows have nowhere to pour.
+        (fresh[0][0], fresh[size - 1][1]) = (false, false);
+        if !fresh.as_flattened().contains(&true) {
+            return !wet.get(board.goal());
+        }
+    }
+    false
+}
+
+/// Wets each segment of a row that holds a seed. Returns whether any was dry.
+#[inline(always)]
+fn pour(seeds: &mut [u64], wet: &mut [u64], soft: &[u64]) -> bool {
+    let (mut carry, mut any) = (Carry::default(), 0);
+    for ((seeds, wet), soft) in seeds.iter_mut().zip(&*wet).zip(soft) {
+        *seeds = carry.slide(*seeds & !wet, *soft);
+        any |= *seeds;
+    }
+    if any == 0 {
+        return false;
+    }
+    let mut carry = Carry::default();
+    for ((seeds, wet), soft) in seeds.iter().zip(wet).zip(soft).rev() {
+        *wet |= carry.slide(seeds.reverse_bits(), soft.reverse_bits()).reverse_bits();
+    }
+    true
+}

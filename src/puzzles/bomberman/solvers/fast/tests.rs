@@ -1,0 +1,97 @@
+//! Holds the tuned solver equal to its plain twin on each instruction set that this processor has.
+
+use proptest::prelude::*;
+use rand::SeedableRng;
+
+use super::*;
+use crate::objective::Objective;
+use crate::puzzle::{ParamValue, Params, Rng};
+use crate::puzzles::bomberman::board::{Cell, Terrain};
+use crate::puzzles::bomberman::check::check;
+use crate::puzzles::bomberman::solvers::segments;
+use crate::puzzles::bomberman::testing::{boards, levels};
+use crate::puzzles::bomberman::{families, symmetry};
+
+/// Also runs the later stages where an earlier one would have answered, in both widths of label.
+fn assert_equals_twin(board: &Board) -> Objective {
+    let optimum = segments::solve(board).lower_bound;
+    let first = solve(board, Level::new());
+    for level in levels() {
+        let solution = solve(board, level);
+        assert_eq!(solution.work, first.work, "{level:?} on {board:?}");
+        let narrow = dispatch!(level, simd => Fields::new(simd, board));
+        let search = Search::new(board, &narrow);
+        let wide = finish_wide(board, level, narrow, search, &mut 0);
+        for answer in [solution.answer, join_searches(board, level, &mut 0), wide] {
+            assert_eq!(check(board, &answer), Ok(optimum), "{level:?} on {board:?}");
+        }
+    }
+    let is_straight = optimum == Objective::Value(board.span() as u64);
+    assert_eq!(straight::route(board, &mut 0).is_some(), is_straight, "{board:?}");
+    optimum
+}
+
+fn generate(name: &str, size: usize, brick: f64) -> Board {
+    let family = families::ALL.iter().find(|family| family.name == name).unwrap();
+    let params = Params([("brick".to_owned(), ParamValue::Number(brick))].into());
+    (family.generate)(size, &params, &mut Rng::seed_from_u64(size as u64)).unwrap().input
+}
+
+#[test]
+fn equals_its_twin_around_every_vector_word_and_band_boundary() {
+    let sizes = [8, 16, 32, 48, 64, 96, 128].into_iter().flat_map(|edge| edge - 1..=edge + 1);
+    let mut which = 0;
+    for size in sizes {
+        for family in families::ALL.iter().filter(|family| family.min_size <= size) {
+            which = (which + 3) % symmetry::COUNT;
+            assert_equals_twin(&symmetry::apply(generate(family.name, size, 0.3), which));
+        }
+    }
+}
+
+#[test]
+fn equals_its_twin_on_routes_too_long_for_sixteen_bits() {
+    for (name, brick) in [("serpentine", 0.01), ("diagonal-snake", 0.0), ("labyrinth", 0.00003)] {
+        let optimum = assert_equals_twin(&symmetry::apply(generate(name, 520, brick), 5));
+        assert!(optimum > Objective::Value(1 << 16), "{name}: {optimum}");
+    }
+}
+
+#[test]
+fn equals_its_twin_where_the_route_just_fits_sixteen_bits_or_just_does_not() {
+    // A brick half way keeps the two searches apart, and each within half the range.
+    let mut terrain = generate("serpentine", 364, 0.0).terrain().clone();
+    terrain.set((180, 100), Cell::Brick);
+    for moves in 65_532..=65_537 {
+        // Lane 179 begins after 179 × 365 moves, and runs leftwards.
+        let goal = (2 * 179, 363 - (moves - 179 * 365));
+        let board = terrain.clone().with_ends((0, 0), goal);
+        assert_eq!(assert_equals_twin(&board), Objective::Value(moves as u64));
+    }
+}
+
+#[test]
+fn a_wall_of_rock_is_found_without_a_search() {
+    for which in 0..symmetry::COUNT {
+        assert!(flood::parts_ends(&symmetry::apply(generate("sealed", 200, 0.0), which), &mut 0));
+    }
+}
+
+#[test]
+fn a_short_route_spares_the_rest_of_the_board() {
+    let mut terrain = Terrain::from_fn(500, |_| Cell::Empty);
+    terrain.set((250, 250), Cell::Rock);
+    terrain.set((0, 0), Cell::Brick);
+    let solution = solve(&terrain.with_ends((250, 249), (250, 251)), Level::new());
+    assert_eq!(solution.lower_bound, Objective::Value(4));
+    assert!(solution.work < 500 * 500 / 10, "{}", solution.work);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(1500))]
+
+    #[test]
+    fn equals_its_twin_on_random_boards(board in prop_oneof![4 => boards(2..=20), 1 => boards(21..=140)]) {
+        assert_equals_twin(&board);
+    }
+}
