@@ -7,11 +7,12 @@ use super::{Picture, Spot, Tile};
 use crate::drawing::{Anchor, Colour, Paint, Pen, Shape};
 
 /// The least cell that has room for an arrowhead.
-const ARROW_CELL: f32 = 20.0;
+const ARROW_CELL: f32 = 32.0;
 
-pub(super) fn draw(picture: &Picture, view: View) -> Vec<Shape> {
+/// The tiles, and what lies on them.
+pub(super) fn draw(picture: &Picture, view: View) -> (Vec<Shape>, Vec<Shape>) {
     let cell = view.cell();
-    let (mut shapes, mut letters) = (Vec::new(), Vec::new());
+    let (mut tiles, mut letters, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
     for (index, &tile) in picture.tiles.iter().enumerate() {
         let (x, y) = view.centre(((index / view.columns) as u32, (index % view.columns) as u32));
         let mut reach = cell / 2.0;
@@ -24,10 +25,10 @@ pub(super) fn draw(picture: &Picture, view: View) -> Vec<Shape> {
         }
         if tile != Tile::Void {
             let corners = ((x - reach, y - reach), (x + reach - 1.0, y + reach - 1.0));
-            shapes.push(Shape::Rectangle(corners.0, corners.1, tile.colour()));
+            tiles.push(Shape::Rectangle(corners.0, corners.1, tile.colour()));
         }
     }
-    let width = (cell / 14.0).max(if letters.is_empty() { 2.5 } else { 1.0 });
+    let width = if letters.is_empty() { (cell / 4.0).min(4.5) } else { (cell / 26.0).max(1.0) };
     for stretch in fresh_stretches(&picture.walk) {
         let points = stretch.iter().map(|&spot| view.centre(spot)).collect();
         shapes.push(Shape::Path(points, Paint::Stroke(WALK, width)));
@@ -36,7 +37,7 @@ pub(super) fn draw(picture: &Picture, view: View) -> Vec<Shape> {
         }
     }
     shapes.extend(letters);
-    shapes
+    (tiles, shapes)
 }
 
 /// The walk without the steps that it has taken before, so that the grid bounds its length.
@@ -52,5 +53,5 @@ fn arrowhead(view: View, from: Spot, to: Spot) -> Shape {
     let length = (x - from_x).hypot(y - from_y);
     let (dx, dy) = ((x - from_x) / length * view.cell(), (y - from_y) / length * view.cell());
     let corner = |back: f32, side: f32| (x - back * dx - side * dy, y - back * dy + side * dx);
-    Shape::Path(vec![corner(0.27, 0.0), corner(0.46, 0.11), corner(0.46, -0.11)], Paint::Fill(WALK))
+    Shape::Path(vec![corner(0.3, 0.0), corner(0.47, 0.1), corner(0.47, -0.1)], Paint::Fill(WALK))
 }

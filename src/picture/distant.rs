@@ -8,11 +8,25 @@ use crate::drawing::{Bitmap, Colour, Paint, Shape};
 /// A walk of more blocks would be a blot as a line; it shades the image instead.
 const LONGEST_LINE: usize = 12_000;
 /// How far the blast is widened on each side, in pixels.
-const GLOW: usize = 3;
+const GLOW: usize = 6;
 /// Shades that a block of mixed cells is rounded to; fewer colours make a smaller file.
 const SHADE_STEP: u64 = 8;
 
-pub(super) fn draw(picture: &Picture, view: View) -> Vec<Shape> {
+fn block(&(row, column): &Spot, view: View) -> Spot {
+    (row / view.shrink as u32, column / view.shrink as u32)
+}
+
+/// The walk, a piece for each stay in a block.
+fn stays(picture: &Picture, view: View) -> impl Iterator<Item = &[Spot]> {
+    picture.walk.chunk_by(move |a, b| block(a, view) == block(b, view))
+}
+
+pub(super) fn is_shaded(picture: &Picture, view: View) -> bool {
+    stays(picture, view).nth(LONGEST_LINE).is_some()
+}
+
+/// The image, and what lies on it.
+pub(super) fn draw(picture: &Picture, view: View) -> (Vec<Shape>, Vec<Shape>) {
     let (mut image, lit) = terrain(picture, view);
     let reach = GLOW / view.zoom;
     let around = |at: usize| at.saturating_sub(reach)..at + reach + 1;
@@ -23,26 +37,23 @@ pub(super) fn draw(picture: &Picture, view: View) -> Vec<Shape> {
             image.fill(around(index % image.width), around(index / image.width), colour);
         }
     }
-    let shrink = view.shrink as u32;
-    let block = |&(row, column): &Spot| (row / shrink, column / shrink);
-    let stays = || picture.walk.chunk_by(|a, b| block(a) == block(b));
-    let mut line = None;
-    if stays().nth(LONGEST_LINE).is_none() {
-        let points = stays().map(|stay| view.centre(stay[stay.len() / 2])).collect();
-        line = Some(Shape::Path(points, Paint::Stroke(WALK, 2.5)));
+    let mut line = Vec::new();
+    if !is_shaded(picture, view) {
+        let points = stays(picture, view).map(|stay| view.centre(stay[stay.len() / 2])).collect();
+        line.push(Shape::Path(points, Paint::Stroke(WALK, 3.0)));
     } else {
         // From light to dark, which shows the direction where no single turn can be seen.
         const BANDS: usize = 16;
         for (band, part) in picture.walk.chunks(picture.walk.len().div_ceil(BANDS)).enumerate() {
             let share = band as f32 / (BANDS - 1) as f32;
             let Colour(rgb, _) = Colour::hex(0x4db2ff).towards(Colour::hex(0x003a75), share);
-            for (row, column) in part.iter().map(block) {
+            for (row, column) in part.iter().map(|spot| block(spot, view)) {
                 let index = row as usize * image.width + column as usize;
                 image.pixels.get_mut(index).into_iter().for_each(|pixel| *pixel = rgb);
             }
         }
     }
-    [Shape::Image(view.corner, image, view.zoom)].into_iter().chain(line).collect()
+    (vec![Shape::Image(view.corner, image, view.zoom)], line)
 }
 
 /// The mean colour of each block, faded, and the brightest lit tile in it.

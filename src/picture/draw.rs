@@ -6,7 +6,7 @@ use super::{Mark, Picture, Spot, Tile, close, distant};
 use crate::drawing::{Anchor, Colour, Drawing, Paint, Pen, Point, Shape};
 
 const MARGIN: f32 = 20.0;
-const LEAST_WIDTH: f32 = 440.0;
+const LEAST_WIDTH: f32 = 480.0;
 /// The grid's longer side in pixels, at most; twice that if letters would be too small to read.
 const SIDE: usize = 1200;
 const LARGEST_CELL: usize = 64;
@@ -14,6 +14,9 @@ const SMALLEST_LETTER: usize = 14;
 /// Smaller cells are pixels of an image, not shapes.
 const SMALLEST_SHAPE: usize = 8;
 const RULER: Pen = Pen::new(11.0, Colour::MUTED);
+
+/// Leaves room for a mark on the edge of the grid.
+const RULER_GAP: f32 = 16.0;
 
 pub(super) const WALK: Colour = Colour::hex(0x0067b1);
 
@@ -55,6 +58,10 @@ impl View {
         Self { corner: (0.0, 0.0), rows, columns, zoom, shrink: side.div_ceil(SIDE) }
     }
 
+    fn is_close(self) -> bool {
+        self.zoom >= SMALLEST_SHAPE
+    }
+
     /// The side of a cell in pixels.
     pub fn cell(self) -> f32 {
         self.zoom as f32 / self.shrink as f32
@@ -88,14 +95,14 @@ impl Picture {
 
     fn draw(&self) -> Drawing {
         let mut view = View::of(self);
-        let left = MARGIN + RULER.width(&view.rows.to_string()).ceil() + 12.0;
+        let left = MARGIN + RULER.width(&view.rows.to_string()).ceil() + RULER_GAP;
         let width = (left + view.pixels(view.columns) + MARGIN).max(LEAST_WIDTH);
         let mut drawing = Drawing::new(width, &self.caption);
         drawing.height = MARGIN - 6.0;
         let size = if width > 900.0 { 18.0 } else { 14.0 };
         drawing.paragraph(&self.caption, Pen::new(size, Colour::INK), MARGIN);
         drawing.height += 4.0;
-        drawing.legend(self.keys(), MARGIN, |key, (x, y)| match key {
+        drawing.legend(self.keys(view), MARGIN, |key, (x, y)| match key {
             Key::Tile(tile) => {
                 vec![Shape::Rectangle((x - 7.0, y - 7.0), (x + 7.0, y + 7.0), tile.colour())]
             }
@@ -104,24 +111,32 @@ impl Picture {
             }
             Key::Mark(mark) => symbol(mark, (x, y), 7.0),
         });
-        view.corner = (left, drawing.height.ceil() + 32.0);
+        view.corner = (left, drawing.height.ceil() + RULER_GAP + 18.0);
         drawing.height = view.corner.1 + view.pixels(view.rows) + MARGIN;
         drawing.shapes.extend(rulers(view));
-        drawing.shapes.extend(match view.zoom {
-            SMALLEST_SHAPE.. => close::draw(self, view),
-            _ => distant::draw(self, view),
-        });
-        let radius = (0.38 * view.cell()).max(9.0);
-        for &(spot, mark) in &self.marks {
-            drawing.shapes.extend(symbol(mark, view.centre(spot), radius));
-        }
+        let (ground, walk) =
+            if view.is_close() { close::draw(self, view) } else { distant::draw(self, view) };
+        let radius = (0.4 * view.cell()).max(if view.is_close() { 9.0 } else { 13.0 });
+        // Frames go under the walk, whose arrows cross them; solid marks go over it.
+        let marks = |frames: bool| {
+            let marks = self
+                .marks
+                .iter()
+                .filter(move |(_, mark)| frames == matches!(mark, Mark::Start | Mark::Goal));
+            marks.flat_map(|&(spot, mark)| symbol(mark, view.centre(spot), radius))
+        };
+        drawing
+            .shapes
+            .extend(ground.into_iter().chain(marks(true)).chain(walk).chain(marks(false)));
         drawing
     }
 
-    fn keys(&self) -> Vec<(Key, String)> {
+    fn keys(&self, view: View) -> Vec<(Key, String)> {
         let mut keys: Vec<_> =
             self.legend.iter().map(|&(tile, name)| (Key::Tile(tile), name)).collect();
-        keys.extend((self.walk.len() > 1).then_some((Key::Walk, "walk")));
+        let shaded = !view.is_close() && distant::is_shaded(self, view);
+        let walk = if shaded { "walk, from light to dark" } else { "walk" };
+        keys.extend((self.walk.len() > 1).then_some((Key::Walk, walk)));
         let marks = [
             (Mark::Start, "start"),
             (Mark::Goal, "end"),
@@ -145,11 +160,11 @@ fn rulers(view: View) -> Vec<Shape> {
     let numbers = |count: usize| (step..=count).step_by(step);
     let centre = |number: usize| view.centre((number as u32 - 1, number as u32 - 1));
     let columns = numbers(view.columns).map(|number| {
-        let at = (centre(number).0, view.corner.1 - 16.0);
+        let at = (centre(number).0, view.corner.1 - RULER_GAP - 5.0);
         Shape::Text(at, number.to_string(), RULER.anchored(Anchor::Middle))
     });
     let rows = numbers(view.rows).map(|number| {
-        let at = (view.corner.0 - 12.0, centre(number).1);
+        let at = (view.corner.0 - RULER_GAP, centre(number).1);
         Shape::Text(at, number.to_string(), RULER.anchored(Anchor::End))
     });
     columns.chain(rows).collect()

@@ -33,6 +33,7 @@ pub struct Standing<'a> {
     pub entrant: usize,
     /// The median over the least median of the same case and scope. A baseline sets that mark only
     /// where no current build has a time, or a solver would lose half its wins to its own twin.
+    /// None without a time, and on a case that no rival was entered for.
     pub ratio: Option<f64>,
 }
 
@@ -93,7 +94,7 @@ impl<'a> Puzzle<'a> {
             (&*row.family, row.size, &*row.case, result.entrant)
         });
         let rivals = |a: &Standing, b: &Standing| same_case(a, b) && a.row().scope == b.row().scope;
-        for rivals in results.chunk_by_mut(rivals) {
+        for rivals in results.chunk_by_mut(rivals).filter(|rivals| rivals.len() > 1) {
             // A time of zero is below the clock's resolution.
             let time = |result: &Standing| result.summary.median.map(|time| time.max(1.0));
             let least_of = |build| {
@@ -139,9 +140,14 @@ impl<'a> Puzzle<'a> {
     /// on fewest, and among equals from fast to slow.
     pub fn ranking(&self) -> Vec<(usize, Tally<'_>)> {
         let mut ranking: Vec<_> = self.tallies(&self.results).into_iter().enumerate().collect();
+        let cases = self.cases().count();
+        for (_, tally) in &mut ranking {
+            tally.absent = cases.saturating_sub(tally.results.len());
+        }
         ranking.sort_by_cached_key(|(entrant, tally)| {
             // Positive floats are in the order of their bits.
-            (self.entrants[*entrant].scope, Reverse(tally.timed()), tally.ratio().map(f64::to_bits))
+            let ratio = tally.ratio().unwrap_or(f64::INFINITY).to_bits();
+            (self.entrants[*entrant].scope, Reverse(tally.timed()), ratio)
         });
         ranking
     }
@@ -207,6 +213,8 @@ impl Failure {
 #[derive(Default)]
 pub struct Tally<'a> {
     pub results: Vec<&'a Standing<'a>>,
+    /// In a ranking, the cases of the puzzle that the entrant was not entered for.
+    absent: usize,
 }
 
 impl Tally<'_> {
@@ -229,22 +237,22 @@ impl Tally<'_> {
     }
 
     /// The median over the cases. A case without a time counts as slower than any other, or a
-    /// solver would gain by failing on the hard ones.
+    /// solver would gain by failing on the hard ones, or by being spared them.
     pub fn median(&self) -> Option<f64> {
         let mut times: Vec<f64> = self.times().collect();
-        if 2 * times.len() <= self.results.len() {
+        let cases = self.results.len() + self.absent;
+        if 2 * times.len() <= cases {
             return None;
         }
-        times.resize(self.results.len(), f64::MAX);
+        times.resize(cases, f64::MAX);
         times.sort_by(f64::total_cmp);
         stats::median(&times)
     }
 
-    /// The geometric mean of the ratios to the fastest, over the cases that have a time.
+    /// The geometric mean of the ratios to the fastest, over the cases that have one.
     pub fn ratio(&self) -> Option<f64> {
-        let sum: f64 = self.results.iter().filter_map(|result| result.ratio).map(f64::ln).sum();
-        let timed = self.timed();
-        (timed > 0).then(|| (sum / timed as f64).exp())
+        let ratios = self.results.iter().filter_map(|result| result.ratio);
+        stats::mean(ratios.map(f64::ln)).map(f64::exp)
     }
 
     /// How many cases met each kind of failure, the gravest first.

@@ -78,7 +78,8 @@ fn cell(tally: &Tally) -> String {
     let gravest = tally.results.iter().max_by_key(|result| Failure::of(&result.summary));
     let Some(gravest) = gravest else { return "-".into() };
     let Some(failure) = Failure::of(&gravest.summary) else {
-        return format!("{} {:>6}", median(tally), mean_ratio(tally));
+        let ratio = tally.ratio().map(words::ratio).unwrap_or_default();
+        return format!("{} {ratio:>6}", median(tally));
     };
     let what = match failure.state {
         State::Bounded => format!("bounds {}", words::objective(gravest.row())),

@@ -80,7 +80,7 @@ fn an_unconfirmed_time_is_marked() {
 fn scopes_are_ranked_apart() {
     let table =
         table([timed("c", "inner", 1), Row { scope: Scope::Process, ..timed("c", "outer", 9) }]);
-    assert_eq!(line(&table, "outer"), "outer process 9.00 ms - 1.00× confirmed");
+    assert_eq!(line(&table, "outer"), "outer process 9.00 ms - - confirmed");
     assert!(table.contains("same scope"), "{table}");
 }
 
@@ -114,6 +114,13 @@ fn timing_out_on_the_hard_cases_does_not_lower_a_median() {
     assert_eq!(line(&table, "steady"), "steady 3/3 2 50.0 ms 1.26×");
     assert_eq!(line(&table, "quitter"), "quitter 1/3 1 - 1.00× 2 timeout");
     assert!(table.rfind("steady") < table.rfind("quitter"), "{table}");
+}
+
+#[test]
+fn a_case_without_a_rival_earns_no_ratio_and_being_spared_it_no_median() {
+    let table = table([timed("a", "spared", 1), timed("a", "busy", 3), timed("b", "busy", 9)]);
+    assert_eq!(line(&table, "busy"), "busy 2/2 0 6.00 ms 3.00×");
+    assert_eq!(line(&table, "spared"), "spared 1/1 1 - 1.00×");
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub fn standings(puzzles: &[Puzzle], palette: &Palette) -> Markup {
     html! {
         @for table in tables { (table) }
         p.note {
-            "The median counts a case without a time as the slowest; a ? marks unconfirmed "
+            "The median is over all cases, and counts one without a time as the slowest; a ? marks unconfirmed "
             "answers. The ratio is the geometric mean, over a solver's timed cases, of its time "
             "over that of the fastest current solver on that case."
             @if all > MOST_STANDINGS { " The first " (MOST_STANDINGS) " of " (all) " solvers are shown." }

@@ -175,7 +175,7 @@ fn winner(puzzle: &Puzzle) -> Markup {
             h3 { (name(&puzzle.scoped_label(*entrant))) }
             p.muted {
                 "Solved " (tally.timed()) " of " (count(tally.results.len(), "case"))
-                ", the fastest on " (tally.wins())
+                @if tally.ratio().is_some() { ", ahead of its rivals on " (tally.wins()) }
                 @if tally.median().is_some() { "; median " (words::median(tally)) }
             }
         }

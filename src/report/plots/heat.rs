@@ -31,11 +31,15 @@ struct Cell {
 }
 
 pub fn plot(field: &Field, plots: &mut Plots) -> Result<()> {
-    let entrants = &field.puzzle.entrants;
-    if entrants.windows(2).all(|pair| pair[0].scope != pair[1].scope) {
-        return plots.omit(field, "no solver has a rival of its own scope");
+    let contested = |family: &&[Standing]| family.iter().any(|result| result.ratio.is_some());
+    let families: Vec<_> = field.puzzle.families().filter(contested).collect();
+    let all = field.puzzle.families().count();
+    match all - families.len() {
+        0 => {}
+        left if left == all => return plots.omit(field, "no time has a rival on its case"),
+        left => plots
+            .note(field, &format!("left out {left} of {all} families with no time or no rival")),
     }
-    let families: Vec<_> = field.puzzle.families().collect();
     plots.pages(
         field.puzzle.name,
         &families,
@@ -55,10 +59,12 @@ fn cells(field: &Field, family: &[Standing]) -> Vec<Cell> {
             Some((failure, _)) if failure.blame == Blame::Fault => FAULTY,
             // A good ratio on the easy cases alone is no win.
             Some(_) if tally.timed() < most => BEHIND,
-            _ => tally.ratio().and_then(class).unwrap_or(BEHIND),
+            _ if tally.timed() == 0 => BEHIND,
+            _ => tally.ratio().and_then(class).unwrap_or(Colour::WHITE),
         };
         let mark = if tally.unconfirmed() > 0 { " ?" } else { "" };
         let ratio = tally.ratio().map(|ratio| format!("{}{mark}", words::ratio(ratio)));
+        let ratio = ratio.or_else(|| (tally.timed() > 0).then(|| "no rival".into()));
         let failure = failure.map(|(failure, count)| format!("{count} {}", failure.state));
         Cell { fill, lines: ratio.into_iter().chain(failure).collect() }
     };
