@@ -251,3 +251,20 @@ fn bad_input_is_named_and_writes_nothing() {
         assert!(!scratch.path("out").exists());
     }
 }
+
+#[test]
+fn a_run_writes_its_own_report_with_a_picture_of_the_wrong_answer() {
+    let scratch = Scratch::new();
+    scratch.file("board.in", "3\nPX.\n.#.\n..K\n").file("rock.sh", r"printf '4\n2 2\nPPDD\n'");
+    let mut run = Command::new(env!("CARGO_BIN_EXE_gridbench"));
+    run.args(["run", "--puzzle", "bomberman", "--input", "board.in", "--out", "run"]);
+    let output =
+        run.args(["--external", "rock=sh rock.sh"]).current_dir(&scratch.0).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("run/report/index.html"));
+    let page = scratch.read("run/report/index.html");
+    assert_eq!(headline(&page), "1 wrong answer");
+    assert!(
+        between(&page, "id=\"failures\"", "</section>").contains("data:image/png;base64,iVBOR")
+    );
+}

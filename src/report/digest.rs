@@ -124,7 +124,7 @@ impl<'a> Puzzle<'a> {
     /// What the times of this puzzle cover.
     pub fn clock(&self) -> &'static str {
         match self.entrants[0].scope {
-            _ if self.mixes_scopes() => "ratios compare only solvers of the same scope",
+            _ if self.mixes_scopes() => "only times of the same scope compare",
             Scope::Solve => "times cover the solve alone",
             Scope::Process => "times cover the whole process",
         }

@@ -35,6 +35,11 @@ pub fn summary_table(run: &Run) -> String {
     if results.any(|result| result.summary.is_unconfirmed()) {
         parts.push("? unconfirmed: a valid answer, but nothing else shows it to be optimal".into());
     }
+    if puzzles.iter().any(Puzzle::mixes_scopes) {
+        parts.push(
+            "With --scope process, built-in and external solvers are ranked together.".into(),
+        );
+    }
     parts.extend(faults(&puzzles));
     parts.join("\n\n") + "\n"
 }
@@ -115,7 +120,7 @@ fn by_solver(puzzle: &Puzzle, cases: usize) -> String {
             row.extend([median(tally), range, mean_ratio(tally), answer, ending]);
         } else {
             let timed = format!("{}/{}", tally.timed(), tally.results.len());
-            let wins = tally.wins().to_string();
+            let wins = words::wins(tally);
             row.extend([timed, wins, median(tally), mean_ratio(tally), tally.remarks()]);
         }
         row

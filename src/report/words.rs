@@ -34,6 +34,10 @@ pub fn mean_ratio(tally: &Tally) -> String {
     tally.ratio().map_or("-".into(), ratio)
 }
 
+pub fn wins(tally: &Tally) -> String {
+    tally.ratio().map_or("-".into(), |_| tally.wins().to_string())
+}
+
 /// The failure, or else the verdict.
 pub fn ending(summary: &Summary) -> String {
     let verdict = || summary.row.verdict.map(|verdict| verdict.to_string());

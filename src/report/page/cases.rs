@@ -37,7 +37,7 @@ pub fn standings(puzzles: &[Puzzle], palette: &Palette) -> Markup {
                         (shorten(&puzzle.scoped_label(*index), 80))
                     }
                     td.n { (tally.timed()) "/" (tally.results.len()) }
-                    td.n.minor { (tally.wins()) }
+                    td.n.minor { (words::wins(tally)) }
                     td.n { (words::median(tally)) }
                     td.n { (words::mean_ratio(tally)) }
                     td.word { (tally.remarks()) }

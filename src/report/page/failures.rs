@@ -44,15 +44,17 @@ fn card(row: &Row, run: &Path, room: &mut usize) -> Markup {
     let drawn = saved && path.is_file();
     let picture = drawn.then(|| read_png(&path, room)).flatten();
     html! {
-        div.card.bad {
-            h3 { (name(&digest::label(&row.solver, row.build))) ": " (words::fault(row)) }
-            p { (name(&row.puzzle)) ", case " b { (name(&row.case)) } ", size " (row.size) }
-            @if !row.note.is_empty() { p { code { (words::shorten(&row.note, 1000)) } } }
-            @if saved {
-                p.muted { "The input and the answers are in " code { (folder.display()) } }
+        div.card.bad.fault {
+            div {
+                h3 { (name(&digest::label(&row.solver, row.build))) ": " (words::fault(row)) }
+                p { (name(&row.puzzle)) ", case " b { (name(&row.case)) } ", size " (row.size) }
+                @if !row.note.is_empty() { p { code { (words::shorten(&row.note, 1000)) } } }
+                @if saved {
+                    p.muted { "The input and the answers are in " code { (folder.display()) } }
+                }
             }
             @if let Some(png) = picture {
-                img.large[row.size > 40] alt="The wrong answer, drawn on its input"
+                img.large[row.size > 16] alt="The wrong answer, drawn on its input"
                     src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) };
             } @else if drawn {
                 p.muted { "Its " code { (FAILURE_PICTURE) } " is unreadable or does not fit into this page." }

@@ -176,7 +176,7 @@ fn winner(puzzle: &Puzzle) -> Markup {
             p.muted {
                 "Solved " (tally.timed()) " of " (count(tally.results.len(), "case"))
                 @if tally.ratio().is_some() { ", ahead of its rivals on " (tally.wins()) }
-                @if tally.median().is_some() { "; median " (words::median(tally)) }
+                @if tally.median().is_some() { br; "Median " (words::median(tally)) }
             }
         }
         @if ranking.is_empty() {

@@ -65,6 +65,7 @@ fn cells(field: &Field, family: &[Standing]) -> Vec<Cell> {
         let mark = if tally.unconfirmed() > 0 { " ?" } else { "" };
         let ratio = tally.ratio().map(|ratio| format!("{}{mark}", words::ratio(ratio)));
         let ratio = ratio.or_else(|| (tally.timed() > 0).then(|| "no rival".into()));
+        let ratio = ratio.or_else(|| tally.results.is_empty().then(|| "not run".into()));
         let failure = failure.map(|(failure, count)| format!("{count} {}", failure.state));
         Cell { fill, lines: ratio.into_iter().chain(failure).collect() }
     };
@@ -148,6 +149,7 @@ impl Cell {
     fn texts(&self, (x, y): (f32, f32), room: f32) -> Vec<Shape> {
         let colour = match self.fill {
             FAULTY => ALARM,
+            Colour::WHITE => Colour::MUTED,
             fill if fill == CLASSES[0].1 => Colour::WHITE,
             _ => Colour::INK,
         };

@@ -120,13 +120,6 @@ impl<'a> Field<'a> {
         let mut all = self.puzzle.tallies(results);
         self.solvers.iter().map(|solver| std::mem::take(&mut all[solver.entrant])).collect()
     }
-
-    /// Headings and a legend of all plotted solvers.
-    fn sheet(&self, width: f32, title: &str, about: &str) -> Drawing {
-        let mut drawing = chart::sheet(width, title, about);
-        legend(&mut drawing, &self.solvers);
-        drawing
-    }
 }
 
 fn legend<'a>(drawing: &mut Drawing, solvers: impl IntoIterator<Item = &'a Solver>) {

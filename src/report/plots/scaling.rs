@@ -1,5 +1,6 @@
 //! Time against size: a panel for each family, a line for each solver.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -14,7 +15,6 @@ use crate::report::digest::{self, Standing};
 use crate::stats;
 
 const PANELS_A_PAGE: usize = 6;
-const PANEL_HEIGHT: f32 = 160.0;
 
 /// Sizes closer than this share of the axis are one point.
 const MOST_POINTS: f64 = 32.0;
@@ -41,7 +41,9 @@ struct Point {
 pub fn plot(field: &Field, plots: &mut Plots) -> Result<()> {
     let timed = |family: &[Standing]| family.iter().any(|result| result.summary.median.is_some());
     let plotted = |family: &&[Standing]| digest::sizes(family).nth(1).is_some() && timed(family);
-    let families: Vec<_> = field.puzzle.families().filter(plotted).collect();
+    let mut families: Vec<_> = field.puzzle.families().filter(plotted).collect();
+    // The first page is the one in view, so it gets the longest curves.
+    families.sort_by_cached_key(|family| Reverse(digest::sizes(family).count()));
     if !timed(&field.puzzle.results) {
         return plots.omit(field, "no case has a time");
     } else if families.is_empty() {
@@ -113,17 +115,19 @@ fn draw(field: &Field, panels: &[Panel], title: &str, width: f32) -> Result<Draw
          are fitted to the largest sizes.",
         field.puzzle.clock()
     );
-    let mut drawing = field.sheet(width, title, &about);
-    let curves = || panels.iter().flat_map(|panel| &panel.curves);
-    let times =
-        curves().flat_map(|curve| &curve.points).flat_map(|point| <[f64; 2]>::from(point.interval));
-    let times = Axis::over(Unit::Nanoseconds, times).ticked(PANEL_HEIGHT, chart::upwards);
+    let mut drawing = chart::sheet(width, title, &about);
+    super::legend(&mut drawing, &field.solvers);
     let columns = match panels.len() {
         _ if chart::is_narrow(&drawing) => 1,
         4 => 2,
         count => count.min(3),
     };
     let pitch = ((width - MARGIN) / columns as f32).floor();
+    let height = (0.5 * pitch).clamp(160.0, 280.0).floor();
+    let curves = || panels.iter().flat_map(|panel| &panel.curves);
+    let times =
+        curves().flat_map(|curve| &curve.points).flat_map(|point| <[f64; 2]>::from(point.interval));
+    let times = Axis::over(Unit::Nanoseconds, times).ticked(height, chart::upwards);
     for row in panels.chunks(columns) {
         let lanes = Lanes::new(row.iter().map(|panel| &panel.crosses[..]));
         let names = row.iter().map(|panel| LABEL.bold().wrap(panel.family, pitch - MARGIN, 2));
@@ -136,7 +140,7 @@ fn draw(field: &Field, panels: &[Panel], title: &str, width: f32) -> Result<Draw
                 let at = (left, top + 16.0 * index as f32);
                 drawing.shapes.push(Shape::Text(at, line, LABEL.bold()));
             }
-            let frame = Area { left, top: below, width: pitch - MARGIN, height: PANEL_HEIGHT };
+            let frame = Area { left, top: below, width: pitch - MARGIN, height };
             panel.draw(field, &mut drawing, frame, &times, &lanes)?;
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::axis::{Axis, Unit};
 use super::chart::{self, RULE};
-use super::{Field, Plots};
+use super::{Field, Plots, Style};
 use crate::objective::Objective;
 use crate::report::digest::Standing;
 use crate::report::words;
@@ -28,8 +28,16 @@ pub fn cactus(field: &Field, plots: &mut Plots) -> Result<()> {
         field.puzzle.clock(),
         words::count(cases, "case")
     );
+    let keys =
+        field.solvers.iter().zip(&tallies).map(|(solver, tally)| match tally.results.len() {
+            entered if entered < cases => {
+                (solver.style, format!("{} (run on {entered})", solver.label))
+            }
+            _ => (solver.style, solver.label.clone()),
+        });
     plots.figure(field, |title, width| {
-        let mut drawing = field.sheet(width, title, &about);
+        let mut drawing = chart::sheet(width, title, &about);
+        drawing.legend(keys.clone(), chart::MARGIN, Style::key);
         let x = (times.clone(), "time allowed for each case");
         let y = (Axis::over(Unit::Count, [cases as f64]), "cases solved");
         chart::full_chart(&mut drawing, x, y, |chart| {
