@@ -65,6 +65,6 @@ mod tests {
     #[test]
     fn a_workload_never_changes_under_its_name() {
         let results = WORKLOADS.map(|(name, workload)| (name, workload()));
-        assert_eq!(results, [("mix-1", 0), ("flood-1", 0)]);
+        assert_eq!(results, [("mix-1", 12_953_550_807_531_389_972), ("flood-1", 2_700_764)]);
     }
 }

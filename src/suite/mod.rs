@@ -9,6 +9,8 @@ mod roster;
 mod select;
 mod source;
 mod task;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,0 +1,97 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::puzzle::{Registry, erase};
+use crate::puzzles::boggle::Boggle;
+use crate::puzzles::bomberman::Bomberman;
+use crate::text;
+
+fn load_text(recipe: &str, options: &Options) -> anyhow::Result<Suite> {
+    let registry = Registry(vec![erase::<Bomberman>(Vec::new()), erase::<Boggle>(Vec::new())]);
+    load(&registry, &RecipeText::new("test", recipe), options)
+}
+
+#[test]
+fn every_embedded_suite_loads_and_nightly_has_500_cases() {
+    for (name, recipe) in EMBEDDED {
+        let cases = load_text(recipe, &Options::default()).unwrap().cases;
+        assert!(cases.iter().all(|case| !case.name.contains('~')), "{name} repeats a case");
+        for puzzle in ["bomberman", "boggle"] {
+            assert!(
+                cases.iter().any(|case| case.puzzle() == puzzle && case.size >= 1000),
+                "{name}"
+            );
+        }
+        assert!(name != "nightly" || cases.len() >= 500);
+    }
+}
+
+#[test]
+fn the_nearest_limit_wins() {
+    let recipe = "time-limit = '1s'\n[[solvers]]\nname = 'naive'\ntime-limit = '3s'
+        [[cases]]\npuzzle = 'boggle'\ntexts = ['A']\nsolvers = ['naive', 'dp']
+        [[cases]]\npuzzle = 'boggle'\ntexts = ['B']\nsolvers = ['naive', 'dp']\ntime-limit = '2s'";
+    let seconds = |time_limit| {
+        let suite = load_text(recipe, &Options { time_limit, ..Options::default() }).unwrap();
+        let solvers = suite.lineups.iter().flat_map(|lineup| &lineup.solvers);
+        Vec::from_iter(solvers.map(|solver| solver.limits.time.as_secs()))
+    };
+    assert_eq!(seconds(None), [3, 1, 3, 2]);
+    assert_eq!(seconds(Some(Duration::from_secs(4))), [4; 4]);
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(512))]
+
+    #[test]
+    fn damaged_recipes_never_panic(damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4)) {
+        let mut bytes = include_bytes!("../../tests/formats/1/recipe.toml").to_vec();
+        damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte & 0x7F);
+        if let Ok(Err(error)) = text::read_all(&bytes[..], 1 << 20).map(|recipe| load_text(&recipe, &Options::default())) {
+            prop_assert!(error.to_string().starts_with("test.toml: "), "{error}");
+        }
+    }
+
+    #[test]
+    fn arbitrary_text_is_refused_as_a_recipe(bytes in any::<Vec<u8>>()) {
+        prop_assert!(load_text(&String::from_utf8_lossy(&bytes), &Options::default()).is_err());
+    }
+
+    #[test]
+    fn a_written_recipe_reads_back(word in "[!-~]{1,40}", seed in 0..i64::MAX as u64, size in 3..10_000usize, millis in 1..1u64 << 30) {
+        let (text, limit) = (toml::Value::from(word.as_str()), Duration::from_millis(millis));
+        let recipe = format!(
+            "seed = {seed}\ntime-limit = '{}'\n[[cases]]\npuzzle = 'boggle'\nfamily = 'random'\nsizes = {size}\ntexts = [{text}]",
+            humantime::format_duration(limit)
+        );
+        let suite = load_text(&recipe, &Options::default()).unwrap();
+        prop_assert_eq!((suite.limits.time, suite.cases[0].seed(), suite.cases[0].size), (limit, Some(seed), size));
+        prop_assert!(matches!(&suite.cases[1].source, Source::Text(read) if read.trim_ascii() == word.as_bytes()), "{word}");
+    }
+
+    #[test]
+    fn a_written_command_reads_back(words in prop::collection::vec("[^\0]*", 1..4), junk in any::<String>()) {
+        let line = shlex::try_join(words.iter().map(String::as_str)).unwrap();
+        let (_, command) = parse_external(&format!("name=./program {line}")).unwrap();
+        let limits = Limits { time: Duration::ZERO, memory: 0, output: 0 };
+        prop_assert_eq!(&command.request(limits).words[1..], &Vec::from_iter(words.iter().map(std::ffi::OsString::from))[..]);
+        prop_assert!(parse_external(&junk).is_err() || junk.contains('='));
+    }
+
+    #[test]
+    fn shards_partition_a_suite_evenly(seeds in 1..20u32, count in 1..9usize) {
+        let recipe = format!("[[cases]]\npuzzle = 'bomberman'\nfamily = 'maze'\nsizes = [5, 50, 500]\nseeds = {seeds}");
+        let mut names = Vec::new();
+        for index in 0..count {
+            let cases = load_text(&recipe, &Options { shard: Some(Shard { index, count }), ..Options::default() }).unwrap().cases;
+            prop_assert!((cases.len() as f64 - 3.0 * f64::from(seeds) / count as f64).abs() < 1.0);
+            let large = cases.iter().filter(|case| case.size == 500).count();
+            prop_assert!((large as f64 - f64::from(seeds) / count as f64).abs() < 1.0);
+            names.extend(cases.into_iter().map(|case| case.name));
+        }
+        let total = names.len();
+        names.sort();
+        names.dedup();
+        prop_assert_eq!((total, names.len()), (3 * seeds as usize, total));
+    }
+}

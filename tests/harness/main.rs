@@ -1,0 +1,13 @@
+//! End-to-end tests of `run`, `generate`, `solve`, `check`, `list` and `stress`, with real processes.
+
+mod answers;
+mod datasets;
+mod files;
+mod processes;
+mod recipes;
+mod resume;
+mod runs;
+mod solving;
+mod stress;
+mod support;
+mod tasks;
