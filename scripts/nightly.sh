@@ -6,7 +6,6 @@ trap 'exit 2' ERR
 
 # Unaligned, two builds of the same solver differ by a percent or two.
 readonly ALIGNED='-C llvm-args=-align-all-functions=6 -C llvm-args=-align-loops=64'
-readonly REPORTED_RUNS=30
 
 usage() {
     cat <<'END'
@@ -77,7 +76,6 @@ publish() {
     echo
     "$1" history "$store/runs" --pin "$pin" || (($? == 3)) || return
     for timings in "$store"/runs/*/timings.csv; do runs+=("${timings%/*}"); done
-    ((${#runs[@]} <= REPORTED_RUNS)) || runs=("${runs[@]: -REPORTED_RUNS}")
     "$1" report "${runs[@]}" --pin "$store/runs/$pin" --out "$store/report"
 }
 

@@ -18,7 +18,8 @@ pub(super) struct Args {
     /// Compare two solvers of one run instead of its two builds
     #[arg(long, value_name = "OLD,NEW", value_parser = parse_solvers, conflicts_with = "new")]
     solvers: Option<Pairing>,
-    /// The least change that counts [default: 3% inside one run, 25% between two]
+    /// The least change that counts; between two runs, one case needs three times as much
+    /// [default: 3% inside one run, 25% between two]
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
     threshold: Option<f64>,
     #[arg(long, value_enum, default_value_t = Format::Table)]

@@ -13,8 +13,9 @@ pub struct Comparison {
     /// What to call the two sides.
     pub old: String,
     pub new: String,
-    /// The least effect, as a fraction.
+    /// The least effects for a geometric mean and for one case, as fractions.
     pub threshold: f64,
+    pub case_threshold: f64,
     /// For stored runs: new over old time of the calibration workload. Ratios are divided by it.
     pub drift: Option<f64>,
     /// Each solver's geometric mean over its cases, if it has several; worst first.
@@ -65,7 +66,7 @@ pub struct Timing {
     pub p_value: f64,
     #[serde(rename = "verdict")]
     pub change: Change,
-    /// The least change, as a fraction, that stands out from this much noise four times in five.
+    /// The least slowdown, as a fraction, that stands out from this much noise four times in five.
     /// None if the samples are too few to tell.
     pub detectable: Option<f64>,
 }
@@ -130,14 +131,16 @@ impl Evidence {
     }
 }
 
-/// Corrects across all of `evidence` and gives each its verdict, in the same order.
-pub(super) fn decide(evidence: Vec<Evidence>, threshold: f64) -> Vec<Timing> {
+/// Corrects across all of `evidence` and gives each its verdict, in the same order. `thresholds`
+/// are for a geometric mean and for a case.
+pub(super) fn decide(evidence: Vec<Evidence>, thresholds: [f64; 2]) -> Vec<Timing> {
     /// (1.96 + 0.84) / 1.96: from half a 95% interval to the shift found with a power of 80%.
     const POWER: f64 = 1.43;
-    let least = threshold.ln_1p();
     let p_values = stats::holm(&evidence.iter().map(|one| one.p_value).collect::<Vec<_>>());
     let verdict = |(one, p_value): (Evidence, f64)| {
         let Evidence { shift, interval: Interval { low, high }, sound, .. } = one;
+        let threshold = thresholds[usize::from(one.case.is_some())];
+        let least = threshold.ln_1p();
         let change = if p_value <= LEVEL && shift.abs() > least {
             if shift > 0.0 { Change::Slower } else { Change::Faster }
         } else if sound && high <= least && shift >= -least {
@@ -157,7 +160,7 @@ pub(super) fn decide(evidence: Vec<Evidence>, threshold: f64) -> Vec<Timing> {
             high: high.exp(),
             p_value,
             change,
-            detectable: sound.then(|| (POWER * (high - low) / 2.0).exp_m1().max(threshold)),
+            detectable: sound.then(|| (POWER * (high - shift)).exp_m1().max(threshold)),
         }
     };
     evidence.into_iter().zip(p_values).map(verdict).collect()
@@ -167,7 +170,7 @@ impl Comparison {
     pub(super) fn new(
         design: Design,
         [old, new]: [String; 2],
-        threshold: f64,
+        [threshold, case_threshold]: [f64; 2],
         mut timings: Vec<Timing>,
         mut findings: Vec<Finding>,
     ) -> Self {
@@ -184,7 +187,19 @@ impl Comparison {
         };
         let (cases, totals) = timings.into_iter().partition(|timing| timing.case.is_some());
         let (drift, warnings) = (None, Vec::new());
-        Self { design, status, old, new, threshold, drift, totals, cases, findings, warnings }
+        Self {
+            design,
+            status,
+            old,
+            new,
+            threshold,
+            case_threshold,
+            drift,
+            totals,
+            cases,
+            findings,
+            warnings,
+        }
     }
 
     /// A gate must not pass for want of anything to look at.

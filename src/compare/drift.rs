@@ -20,10 +20,21 @@ impl Pace {
         Self(group(samples, |sample| &sample.workload).into_iter().filter_map(median).collect())
     }
 
-    /// The log of how much slower the machine has become; None if the two share no workload.
-    pub fn since(&self, old: &Self) -> Option<f64> {
-        stats::mean(self.0.iter().filter_map(|(name, now)| Some(now - old.0.get(name)?)))
+    /// How much slower the machine has become; None if the two share no workload.
+    pub fn since(&self, old: &Self) -> Option<Drift> {
+        let logs = || self.0.iter().filter_map(|(name, now)| Some(now - old.0.get(name)?));
+        let doubt = logs().reduce(f64::max)? - logs().reduce(f64::min)?;
+        Some(Drift { log: stats::mean(logs())?, doubt })
     }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Drift {
+    /// The log ratio, averaged over the workloads.
+    pub log: f64,
+    /// How far the workloads disagree. Another clock rate slows all code alike; a busy neighbour
+    /// does not, and then a solver may be slowed far more than any workload.
+    pub doubt: f64,
 }
 
 /// The pace of a whole run, and beside each of its cases.

@@ -7,18 +7,15 @@ use serde::Serialize;
 
 use super::night::Median;
 use super::sides::group;
-use super::{Change, LEVEL, Night, Settings, warnings};
+use super::trend::{self, Caution, Trend};
+use super::{Change, Night, Settings, warnings};
 use crate::record::{Name, Scope};
 use crate::stats;
 
-/// A level is the median of this many nights, so that one odd night cannot move it.
-const WINDOW: usize = 3;
-/// The nights for which a change must last. Among a thousand cases, some always have two bad
-/// nights running.
-const TOTAL_LASTS: usize = 2;
-const CASE_LASTS: usize = 3;
-/// The least standard deviation granted to a night's log time.
-const LEAST_NOISE: f64 = 0.004;
+/// How much slower than usual the calibration beside a case may be.
+const MOST_UNREST: f64 = 0.05;
+/// The weight of the newest night in a case's distance from its solver's mean.
+const NEWEST_WEIGHT: f64 = 0.3;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct History {
@@ -84,7 +81,7 @@ pub fn history(mut nights: Vec<Night>, pin: Option<&Path>, settings: &Settings) 
     } else {
         nights.sort_by_cached_key(Night::place_by_name);
     }
-    let pin = nights.iter().position(|night| Some(&*night.path) == pin).unwrap_or(0);
+    let pin = nights.iter().position(|night| Some(&*night.path) == pin);
     let threshold = settings.history_threshold;
 
     let drifts = drifts(&nights);
@@ -93,11 +90,7 @@ pub fn history(mut nights: Vec<Night>, pin: Option<&Path>, settings: &Settings) 
         night.medians.iter().map(move |median| (median, (at, median.log_ns - drift)))
     });
     let tracks = group(medians, |(one, _)| (&one.puzzle, &one.solver, one.scope, &one.input));
-    let track = |points: Vec<(_, _)>| {
-        let (labels, logs): (Vec<&Median>, _) = points.into_iter().unzip();
-        Track { label: labels[labels.len() - 1], logs }
-    };
-    let mut cases: Vec<Track> = tracks.into_iter().map(track).collect();
+    let mut cases: Vec<Track> = tracks.into_iter().map(Track::undisturbed).collect();
     cases.sort_by_key(|track| (track.solver(), &track.label.case));
     let totals: Vec<Track> = cases.chunk_by(|a, b| a.solver() == b.solver()).map(total).collect();
 
@@ -108,17 +101,17 @@ pub fn history(mut nights: Vec<Night>, pin: Option<&Path>, settings: &Settings) 
             format!("the scopes differ for {}: each has its own series", one.solver)
         }),
     );
-    let cases = judge(&cases, pin, threshold, CASE_LASTS);
-    let mut totals = judge(&totals, pin, threshold, TOTAL_LASTS);
+    let cases = judge(&cases, pin, threshold, trend::CASE);
+    let mut totals = judge(&totals, pin, threshold, trend::TOTAL);
     totals.iter_mut().for_each(|series| series.case = None);
-    History { nights, pin, threshold, totals, cases, warnings }
+    History { nights, pin: pin.unwrap_or(0), threshold, totals, cases, warnings }
 }
 
 /// For each night, the log of how much slower the machine was than usual.
 fn drifts(nights: &[Night]) -> Vec<f64> {
     let calibrated = nights.iter().rev().find(|night| night.pace.since(&night.pace).is_some());
     let drifts: Vec<Option<f64>> =
-        nights.iter().map(|night| night.pace.since(&calibrated?.pace)).collect();
+        nights.iter().map(|night| Some(night.pace.since(&calibrated?.pace)?.log)).collect();
     let usual = stats::median(&Vec::from_iter(drifts.iter().flatten().copied())).unwrap_or(0.0);
     drifts.into_iter().map(|drift| drift.map_or(0.0, |drift| drift - usual)).collect()
 }
@@ -139,6 +132,15 @@ struct Track<'a> {
 }
 
 impl<'a> Track<'a> {
+    /// Leaves out the nights on which the case ran in a bad moment. The calibration shows such a
+    /// moment, but understates what it does to a solver.
+    fn undisturbed(points: Vec<(&'a Median, (usize, f64))>) -> Self {
+        let unrests: Vec<f64> = points.iter().map(|(median, _)| median.unrest).collect();
+        let most = stats::median(&unrests).unwrap_or(0.0) + MOST_UNREST;
+        let calm = points.iter().filter(|(median, _)| median.unrest <= most);
+        Self { label: points[points.len() - 1].0, logs: calm.map(|(_, log)| *log).collect() }
+    }
+
     fn solver(&self) -> (&'a Name, &'a Name, Scope) {
         (&self.label.puzzle, &self.label.solver, self.label.scope)
     }
@@ -148,13 +150,14 @@ impl<'a> Track<'a> {
     }
 }
 
-/// The geometric mean of one solver's cases. Each case is taken relative to the mean on the night
-/// it was last seen, so that a case which joins or leaves makes no step.
+/// The geometric mean of one solver's cases. Each case is taken relative to its usual distance
+/// from that mean, so that a case which joins or leaves makes no step.
 fn total<'a>(cases: &[Track<'a>]) -> Track<'a> {
     let mut nights: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
     for (case, track) in cases.iter().enumerate() {
         track.logs.iter().for_each(|&(at, log)| nights.entry(at).or_default().push((case, log)));
     }
+    // For each case, a moving average of its distance from the mean.
     let mut offsets: Vec<Option<f64>> = vec![None; cases.len()];
     let mut logs: Vec<(usize, f64)> = Vec::new();
     for (at, seen) in nights {
@@ -162,65 +165,31 @@ fn total<'a>(cases: &[Track<'a>]) -> Track<'a> {
             .or(logs.last().map(|(_, level)| *level))
             .or_else(|| stats::mean(seen.iter().map(|(_, log)| *log)))
             .unwrap_or_default();
-        seen.iter().for_each(|&(case, log)| offsets[case] = Some(log - level));
+        for (case, log) in seen {
+            let offset = offsets[case].get_or_insert(log - level);
+            *offset += (log - level - *offset) * NEWEST_WEIGHT;
+        }
         logs.push((at, level));
     }
     Track { label: cases[0].label, logs }
 }
 
-fn judge(tracks: &[Track], pin: usize, threshold: f64, lasts: usize) -> Vec<Series> {
-    let noises: Vec<f64> =
-        tracks.iter().map(|track| stats::noise_of_series(&track.values()).unwrap_or(0.0)).collect();
-    // A short series can look calm by luck, so none is taken for calmer than the typical one.
-    let typical = stats::median(&noises).unwrap_or(0.0).max(LEAST_NOISE);
-    let least = threshold.ln_1p();
-    let series = |(track, noise): (&Track, f64)| {
-        let (values, noise) = (track.values(), noise.max(typical));
-        let chance = LEVEL / 2.0 / (tracks.len() * values.len()) as f64;
-        let reach = -noise * stats::normal_quantile(chance);
-        let calm = stats::without_spikes(&values, noise);
-        let steps = stats::find_steps(&calm, reach).into_iter().filter(|&(at, size)| {
-            let around = at.checked_sub(lasts).and_then(|start| calm.get(start..at + lasts));
-            let lasting = around.is_some_and(|all| apart(&all[..lasts], &all[lasts..], size));
-            size.abs() > least && lasting
-        });
+fn judge(tracks: &[Track], pin: Option<usize>, threshold: f64, caution: Caution) -> Vec<Series> {
+    let values: Vec<Vec<f64>> = tracks.iter().map(Track::values).collect();
+    let series = |(track, trend): (&Track, Trend)| {
         let step = |(at, size): (usize, f64)| Step { night: track.logs[at].0, ratio: size.exp() };
-
-        let pinned = track.logs.partition_point(|(at, _)| *at < pin);
-        let since = &values[pinned..];
-        let creep = creep(since);
-        let change = creep.map_or(Change::TooFewSamples, |creep| {
-            let calm = stats::without_spikes(since, noise);
-            let shown = creep.abs() > least
-                && apart(&calm[..lasts], &since[since.len() - lasts..], creep)
-                && stats::rise(&calm, reach) * creep > 0.0;
-            match shown {
-                true if creep > 0.0 => Change::Slower,
-                true => Change::Faster,
-                false => Change::Same,
-            }
-        });
+        let pin = pin.map(|pin| track.logs.partition_point(|(at, _)| *at < pin));
+        let (creep, change) = trend.creep(pin).unzip();
         Series {
             puzzle: track.label.puzzle.clone(),
             solver: track.label.solver.clone(),
             scope: track.label.scope,
             case: Some(track.label.case.clone()),
             points: track.logs.iter().map(|&(night, log)| Point { night, ns: log.exp() }).collect(),
-            steps: steps.map(step).collect(),
+            steps: trend.steps().map(step).collect(),
             since_pin: creep.map(f64::exp),
-            change,
+            change: change.unwrap_or(Change::TooFewSamples),
         }
     };
-    tracks.iter().zip(noises).map(series).collect()
-}
-
-/// The level of the last nights less that of the first.
-fn creep(values: &[f64]) -> Option<f64> {
-    let last = values.len().checked_sub(WINDOW).filter(|&last| last > 0)?;
-    Some(stats::median(&values[last..])? - stats::median(&values[..WINDOW])?)
-}
-
-/// Whether each night `after` lies at least a quarter of `size` beyond each night `before`.
-fn apart(before: &[f64], after: &[f64], size: f64) -> bool {
-    before.iter().all(|old| after.iter().all(|new| (new - old) / size > 0.25))
+    tracks.iter().zip(Trend::of_each(&values, threshold, caution)).map(series).collect()
 }

@@ -12,6 +12,7 @@ mod sides;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod trend;
 mod warnings;
 
 pub use comparison::{Change, Comparison, Design, Status, Timing};
@@ -42,7 +43,7 @@ pub enum Pairing {
 pub struct Settings {
     /// For the pairs inside one run.
     pub threshold: f64,
-    /// For two stored runs, between which the machine drifts.
+    /// For a geometric mean of two stored runs, between which the machine drifts.
     pub stored_threshold: f64,
     /// For a step or a creep over many runs.
     pub history_threshold: f64,

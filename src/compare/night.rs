@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::drift::Pace;
+use super::drift::{Pace, Paces};
 use super::sides::{self, group, median_time};
 use super::warnings;
 use crate::record::{Name, Row, Run, Scope};
@@ -35,19 +35,26 @@ pub(super) struct Median {
     pub scope: Scope,
     pub input: Name,
     pub case: Name,
+    /// As if the machine had kept one pace throughout the run.
     pub log_ns: f64,
+    /// The log of how much slower the machine was beside this case than in the whole run.
+    pub unrest: f64,
 }
 
 impl Night {
     pub fn of(run: &Run) -> Self {
+        let paces = Paces::of(run);
         let median = |rows: Vec<&Row>| {
+            let first = *rows.iter().min_by_key(|row| &row.case)?;
+            let drift = paces.beside(first).since(&paces.overall).unwrap_or_default();
             Some(Median {
-                puzzle: rows[0].puzzle.clone(),
-                solver: rows[0].solver.clone(),
-                scope: rows[0].scope,
-                input: rows[0].input_sha256.clone(),
-                case: rows.iter().map(|row| &row.case).min()?.clone(),
-                log_ns: median_time(&rows)?.ln(),
+                puzzle: first.puzzle.clone(),
+                solver: first.solver.clone(),
+                scope: first.scope,
+                input: first.input_sha256.clone(),
+                case: first.case.clone(),
+                log_ns: median_time(&rows)?.ln() - drift.log,
+                unrest: drift.log,
             })
         };
         let cases = group(sides::current(run), |row| {
@@ -60,7 +67,7 @@ impl Night {
             commit: info.and_then(|info| info.build.commit.clone()),
             path: run.path.clone(),
             medians: cases.into_iter().filter_map(median).collect(),
-            pace: Pace::of(&run.calibration),
+            pace: paces.overall.clone(),
             conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
             incomplete: warnings::incomplete(run),
         }

@@ -72,13 +72,32 @@ impl<'a> Pairs<'a> {
             p_value: p_value / share,
         })
     }
+}
 
-    /// From the planned rounds alone, since every case has those whatever it showed.
-    fn planned_shift(&self) -> Estimate {
-        let shifts = log_ratios(&self.planned);
+/// The mean log ratio of several cases, each given by its pairs.
+fn mean_shift(cases: impl Iterator<Item = Vec<[f64; 2]>>) -> Estimate {
+    let shift = |pairs: Vec<[f64; 2]>| {
+        let shifts = log_ratios(&pairs);
         // If nothing changed, a lone shift is all noise.
         let lone = || Estimate { value: shifts[0], variance: shifts[0].powi(2), freedom: 1.0 };
         Estimate::trimmed_mean(&shifts).unwrap_or_else(lone)
+    };
+    Estimate::average(&Vec::from_iter(cases.map(shift)))
+}
+
+/// One solver's geometric mean. It is estimated from all pairs, but tested on the planned ones
+/// alone, which every case has whatever it showed.
+fn total(cases: &[&Pairs], parts: &[&Evidence]) -> Evidence {
+    let planned = mean_shift(cases.iter().map(|case| case.planned.clone()));
+    let all = mean_shift(cases.iter().map(|case| [&case.planned[..], &case.fresh].concat()));
+    let planned_pairs = cases.iter().map(|case| case.planned.len()).sum();
+    let samples = planned_pairs + cases.iter().map(|case| case.fresh.len()).sum::<usize>();
+    let p_value = planned.p_value(0.0).max(stats::least_p_value(planned_pairs));
+    Evidence {
+        samples,
+        sound: samples >= FEWEST_PAIRS,
+        p_value: if planned.value * all.value > 0.0 { p_value } else { 1.0 },
+        ..Evidence::total(parts, all)
     }
 }
 
@@ -98,15 +117,11 @@ pub(super) fn judge<'a>(all: &'a [Sides<'a>], threshold: f64) -> (Vec<Pairs<'a>>
     let (pairs, mut evidence): (Vec<_>, Vec<_>) =
         pairs.into_iter().filter_map(|case| case.evidence(tests).map(|one| (case, one))).unzip();
     for cases in &solvers {
-        let shifts: Vec<_> = cases.iter().map(|&case| pairs[case].planned_shift()).collect();
-        let parts: Vec<_> = cases.iter().map(|&case| &evidence[case]).collect();
-        let mut total = Evidence::total(&parts, Estimate::average(&shifts));
-        total.samples = cases.iter().map(|&case| pairs[case].planned.len()).sum();
-        total.sound = total.samples >= FEWEST_PAIRS;
-        total.p_value = total.p_value.max(stats::least_p_value(total.samples));
-        evidence.push(total);
+        let (cases, parts): (Vec<_>, Vec<_>) =
+            cases.iter().map(|&case| (&pairs[case], &evidence[case])).unzip();
+        evidence.push(total(&cases, &parts));
     }
-    let mut timings = decide(evidence, threshold);
+    let mut timings = decide(evidence, [threshold; 2]);
     for (total, cases) in (pairs.len()..).zip(&solvers) {
         let all_same = cases.iter().all(|&case| timings[case].change == Change::Same);
         if all_same && timings[total].change == Change::TooFewSamples {
@@ -130,7 +145,7 @@ pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Compa
     };
     let (_, timings) = judge(&all, settings.threshold);
     let findings = findings::find(&all, design, run);
-    let mut comparison = Comparison::new(design, names, settings.threshold, timings, findings);
+    let mut comparison = Comparison::new(design, names, [settings.threshold; 2], timings, findings);
     comparison.warnings.extend(warnings::incomplete(run));
     comparison.warnings.extend(warnings::unmatched(&all, design));
     let mut new_rows = all.iter().flat_map(|sides| &sides.new);

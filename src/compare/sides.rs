@@ -1,7 +1,8 @@
 //! Sorting rows into the two sides of each comparison.
 
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use super::Pairing;
 use crate::record::{Build, Row, Run};
@@ -34,7 +35,7 @@ pub(super) fn group<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
-    let mut places = HashMap::new();
+    let mut places = HashMap::default();
     let mut groups: Vec<Vec<T>> = Vec::new();
     for item in items {
         let place = *places.entry(key(&item)).or_insert(groups.len());

@@ -3,11 +3,12 @@
 //! The rounds of a case share a moment and a core, so their scatter says little of how far the
 //! same case moves between runs. That is estimated from the suite itself: most cases of a solver
 //! move together, and how far they disagree is the noise that one case has to stand out from.
+//! Where the calibration workloads disagree about the drift, that doubt is added to the noise.
 
 use anyhow::{Result, ensure};
 
 use super::comparison::{Evidence, decide};
-use super::drift::Paces;
+use super::drift::{Drift, Paces};
 use super::sides::{self, Sides, group, median_time, times};
 use super::{Comparison, Design, Settings, findings, warnings};
 use crate::record::{Outcome, Row, Run};
@@ -15,6 +16,9 @@ use crate::stats::{self, Estimate};
 
 /// The least standard deviation granted to a case's log time from one run to another.
 const LEAST_SCATTER: f64 = 0.05;
+/// The standard deviations that a unit of doubt about the drift adds to a case, and to a mean.
+const OWN_DOUBT: f64 = 1.5;
+const SHARED_DOUBT: f64 = 0.5;
 
 /// Compares two runs, matching their cases by input hash.
 pub fn stored(old: &Run, new: &Run, settings: &Settings) -> Result<Comparison> {
@@ -27,12 +31,13 @@ pub fn stored(old: &Run, new: &Run, settings: &Settings) -> Result<Comparison> {
     let cases = all.iter().filter_map(|sides| Case::of(sides, &paces));
     let solvers = group(cases, |case| (&case.row.puzzle, &case.row.solver));
     let evidence = solvers.iter().flat_map(|cases| weigh(cases)).collect();
-    let threshold = settings.stored_threshold;
-    let timings = decide(evidence, threshold);
+    // All rounds of one case can fall into the same bad moment.
+    let thresholds = [settings.stored_threshold, 3.0 * settings.stored_threshold];
+    let timings = decide(evidence, thresholds);
     let findings = findings::find(&all, Design::Stored, old);
     let names = [old, new].map(|run| run.path.display().to_string());
-    let mut comparison = Comparison::new(Design::Stored, names, threshold, timings, findings);
-    comparison.drift = drift.map(f64::exp);
+    let mut comparison = Comparison::new(Design::Stored, names, thresholds, timings, findings);
+    comparison.drift = drift.map(|drift| drift.log.exp());
     comparison.fail_unless(sides::current(new).any(|row| row.outcome == Outcome::Finished));
 
     let warnings = &mut comparison.warnings;
@@ -56,6 +61,7 @@ struct Case<'a> {
     samples: usize,
     /// The log ratio without the drift, and the error that the rounds themselves show.
     shift: Estimate,
+    doubt: f64,
 }
 
 impl<'a> Case<'a> {
@@ -64,9 +70,10 @@ impl<'a> Case<'a> {
         let [old, new] = [&sides.old, &sides.new].map(|rows| times(rows));
         let mut shift = Estimate::sum(&[log_mean(&new), log_mean(&old).times(-1.0)]);
         let beside = new_pace.beside(sides.new[0]).since(old_pace.beside(sides.old[0]));
-        shift.value -= beside.unwrap_or(0.0);
+        let Drift { log, doubt } = beside.unwrap_or_default();
+        shift.value -= log;
         let samples = old.len().min(new.len());
-        sides.share_a_scope().then(|| Self { row: sides.label(), medians, samples, shift })
+        sides.share_a_scope().then(|| Self { row: sides.label(), medians, samples, shift, doubt })
     }
 }
 
@@ -79,12 +86,18 @@ fn log_mean(times: &[f64]) -> Estimate {
     })
 }
 
+/// An error that is known only roughly.
+fn error(deviation: f64) -> Estimate {
+    Estimate { value: 0.0, variance: deviation.powi(2), freedom: 30.0 }
+}
+
 /// The evidence on each case of one solver, and on their geometric mean.
 fn weigh(cases: &[Case]) -> Vec<Evidence> {
     let shifts: Vec<f64> = cases.iter().map(|case| case.shift.value).collect();
     let scatter = stats::robust_deviation(&shifts).unwrap_or(0.0).max(LEAST_SCATTER);
-    let between = Estimate { value: 0.0, variance: scatter.powi(2), freedom: 30.0 };
-    let shifts: Vec<_> = cases.iter().map(|case| Estimate::sum(&[case.shift, between])).collect();
+    let noisy =
+        |case: &Case| Estimate::sum(&[case.shift, error(scatter), error(case.doubt * OWN_DOUBT)]);
+    let shifts: Vec<Estimate> = cases.iter().map(noisy).collect();
     let evidence = |(case, shift): (&Case, &Estimate)| Evidence {
         puzzle: case.row.puzzle.clone(),
         solver: case.row.solver.clone(),
@@ -99,8 +112,11 @@ fn weigh(cases: &[Case]) -> Vec<Evidence> {
     };
     let mut evidence: Vec<Evidence> = cases.iter().zip(&shifts).map(evidence).collect();
     if cases.len() > 1 {
-        let total = Evidence::total(&Vec::from_iter(&evidence), Estimate::average(&shifts));
-        evidence.push(total);
+        // A neighbour that stays for the whole run errs every case the same way.
+        let shared =
+            error(stats::mean(cases.iter().map(|case| case.doubt)).unwrap_or(0.0) * SHARED_DOUBT);
+        let mean = Estimate::sum(&[Estimate::average(&shifts), shared]);
+        evidence.push(Evidence::total(&Vec::from_iter(&evidence), mean));
     }
     evidence
 }

@@ -42,7 +42,7 @@ impl Comparison {
         };
         let worst = limits.iter().copied().fold(typical, f64::max);
         format!(
-            "The smallest change that could be seen is {} in a typical case and {} in the noisiest.",
+            "The smallest slowdown that could be seen is {} in a typical case and {} in the noisiest.",
             percent(typical),
             percent(worst)
         )
@@ -59,11 +59,14 @@ impl Comparison {
 
     fn page(&self, mut page: Page) -> String {
         let drift = self.drift.map(|drift| format!("; a drift of {} is removed", change(drift)));
+        let mut threshold = percent(self.threshold);
+        if self.case_threshold != self.threshold {
+            threshold += &format!(" for a solver and {} for a case", percent(self.case_threshold));
+        }
         page.say(&format!(
-            "Comparing {} (new) with {} (old), threshold {}{}.",
+            "Comparing {} (new) with {} (old), threshold {threshold}{}.",
             self.new,
             self.old,
-            percent(self.threshold),
             drift.unwrap_or_default()
         ));
         // If the table is cut short, what is left out is what did not change.

@@ -74,6 +74,29 @@ fn a_later_pin_accepts_a_step() {
 }
 
 #[test]
+fn a_step_on_the_night_after_a_chosen_pin_raises_an_alarm() {
+    for pin in [0, 6] {
+        let nights = nights(1, 12, |night, _| if night > pin { 1.2 } else { 1.0 });
+        let pin = format!("night-{pin}");
+        assert!(history(nights, Some(Path::new(&pin)), &Settings::default()).alarm());
+    }
+}
+
+#[test]
+fn a_case_is_left_out_of_a_night_on_which_it_ran_in_a_bad_moment() {
+    let night = |night: usize| {
+        let mut run = calibrate(run_of(6, |_| ()), 1.0);
+        if night >= 7 {
+            run.rows[..5].iter_mut().for_each(|row| row.wall_ns = Some(1_800_000));
+            run.calibration[..5].iter_mut().for_each(|sample| sample.wall_ns = 1_150_000);
+        }
+        Night::of(&Run { path: night.to_string().into(), ..run })
+    };
+    let history = history((0..10).map(night).collect(), None, &Settings::default());
+    assert_eq!((history.cases[0].points.len(), history.alarm()), (7, false));
+}
+
+#[test]
 fn a_case_that_joins_the_suite_makes_no_step() {
     let night = |night: usize| {
         let time = |row: &mut Row| row.wall_ns = Some(1000 + 1_000_000 * row.size);

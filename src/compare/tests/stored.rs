@@ -40,6 +40,25 @@ fn one_case_three_times_as_slow_is_named() {
 }
 
 #[test]
+fn a_case_is_not_blamed_for_a_moment_that_one_workload_also_felt() {
+    let with_second_workload = |mut run: Run, felt: u64| {
+        let second = |sample: &Calibration| Calibration {
+            workload: "flood".into(),
+            wall_ns: if sample.case == "maze/7" { felt } else { sample.wall_ns },
+            ..sample.clone()
+        };
+        run.calibration.extend(Vec::from_iter(run.calibration.iter().map(second)));
+        run
+    };
+    let old = with_second_workload(night(0, 1.0, |_| 1.0), 1_000_000);
+    for (felt, expected) in [(1_000_000, Status::Regression), (1_300_000, Status::Pass)] {
+        let new =
+            with_second_workload(night(1, 1.0, |case| if case == 7 { 2.5 } else { 1.0 }), felt);
+        assert_eq!(stored(&old, &new, &Settings::default()).unwrap().status, expected);
+    }
+}
+
+#[test]
 fn times_of_another_scope_are_left_out_with_a_warning() {
     let mut new = night(1, 1.0, |_| 9.0);
     new.rows.iter_mut().for_each(|row| row.scope = Scope::Process);

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    CALIBRATION, COLUMNS, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, TIMINGS, Verdict,
+    CALIBRATION, COLUMNS, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, Scope, TIMINGS,
+    Verdict,
 };
 use crate::text::{self, ParseError};
 use number::Precision::{Exact, Rounded};
@@ -110,11 +111,6 @@ fn whole_lines(file: &File) -> std::io::Result<u64> {
     Ok(0)
 }
 
-fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
-    let layout = Layout { columns: &COLUMNS, optional: &["note", "stage", "expectation"] };
-    sheet::read(source, &layout, row)
-}
-
 /// The place of a column in [`COLUMNS`], found while compiling.
 macro_rules! at {
     ($name:literal) => {
@@ -126,6 +122,21 @@ macro_rules! at {
             at
         }
     };
+}
+
+fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
+    let layout = Layout { columns: &COLUMNS, optional: &["note", "stage", "expectation"] };
+    sheet::read(source, &layout, |cells| {
+        row(cells).map_err(|cause| {
+            let foreign = !matches!(cells.word::<Outcome>(at!("outcome")), Ok(Some(_)))
+                && !matches!(cells.word::<Scope>(at!("scope")), Ok(Some(_)));
+            if foreign {
+                "this is no execution: delete lines of totals or units".into()
+            } else {
+                cause
+            }
+        })
+    })
 }
 
 fn row(cells: &mut Cells) -> Result<Row, String> {

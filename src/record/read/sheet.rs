@@ -1,11 +1,11 @@
 //! CSV as spreadsheets save it: any separator, a title, columns in any order, extra or empty cells.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::io::{self, Read};
 use std::str::FromStr;
 
 use csv::{ByteRecord, ReaderBuilder};
+use foldhash::HashSet;
 
 use super::number::{Numbers, Precision};
 use crate::objective::Objective;
@@ -41,7 +41,7 @@ pub(super) fn read<T>(
         header: &header,
         record: ByteRecord::new(),
         numbers: Numbers::default(),
-        names: HashSet::new(),
+        names: HashSet::default(),
         latest: vec![Name::from(""); layout.columns.len()],
     };
     let mut rows = Vec::new();
@@ -272,6 +272,6 @@ impl Cells<'_> {
         column: usize,
         read: impl FnOnce(&mut Self, usize) -> Cell<T>,
     ) -> Result<T, String> {
-        read(self, column)?.ok_or_else(|| format!("column `{}` is empty", self.columns[column]))
+        read(self, column)?.ok_or_else(|| format!("column `{}` has no value", self.columns[column]))
     }
 }

@@ -71,12 +71,16 @@ fn a_refusal_names_the_line_and_the_cause() {
         (clean().replace("wall_ns", "time"), "line 1: the header has no column `wall_ns`"),
         (clean().replace("note", "work"), "line 1: the header names the column `work` twice"),
         (clean().replace("timeout", "late"), "line 3: found `late` in column `outcome`"),
-        (clean().replace("\n", "\n\n").replace("naive", ""), "line 5: column `solver` is empty"),
+        (
+            clean().replace("\n", "\n\n").replace("naive", ""),
+            "line 5: column `solver` has no value",
+        ),
         (clean().replace(",1234567,", ",,"), "line 2: `wall_ns` is empty"),
         (clean().replace(",1234567,", ",-5,"), "line 2: found `-5` in column `wall_ns`"),
         (clean().replace(",1234,", ",1.234,"), "a decimal or a thousands separator"),
         (clean().replace("987654321", "9.88E+08"), "`work`: a spreadsheet has rounded it"),
         (clean().replace("over 2 s", "a,b"), "line 3: found 23 cells, expected 22"),
+        (clean() + "Total" + &",".repeat(21), "line 4: this is no execution"),
         (clean() + "bomberman,maze,ma", "line 4: found 3 cells, expected 22: the line is cut"),
     ];
     for (text, expected) in refusals {
