@@ -130,9 +130,11 @@ fn answered(row: &Row) -> bool {
 fn outcome(sides: &Sides, design: Design, old_run: &Run) -> Option<Found> {
     let Sides { old, new } = sides;
     if new.is_empty() {
-        // Within one run, a recipe may give a case to only one of two solvers.
+        // A recipe may give a case to only one of two solvers, and a run may stop inside a pair.
+        let stopped = old_run.info.as_ref().is_some_and(|info| !info.complete);
+        let fails = design == Design::Stored || !stopped;
         let detail = "the new side has no execution on this input";
-        return (design != Design::Solvers).then(|| (FindingKind::Missing, true, detail.into()));
+        return (design != Design::Solvers).then(|| (FindingKind::Missing, fails, detail.into()));
     }
     if let Some(failed) = old.iter().filter(|row| !answered(row)).min_by_key(|row| row.outcome) {
         let detail = format!("was: {}", ending(failed));
