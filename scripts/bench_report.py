@@ -14,6 +14,7 @@ SHAPES = {
     "rounds": Shape(cases=500, solvers=8, rounds=250, faults=True),
     "paired": Shape(cases=2500, solvers=4, rounds=50, faults=True, paired=True),
     "cases": Shape(cases=250_000, solvers=4, rounds=1, faults=True),
+    "both": Shape(cases=250_000, solvers=2, rounds=1, faults=True, paired=True),
 }
 
 
@@ -21,7 +22,8 @@ def measure(binary: Path, run: Path) -> bool:
     command = [str(binary), "report", str(run), "--out", str(run / "report")]
     silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(binary, command, os.environ, file_actions=silence), 0)
+    child = os.posix_spawn(binary, command, os.environ, file_actions=silence)
+    _, status, usage = os.wait4(child, 0)
     seconds = time.perf_counter() - start
     if status != 0:
         sys.exit(f"{' '.join(command)} failed")

@@ -7,8 +7,9 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-const HEADER: &str = "puzzle,family,case,size,input_sha256,solver,build,round,scope,outcome,verdict,\
-                      objective,lower_bound,wall_ns,peak_rss_bytes,note,seed,cpu_ns,iterations,work\n";
+const HEADER: &str = "puzzle,family,case,size,input_sha256,solver,build,round,scope,\
+                      outcome,verdict,objective,lower_bound,wall_ns,\
+                      peak_rss_bytes,note,seed,cpu_ns,iterations,work\n";
 
 /// The columns from `outcome` to `wall_ns` of a right answer.
 fn right(nanoseconds: u64) -> String {
@@ -26,7 +27,8 @@ fn timings(solvers: &[&str], ending: impl Fn(&str, u64) -> String) -> String {
             let ending = ending(name, size);
             writeln!(
                 csv,
-                "task,maze,maze-{size},{size},{size:064},{solver},{build},{round},solve,{ending},4000000,why,,,,"
+                "task,maze,maze-{size},{size},{size:064},{solver},{build},{round},solve,\
+                 {ending},4000000,why,,,,"
             )
             .unwrap();
         }

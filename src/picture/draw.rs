@@ -1,4 +1,4 @@
-//! The caption, legend, rulers and marks of a picture, around a close or a distant view of its grid.
+//! The caption, legend, rulers and marks of a picture, around a view of its grid.
 
 use anyhow::Result;
 

@@ -51,7 +51,8 @@ class Page(unittest.TestCase):
         self.browser.evaluate("0")
         for method in ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"]:
             self.assertEqual(self.browser.reported(method), [])
-        urls = [sent["request"]["url"] for sent in self.browser.reported("Network.requestWillBeSent")]
+        requests = self.browser.reported("Network.requestWillBeSent")
+        urls = [sent["request"]["url"] for sent in requests]
         fetched = [url for url in urls if not url.startswith("data:")]
         self.assertEqual(fetched, [self.browser.evaluate("location.href")])
 
@@ -99,6 +100,17 @@ class Page(unittest.TestCase):
         self.assertLessEqual({"<script>", "a&b", "$x$", "żółw"}, set(texts))
         self.assertEqual(self.browser.evaluate("document.scripts.length"), 1)
 
+    def test_the_layout_check_sees_text_that_is_out_of_place(self) -> None:
+        self.open("lone")
+        self.browser.evaluate(
+            """const [title, about, key] = document.querySelectorAll(".wide text");
+            about.setAttribute("y", title.getAttribute("y"));
+            key.setAttribute("x", 950);"""
+        )
+        overlap, cut = self.browser.evaluate(LAYOUT)
+        self.assertIn("overlaps", overlap)
+        self.assertIn("cut off", cut)
+
     def test_nothing_overlaps_or_is_cut_off(self) -> None:
         for shape in SHAPES:
             self.open(shape)
@@ -106,7 +118,6 @@ class Page(unittest.TestCase):
                 with self.subTest(shape=shape, width=width):
                     self.browser.resize(width)
                     if folder := os.environ.get("SCREENSHOTS"):
-                        self.browser.evaluate("document.querySelectorAll('details').forEach(d => d.open = false)")
                         self.browser.screenshot(Path(folder, f"{shape}-{width}.png"))
                     self.assertEqual(self.browser.evaluate(LAYOUT), [])
                     self.assert_quiet()

@@ -49,10 +49,12 @@ pub fn standings(puzzles: &[Puzzle], palette: &Palette) -> Markup {
     html! {
         @for table in tables { (table) }
         p.note {
-            "The median is over all cases, and counts one without a time as the slowest; a ? marks unconfirmed "
-            "answers. The ratio is the geometric mean, over a solver's timed cases, of its time "
-            "over that of the fastest current solver on that case."
-            @if all > MOST_STANDINGS { " The first " (MOST_STANDINGS) " of " (all) " solvers are shown." }
+            "The median is over all cases, and counts one without a time as the slowest; a ? marks "
+            "unconfirmed answers. The ratio is the geometric mean, over a solver's timed cases, of "
+            "its time over that of the fastest current solver on that case."
+            @if all > MOST_STANDINGS {
+                " The first " (MOST_STANDINGS) " of " (all) " solvers are shown."
+            }
         }
     }
 }
@@ -117,10 +119,10 @@ fn row(puzzle: &Puzzle, result: &Standing) -> Markup {
         let key = value.map(|value| (value * 1000.0).round() / 1000.0);
         html! { td class=(class) data-value=[key] { (value.map(show).unwrap_or_default()) } }
     };
-    let failed = Failure::of(summary).is_some();
+    let (failed, tone) = (Failure::of(summary).is_some(), summary.fault.map(|_| "bad"));
     let answer = row.objective.and_then(|objective| objective.to_string().parse::<u64>().ok());
     html! {
-        tr class=[summary.fault.map(|_| "bad")] data-family=(name(&row.family)) data-failed[failed] {
+        tr class=[tone] data-family=(name(&row.family)) data-failed[failed] {
             td.minor.word { (shorten(&row.puzzle, 24)) }
             td { (name(&row.case)) }
             td.n.minor data-value=(row.size) { (row.size) }

@@ -17,10 +17,8 @@ const OPEN_FAULTS: usize = 3;
 const PICTURE_BYTES: usize = 1_800_000;
 
 pub fn list(run: &Run, faults: &[&Row]) -> Markup {
-    // The user may have named the timings.csv inside a run folder.
-    let folder = if run.path.is_file() { run.path.parent() } else { None }.unwrap_or(&run.path);
     let mut room = PICTURE_BYTES;
-    let cards = faults.iter().take(MOST_FAULTS).map(|row| card(row, folder, &mut room));
+    let cards = faults.iter().take(MOST_FAULTS).map(|row| card(row, &run.path, &mut room));
     let cards: Vec<Markup> = cards.collect();
     let (open, folded) = cards.split_at(cards.len().min(OPEN_FAULTS));
     html! {
@@ -30,7 +28,7 @@ pub fn list(run: &Run, faults: &[&Row]) -> Markup {
                 summary { (words::count(faults.len() - open.len(), "more fault")) }
                 @for card in folded { (card) }
                 @if faults.len() > cards.len() {
-                    p.note { "The other " (faults.len() - cards.len()) " are in the table of cases." }
+                    p.note { (faults.len() - cards.len()) " more are in the table of cases." }
                 }
             }
         }
@@ -57,7 +55,7 @@ fn card(row: &Row, run: &Path, room: &mut usize) -> Markup {
                 img.large[row.size > 16] alt="The wrong answer, drawn on its input"
                     src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) };
             } @else if drawn {
-                p.muted { "Its " code { (FAILURE_PICTURE) } " is unreadable or does not fit into this page." }
+                p.muted { "The picture there is unreadable or does not fit into this page." }
             }
         }
     }

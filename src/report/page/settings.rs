@@ -15,7 +15,7 @@ pub fn list(run: &Run) -> Markup {
     html! {
         dl { @for (term, fact) in facts { dt { (term) } dd { (name(&fact)) } } }
         @if run.info.is_none() {
-            p.note { "These results came without a run.json, so the machine and the settings are unknown." }
+            p.note { "The results came without a run.json, so these are unknown." }
         }
     }
 }

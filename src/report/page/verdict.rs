@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::name;
-use crate::compare::{Change, Comparison, History, Status};
+use crate::compare::{self, Change, Comparison, History, Status};
 use crate::record::{Build, Expectation, Outcome, Row, State, Verdict};
 use crate::report::Report;
 use crate::report::digest::{Puzzle, Tally};
@@ -48,15 +48,13 @@ pub fn headline(report: &Report) -> Headline {
         _ if report.history.is_some_and(History::alarm) => {
             ("bad", format!("slower than it was; {right}"))
         }
-        _ if is_incomplete(report) => ("doubt", format!("incomplete; so far, {right}")),
+        _ if compare::incomplete(report.run).is_some() => {
+            ("doubt", format!("incomplete; so far, {right}"))
+        }
         _ => ("good", right.into()),
     };
     let also = if regressed && !report.faults.is_empty() { "; a regression" } else { "" };
     Headline { tone, text: format!("{}{}{also}", text[..1].to_uppercase(), &text[1..]) }
-}
-
-fn is_incomplete(report: &Report) -> bool {
-    report.run.info.as_ref().is_some_and(|info| !info.complete)
 }
 
 pub fn banner(report: &Report, headline: &Headline) -> Markup {
@@ -67,7 +65,7 @@ pub fn banner(report: &Report, headline: &Headline) -> Markup {
             p {
                 (count(report.run.rows.len(), "execution")) " on " (count(cases, "case"))
                 @if cases > 0 { ": " (executions(&report.run.rows)) } "."
-                @if is_incomplete(report) { b { " The run is incomplete: it stopped before its end." } }
+                @if let Some(gap) = compare::incomplete(report.run) { b { " " (name(&gap)) "." } }
             }
         }
         div.cards {

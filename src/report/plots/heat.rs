@@ -74,7 +74,8 @@ fn cells(field: &Field, family: &[Standing]) -> Vec<Cell> {
 
 fn draw(field: &Field, families: &[&[Standing]], title: &str, width: f32) -> Result<Drawing> {
     let about = format!(
-        "Geometric mean over the cases that the solver finished; {}. A ? marks unconfirmed answers.",
+        "Geometric mean over the cases that the solver finished; {}. A ? marks unconfirmed \
+         answers.",
         field.puzzle.clock()
     );
     let mut drawing = chart::sheet(width, title, &about);

@@ -28,7 +28,8 @@ pub fn plot(history: Option<&History>, palette: &Palette) -> Result<Plots> {
         plots.notes.push("No plot: no run has a time.".into());
     }
     let about = "Geometric means of the medians, corrected for the machine's drift where that was \
-                 measured. A vertical line is a change point. A single case is shown if it changed apart from the rest.";
+                 measured. A vertical line is a change point. A single case is shown if it \
+                 changed apart from the rest.";
     plots.pages("history", &series, (PANELS_A_PAGE, "series"), |series, title, width| {
         let mut drawing = chart::sheet(width, title, about);
         let columns = if chart::is_narrow(&drawing) { 1 } else { series.len().min(2) };
