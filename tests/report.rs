@@ -116,6 +116,16 @@ fn a_bare_csv_gives_a_page_and_each_plot_in_both_formats() {
 }
 
 #[test]
+fn the_order_of_the_rows_changes_nothing() {
+    let one = quadratic_and_cubic();
+    let two = one.clone() + &one[HEADER.len()..].replace("task,", "other,");
+    let reversed: String = two[HEADER.len()..].split_inclusive('\n').rev().collect();
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", two).report("a.csv");
+    assert!(page == scratch.file("a.csv", HEADER.to_owned() + &reversed).report("a.csv"));
+}
+
+#[test]
 fn plots_give_exponents_timeouts_and_ratios() {
     let scratch = Scratch::new();
     scratch.file("a.csv", quadratic_and_cubic()).report("a.csv");

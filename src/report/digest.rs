@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
-use std::hash::Hash;
 
 use crate::record::{Build, Expectation, Row, Scope, State, Summary, summarise};
 use crate::stats;
@@ -43,22 +42,14 @@ impl<'a> Standing<'a> {
     }
 }
 
-/// The puzzles in order of first appearance.
+/// The puzzles, by name.
 pub fn digest(rows: &[Row]) -> Vec<Puzzle<'_>> {
-    let mut places = HashMap::new();
-    let mut puzzles: Vec<Vec<Standing>> = Vec::new();
+    let mut puzzles: BTreeMap<&str, Vec<Standing>> = BTreeMap::new();
     for summary in summarise(rows) {
-        let place = number(&mut places, &*summary.row.puzzle);
-        puzzles.resize_with(places.len(), Vec::new);
-        puzzles[place].push(Standing { summary, entrant: 0, ratio: None });
+        let results = puzzles.entry(&summary.row.puzzle).or_default();
+        results.push(Standing { summary, entrant: 0, ratio: None });
     }
-    puzzles.into_iter().map(Puzzle::new).collect()
-}
-
-/// Numbers keys from 0 as they first appear.
-fn number<K: Hash + Eq>(numbers: &mut HashMap<K, usize>, key: K) -> usize {
-    let next = numbers.len();
-    *numbers.entry(key).or_insert(next)
+    puzzles.into_values().map(Puzzle::new).collect()
 }
 
 /// A solver's name, with its build unless that is the current one.

@@ -46,26 +46,27 @@ pub fn summary_table(run: &Run) -> String {
 
 /// A line for each case, or for each family at its largest size, or nothing if those are many.
 fn details(puzzle: &Puzzle, cases: usize) -> Vec<String> {
-    let entrants = puzzle.entrants.len();
-    let blocks = entrants.div_ceil(MOST_COLUMNS);
+    // The gate's own table sets each case against its baseline.
+    let ranked = puzzle.ranking().into_iter().map(|(entrant, _)| entrant);
+    let all: Vec<usize> =
+        ranked.filter(|&at| puzzle.entrants[at].build == Build::Current).collect();
+    let blocks = all.len().div_ceil(MOST_COLUMNS);
     let (headings, lines): (_, Vec<(&str, &[Standing])>) = if cases * blocks <= MOST_CASE_LINES {
         (["case", "size"], puzzle.cases().map(|case| (&*case[0].row().case, case)).collect())
     } else {
         let largest = puzzle.families().filter_map(|family| digest::sizes(family).last());
         (["family", "largest"], largest.map(|size| (&*size[0].row().family, size)).collect())
     };
-    if lines.len() * blocks > MOST_FAMILY_LINES {
+    if !(1..=MOST_FAMILY_LINES).contains(&(lines.len() * blocks)) {
         return Vec::new();
     }
-    let all: Vec<usize> = puzzle.ranking().into_iter().map(|(entrant, _)| entrant).collect();
+
     let block = |shown: &[usize]| {
         let mut header = headings.map(String::from).to_vec();
         header.extend(shown.iter().map(|&index| {
             let entrant = &puzzle.entrants[index];
-            let mut lines = vec![shorten(entrant.solver, 15)];
-            lines.extend((entrant.build == Build::Baseline).then(|| format!("@{}", entrant.build)));
-            lines.extend(puzzle.mixes_scopes().then(|| format!("({})", entrant.scope)));
-            lines.join("\n")
+            let name = shorten(&entrant.label, 15);
+            if puzzle.mixes_scopes() { format!("{name}\n({})", entrant.scope) } else { name }
         }));
         let rows = lines.iter().map(|&(name, results)| {
             let tallies = puzzle.tallies(results);
@@ -75,7 +76,7 @@ fn details(puzzle: &Puzzle, cases: usize) -> Vec<String> {
         });
         table(header, rows.collect(), None)
     };
-    all.chunks(entrants.div_ceil(blocks)).map(block).collect()
+    all.chunks(all.len().div_ceil(blocks)).map(block).collect()
 }
 
 /// One solver on one case, or on the seeds of one size.

@@ -8,7 +8,7 @@ use crate::record::Build;
 /// Okabe and Ito's colours, which stay apart under the common kinds of colour blindness, with
 /// Tol's wine in place of a yellow that is lost on white.
 const COLOURS: [u32; 8] =
-    [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x333333, 0x882255];
+    [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0x333333, 0x56b4e9, 0xe69f00, 0x882255];
 
 /// Corners about the centre; none for a disc. Their number has no factor in common with that of
 /// the colours, so 40 solvers differ in one or the other.
