@@ -28,15 +28,6 @@ pub(super) fn is_shaded(picture: &Picture, view: View) -> bool {
 /// The image, and what lies on it.
 pub(super) fn draw(picture: &Picture, view: View) -> (Vec<Shape>, Vec<Shape>) {
     let (mut image, lit) = terrain(picture, view);
-    let reach = GLOW / view.zoom;
-    let around = |at: usize| at.saturating_sub(reach)..at + reach + 1;
-    for tile in [Tile::LitFloor, Tile::LitSoft] {
-        // Pale yellow would be lost among the specks.
-        let colour = tile.colour().towards(Tile::LitSoft.colour(), 0.6);
-        for (index, _) in lit.iter().enumerate().filter(|&(_, &lit)| lit == Some(tile)) {
-            image.fill(around(index % image.width), around(index / image.width), colour);
-        }
-    }
     let mut line = Vec::new();
     if !is_shaded(picture, view) {
         let points = stays(picture, view).map(|stay| view.centre(stay[stay.len() / 2])).collect();
@@ -51,6 +42,16 @@ pub(super) fn draw(picture: &Picture, view: View) -> (Vec<Shape>, Vec<Shape>) {
                 let index = row as usize * image.width + column as usize;
                 image.pixels.get_mut(index).into_iter().for_each(|pixel| *pixel = rgb);
             }
+        }
+    }
+    // The blast comes last, or a shaded walk would bury it.
+    let reach = GLOW / view.zoom;
+    let around = |at: usize| at.saturating_sub(reach)..at + reach + 1;
+    for tile in [Tile::LitFloor, Tile::LitSoft] {
+        // Pale yellow would be lost among the specks.
+        let colour = tile.colour().towards(Tile::LitSoft.colour(), 0.6);
+        for (index, _) in lit.iter().enumerate().filter(|&(_, &lit)| lit == Some(tile)) {
+            image.fill(around(index % image.width), around(index / image.width), colour);
         }
     }
     (vec![Shape::Image(view.corner, image, view.zoom)], line)
