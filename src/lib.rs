@@ -13,7 +13,6 @@
 //! assert_eq!(bomberman::check(&board, &solution.answer)?, Objective::Value(2));
 //! # Ok::<(), gridbench::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod cli;

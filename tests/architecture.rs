@@ -9,7 +9,9 @@ const LEAVES: [&str; 4] = ["files", "objective", "text", "units"];
 fn sources(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter(path.extension().is_some_and(|ending| ending == "rs").then_some(path)),
+        Err(_) => {
+            Vec::from_iter(path.extension().is_some_and(|ending| ending == "rs").then_some(path))
+        }
     }
 }
 
@@ -21,16 +23,26 @@ fn imports(file: &Path) -> Vec<String> {
         Some(list) => list.split('}').next().unwrap().split(',').map(name).collect(),
         None => vec![name(rest)],
     };
-    text.split("#[cfg(test)]\nmod tests {").next().unwrap().split("crate::").skip(1).flat_map(names).collect()
+    text.split("#[cfg(test)]\nmod tests {")
+        .next()
+        .unwrap()
+        .split("crate::")
+        .skip(1)
+        .flat_map(names)
+        .collect()
 }
 
 #[test]
 fn each_module_imports_exactly_what_the_page_lists() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut listed: BTreeMap<String, BTreeSet<String>> = LEAVES.map(|leaf| (leaf.into(), BTreeSet::new())).into();
-    for row in include_str!("../docs/architecture.md").lines().filter(|line| line.starts_with("| `")) {
+    let mut listed: BTreeMap<String, BTreeSet<String>> =
+        LEAVES.map(|leaf| (leaf.into(), BTreeSet::new())).into();
+    for row in
+        include_str!("../docs/architecture.md").lines().filter(|line| line.starts_with("| `"))
+    {
         let cells: Vec<&str> = row.split('|').collect();
-        let names = |cell: &str| BTreeSet::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
+        let names =
+            |cell: &str| BTreeSet::from_iter(cell.split('`').skip(1).step_by(2).map(String::from));
         listed.insert(cells[1].trim().trim_matches('`').into(), names(cells[3]));
     }
 
@@ -38,10 +50,13 @@ fn each_module_imports_exactly_what_the_page_lists() {
     for file in sources(root.join("src")) {
         let inner = file.strip_prefix(root.join("src")).unwrap().with_extension("");
         let module = inner.iter().next().unwrap().to_str().unwrap();
-        if ["lib", "main"].contains(&module) || inner.iter().any(|part| part == "tests" || part == "testing") {
+        if ["lib", "main"].contains(&module)
+            || inner.iter().any(|part| part == "tests" || part == "testing")
+        {
             continue;
         }
-        let is_other = |name: &String| !name.is_empty() && name != module && !LEAVES.contains(&name.as_str());
+        let is_other =
+            |name: &String| !name.is_empty() && name != module && !LEAVES.contains(&name.as_str());
         found.entry(module.into()).or_default().extend(imports(&file).into_iter().filter(is_other));
     }
     assert_eq!(found, listed);

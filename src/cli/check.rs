@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, ensure};
 
 use super::solve::{open, read_input};
-use super::{Exit, print};
+use super::{Exit, print, say};
 use crate::objective::Objective;
 use crate::process::cpu_count;
 use crate::puzzle::{Control, Registry};
@@ -80,24 +80,18 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
         "the reference `{name}` is wrong: it ruled out this valid answer of {}",
         worth(objective)
     );
+    let (ours, theirs) = (worth(objective), worth(best));
     if best < objective {
-        tell(
-            format!(
-                "suboptimal: answered {}, but {name} has a valid answer of {}",
-                worth(objective),
-                worth(best)
-            ),
+        return tell(
+            format!("suboptimal: answered {ours}, but {name} has a valid answer of {theirs}"),
             Exit::Fault,
-        )
-    } else if lower == objective {
-        tell(format!("correct: {}, confirmed by {name}", worth(objective)), Exit::Success)
-    } else {
-        tell(
-            format!(
-                "valid, but not proved: the optimum lies between {lower} and {}",
-                worth(objective)
-            ),
-            Exit::Unsettled,
-        )
+        );
     }
+    if lower == objective {
+        return tell(format!("correct: {ours}, confirmed by {name}"), Exit::Success);
+    }
+    say(format!("valid, but not proved: the optimum lies between {lower} and {ours}"));
+    let best_so_far = String::from_utf8_lossy(&answer);
+    print(String::from_iter(best_so_far.lines().map(|line| printable(line) + "\n")))?;
+    Ok(Exit::Unsettled)
 }

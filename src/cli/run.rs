@@ -1,10 +1,10 @@
 //! `run`: the main job.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
-use std::{fs, io, slice};
+use std::path::PathBuf;
+use std::slice;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 
 use super::compare::{conclude, parse_solvers};
@@ -12,13 +12,12 @@ use super::{Exit, print, progress, say, select, shown};
 use crate::compare::{self, FollowUp, Pairing, Settings};
 use crate::process::{Cancel, Cancelled};
 use crate::puzzle::{Registry, unknown};
-use crate::record::{self, Build, Outcome, RUN_JSON, Row, Run, RunInfo, SUMMARY, Scope};
+use crate::record::{self, Build, GateInfo, Outcome, Row, Run, SUMMARY, Scope};
 use crate::run::{Extra, Runner, Setup};
 use crate::suite::{Options, Solver, Suite};
 use crate::text::printable;
-use crate::{files, report, units};
+use crate::{report, units};
 
-const RESULTS: &str = "results";
 const LEAST_FOLLOW_UP: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -67,6 +66,16 @@ struct Gate {
     budget: Option<Duration>,
 }
 
+impl Gate {
+    fn info(&self) -> GateInfo {
+        let solvers = match &self.pairing {
+            Pairing::Builds => None,
+            Pairing::Solvers { old, new } => Some([old.to_string(), new.to_string()]),
+        };
+        GateInfo { threshold: self.settings.threshold, solvers }
+    }
+}
+
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     let options = Options {
         inputs: args.inputs,
@@ -96,13 +105,10 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
         baseline: args.baseline,
         resume: args.resume,
         commit: args.commit,
+        out: args.out,
+        gate: gate.as_ref().map(Gate::info),
     };
-    let folder = || match args.out {
-        Some(out) => Ok(out),
-        None if args.resume => unfinished_folder(&suite),
-        None => new_folder(&suite.name),
-    };
-    let mut runner = Runner::open(registry, &suite, &setup, &cancel, folder)?;
+    let mut runner = Runner::open(registry, &suite, &setup, &cancel)?;
     if !runner.info().pinned {
         say(
             "warning: the jobs need more cores than there are, so they are not pinned and timings will be noisy",
@@ -190,7 +196,7 @@ fn present(run: &Run, gate: Option<Gate>) -> Result<Exit> {
     print(report::summary_table(run))?;
     let mut options = report::Options::default();
     if let Some(gate) = &gate {
-        (options.pairing, options.settings) = (gate.pairing.clone(), gate.settings.clone());
+        (options.pairing, options.settings) = (gate.pairing.clone(), gate.settings);
     }
     let page = report::write(slice::from_ref(run), &run.path.join("report"), &options)?;
     print(format!("\nResults: {}\nReport:  {}\n", shown(&run.path), shown(&page)))?;
@@ -209,38 +215,4 @@ fn present(run: &Run, gate: Option<Gate>) -> Result<Exit> {
         None => Exit::Success,
     };
     Ok(if at_fault { Exit::Fault } else { verdict })
-}
-
-/// Claims a folder named for the time and the suite.
-fn new_folder(suite: &str) -> Result<PathBuf> {
-    files::create_folder(Path::new(RESULTS))?;
-    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
-    let stem = format!("{time}-{}", record::file_name(suite));
-    let (mut folder, mut repeat) = (Path::new(RESULTS).join(&stem), 1);
-    loop {
-        match fs::create_dir(&folder) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => repeat += 1,
-            result => {
-                return result
-                    .with_context(|| format!("cannot create {}", folder.display()))
-                    .map(|()| folder);
-            }
-        }
-        folder.set_file_name(format!("{stem}-{repeat}"));
-    }
-}
-
-/// The latest incomplete run of this suite in the default place.
-fn unfinished_folder(suite: &Suite) -> Result<PathBuf> {
-    let is_unfinished = |folder: &PathBuf| {
-        let same = |info: RunInfo| {
-            !info.complete && info.suite.sha256 == suite.sha256 && info.shard == suite.shard
-        };
-        RunInfo::read(&folder.join(RUN_JSON)).is_ok_and(same)
-    };
-    let folders = fs::read_dir(RESULTS).into_iter().flatten().flatten().map(|entry| entry.path());
-    folders
-        .filter(is_unfinished)
-        .max()
-        .context("results/ holds no unfinished run of this suite; name one with --out")
 }

@@ -42,10 +42,6 @@ impl CommandLine {
         &self.text
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     /// The program's file: relative to the folder if its name has a slash, or else on `PATH`.
     fn locate(&self) -> Option<PathBuf> {
         if self.program.contains('/') {

@@ -24,6 +24,8 @@ pub struct RunInfo {
     pub limits: Limits,
     pub suite: SuiteInfo,
     pub solvers: Vec<SolverSetup>,
+    /// What the run ended by comparing, if anything.
+    pub gate: Option<GateInfo>,
     /// RFC 3339, in UTC.
     pub started: String,
     pub finished: Option<String>,
@@ -46,6 +48,13 @@ pub struct BuildInfo {
     pub commit: Option<String>,
     pub compiler: String,
     pub binary_sha256: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GateInfo {
+    pub threshold: f64,
+    /// Old and new; None for the two builds.
+    pub solvers: Option<[String; 2]>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

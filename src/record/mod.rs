@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 pub use info::{
-    BuildInfo, FORMAT, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup, SuiteInfo,
+    BuildInfo, FORMAT, GateInfo, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup, SuiteInfo,
 };
 pub use merge::merge;
 pub use read::{Run, read_rows};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use summary::{State, Summary, summarise, write_summary};
-pub use write::{COLUMNS, csv_line, write_rows};
+pub use write::{CALIBRATION_COLUMNS, COLUMNS, csv_line, write_rows};
 
 pub const TIMINGS: &str = "timings.csv";
 pub const SUMMARY: &str = "summary.csv";

@@ -32,6 +32,8 @@ pub const COLUMNS: [&str; 22] = [
     "expectation",
 ];
 
+pub const CALIBRATION_COLUMNS: [&str; 4] = ["workload", "puzzle", "case", "wall_ns"];
+
 /// Whether a field is stored behind an apostrophe: a spreadsheet would take it for a formula, or
 /// a reader would take its own apostrophe for that guard.
 pub(super) fn needs_guard(field: &str) -> bool {

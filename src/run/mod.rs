@@ -5,6 +5,7 @@ mod calibration;
 mod case;
 mod checker;
 mod evidence;
+mod folder;
 mod plan;
 mod prepare;
 mod protocol;
@@ -34,16 +35,19 @@ pub use trial::{SlowReference, Trial};
 
 use crate::process::{self, Cancel, SELF};
 use crate::puzzle::Registry;
-use crate::record::{Expectation, Name, Row, RunInfo};
+use crate::record::{Expectation, GateInfo, Name, Row, RunInfo};
 use crate::suite::{Case, Suite};
 
 /// How to run a suite, as opposed to what it holds.
 pub struct Setup {
+    /// None for one in the default place.
+    pub out: Option<PathBuf>,
     pub jobs: Option<usize>,
     pub baseline: Option<PathBuf>,
     pub resume: bool,
     /// Recorded in place of the commit that this binary was built from.
     pub commit: Option<String>,
+    pub gate: Option<GateInfo>,
 }
 
 /// Further rounds for some solvers on one case.
@@ -69,13 +73,12 @@ fn by_case(rows: &[Row]) -> HashMap<(&str, &str), Vec<&Row>> {
 }
 
 impl<'a> Runner<'a> {
-    /// Checks all that can be checked beforehand, and only then asks for the `folder`.
+    /// Checks all that can be checked beforehand, and only then takes a folder.
     pub fn open(
         registry: &Registry,
         suite: &'a Suite,
         setup: &Setup,
         cancel: &'a Cancel,
-        folder: impl FnOnce() -> Result<PathBuf>,
     ) -> Result<Self> {
         process::fix_allocator_policy();
         let solvers = || suite.lineups.iter().flat_map(|lineup| &lineup.solvers);
@@ -106,7 +109,13 @@ impl<'a> Runner<'a> {
         }
         let mut info = plan.info()?;
         info.build.commit = setup.commit.clone().or(info.build.commit);
-        let store = Store::open(&folder()?, info, setup.resume)?;
+        info.gate = setup.gate.clone();
+        let folder = match &setup.out {
+            Some(out) => out.clone(),
+            None if setup.resume => folder::unfinished(suite)?,
+            None => folder::create(&suite.name)?,
+        };
+        let store = Store::open(&folder, info, setup.resume)?;
         Ok(Self { plan, store, cancel, troubles: Mutex::default() })
     }
 

@@ -80,6 +80,7 @@ impl Plan<'_> {
                 executions: suite.cases.iter().map(executions).sum(),
             },
             solvers: self.solver_setups()?,
+            gate: None,
             started: now(),
             finished: None,
             complete: false,

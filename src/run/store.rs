@@ -13,12 +13,12 @@ use anyhow::{Context, Result, bail};
 
 use crate::files;
 use crate::record::{
-    self, Build, CALIBRATION, COLUMNS, Name, RUN_JSON, Row, RunInfo, TIMINGS, csv_line, read_rows,
+    self, Build, CALIBRATION, CALIBRATION_COLUMNS, COLUMNS, Name, RUN_JSON, Row, RunInfo, TIMINGS,
+    csv_line, read_rows,
 };
 
 /// A row is safe from any signal once it is written, and from a power cut this much later.
 const SYNC_EVERY: Duration = Duration::from_secs(2);
-const CALIBRATION_COLUMNS: [&str; 4] = ["workload", "puzzle", "case", "wall_ns"];
 
 /// A CSV file that grows by whole lines.
 struct Journal {
@@ -109,7 +109,7 @@ impl Store {
             if let Some(difference) = difference(&stored, &info) {
                 bail!("cannot resume {shown}: {difference}");
             }
-            info = RunInfo { complete: false, ..stored };
+            info = RunInfo { complete: false, gate: info.gate, ..stored };
         }
         info.write(&run_json)?;
         Ok(Self {

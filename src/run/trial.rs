@@ -28,12 +28,6 @@ pub struct Judgement {
     pub note: String,
 }
 
-impl Judgement {
-    pub fn is_wrong(&self) -> bool {
-        matches!(self.verdict, Verdict::Invalid | Verdict::Suboptimal)
-    }
-}
-
 pub struct Trial<'a> {
     task: &'a Task,
     pub input: Input,

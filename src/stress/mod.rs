@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 pub use hunt::Tally;
 pub use inputs::Inputs;
-pub use probe::{Finding, Kind};
+pub use probe::Finding;
 
 use crate::process::{Cancel, Cancelled};
 use crate::run::{Bench, Crew};

@@ -148,11 +148,11 @@ impl<'a> Shrinker<'a, '_> {
                     Ok(())
                 })
             });
-            candidates
-                .enumerate()
-                .take_while(|_| hold(first).is_none())
-                .try_for_each(|next| sender.send(next))
-                .ok();
+            for next in candidates.enumerate() {
+                if hold(first).is_some() || sender.send(next).is_err() {
+                    break;
+                }
+            }
             drop(sender);
             jobs.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;

@@ -85,7 +85,7 @@ pub fn load(registry: &Registry, text: &RecipeText, options: &Options) -> Result
     }
     let defaults = CaseTable::default();
     Ok(Suite {
-        name: text.name.clone(),
+        name: if options.inputs.is_empty() { text.name.clone() } else { "input".into() },
         about: recipe.about.clone(),
         seed,
         rounds: roster.rounds(&defaults),

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use expand::{Options, load, load_task};
-pub use expect::{Expect, Expected};
+pub use expect::Expect;
 pub use inputs::{canonical, kept_folder};
 pub use roster::parse_external;
 pub use source::{EMBEDDED, RecipeText};

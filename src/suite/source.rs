@@ -56,21 +56,22 @@ impl RecipeText {
     }
 
     pub(super) fn parse(&self) -> Result<Recipe> {
+        let offset = |error: &toml::de::Error| error.span().map_or(0, |span| span.start);
+        let table: toml::Table = self.text.parse().map_err(|error| {
+            // Spelled out, since the culprit is often a character that looks like another.
+            let rest = self.text.get(offset(&error)..).and_then(|rest| rest.lines().next());
+            let found: String = rest.unwrap_or_default().chars().take(24).collect();
+            self.fault_at(offset(&error), format!("{}; found {found:?}", error.message()))
+        })?;
         // A later format may have keys that this one lacks, so its number is looked at first.
-        let declared = self
-            .text
-            .parse::<toml::Table>()
-            .ok()
-            .and_then(|table| table.get("format")?.as_integer());
+        let declared = table.get("format").and_then(toml::Value::as_integer);
         if let Some(format) = declared.filter(|&format| format != i64::from(FORMAT)) {
             bail!(
                 "{}: the recipe has format {format}; this gridbench reads format {FORMAT}",
                 self.path.display()
             );
         }
-        toml::from_str(&self.text).map_err(|error| {
-            self.fault_at(error.span().map_or(0, |span| span.start), error.message())
-        })
+        toml::from_str(&self.text).map_err(|error| self.fault_at(offset(&error), error.message()))
     }
 
     fn fault_at(&self, offset: usize, cause: impl Display) -> Error {

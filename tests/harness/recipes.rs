@@ -8,6 +8,7 @@ fn a_malformed_recipe_is_named_with_its_line_and_cause() {
     let maze = "[[cases]]\npuzzle = 'bomberman'\nfamily = 'maze'\n";
     let malformed = [
         ("rounds = \n".into(), 1, "quoted"),
+        ("rounds =\u{a0}3\n".into(), 1, "\\u{a0}"),
         ("\nround = 3\n".into(), 2, "unknown field `round`"),
         ("rounds = 0\n".into(), 1, "from 1 to"),
         ("time-limit = 2\n".into(), 1, "a number and a unit"),
