@@ -3,15 +3,14 @@
 use super::Made;
 use super::corridors::{WALL_BRICK, carve_maze, corridor};
 use super::paint::{Mix, impossible, rectangle, unknown};
-use crate::puzzle::{Param, Params, Rng};
+use crate::puzzle::{Params, Rng};
 use crate::puzzles::bomberman::board::{Cell, Terrain, Way};
 
-pub const FEW_BRICKS: Param = Param { default: 0.002, ..WALL_BRICK };
-
 /// One corridor that runs all round the passages of a maze, which become its inner wall. It adds
-/// eight cells for each room, and is cut once, between P and K.
+/// eight cells for each room, and is cut once, between P and K. A brick beside P leaves all of it to
+/// the search from K.
 pub fn labyrinth(size: usize, params: &Params, rng: &mut Rng) -> Made {
-    let brick = params.fraction(&FEW_BRICKS)?;
+    let brick = params.fraction(&WALL_BRICK)?;
     let mut plan = Terrain::rock((size - 1) / 2);
     carve_maze(&mut plan, rng);
     let passages = rectangle((0, 0), (plan.size - 1, plan.size - 1));
@@ -32,6 +31,7 @@ pub fn labyrinth(size: usize, params: &Params, rng: &mut Rng) -> Made {
         }
     }
     terrain.set((1, 0), Cell::Rock);
+    terrain.set((0, 1), Cell::Brick);
     let rooms = plan.size.div_ceil(2).pow(2);
     corridor(terrain.with_ends((0, 0), (2, 0)), 8 * rooms - 2, brick)
 }

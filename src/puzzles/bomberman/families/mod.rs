@@ -49,7 +49,7 @@ pub const ALL: &[Family<Board>] = &[
         "sweeping until nothing changes: about n²/2 moves, ending at the centre"),
     family("diagonal-snake", 3, &[corridors::WALL_BRICK], corridors::diagonal_snake,
         "buffers sized for n²/2 moves: about 2n²/3, with a turn at each"),
-    family("labyrinth", 3, &[hard::FEW_BRICKS], hard::labyrinth,
+    family("labyrinth", 3, &[corridors::WALL_BRICK], hard::labyrinth,
         "branch prediction and wide fronts: one corridor of n²/2 moves that turns at random"),
     family("two-tails", 5, &[], hard::two_tails,
         "pruning: the searches from P and from K must both cover the whole board"),

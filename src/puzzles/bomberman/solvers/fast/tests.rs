@@ -51,7 +51,7 @@ fn equals_its_twin_around_every_vector_word_and_band_boundary() {
 
 #[test]
 fn equals_its_twin_on_routes_too_long_for_sixteen_bits() {
-    for (name, brick) in [("serpentine", 0.01), ("diagonal-snake", 0.0), ("labyrinth", 0.00003)] {
+    for (name, brick) in [("serpentine", 0.01), ("diagonal-snake", 0.0), ("labyrinth", 0.0)] {
         let optimum = assert_equals_twin(&symmetry::apply(generate(name, 520, brick), 5));
         assert!(optimum > Objective::Value(1 << 16), "{name}: {optimum}");
     }
