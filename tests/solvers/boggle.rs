@@ -182,9 +182,9 @@ fn print(cubes: &Cubes) {
     let span = |axis: fn(&(Cell, u8)) -> i32| {
         cubes.iter().map(axis).min().unwrap_or(0)..=cubes.iter().map(axis).max().unwrap_or(0)
     };
-    for row in span(|cube| cube.0 .0) {
+    for row in span(|cube| cube.0.0) {
         let face = |column| cubes.iter().find(|cube| cube.0 == (row, column)).map(|cube| cube.1);
-        let faces = span(|cube| cube.0 .1).map(|column| char::from(face(column).unwrap_or(b' ')));
+        let faces = span(|cube| cube.0.1).map(|column| char::from(face(column).unwrap_or(b' ')));
         println!("{}", faces.collect::<String>());
     }
 }

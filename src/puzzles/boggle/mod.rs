@@ -37,7 +37,7 @@ impl Puzzle for Boggle {
 
     const SOLVERS: &'static [Solver<Self>] = solvers::ALL;
     const FAMILIES: &'static [Family<Word>] = families::ALL;
-    const REFERENCES: &'static [&'static str] = &["dp", "naive"];
+    const REFERENCES: &'static [&'static str] = &["portfolio", "dp"];
     const PATIENCE: Duration = Duration::from_secs(1);
     const DEFAULT_LIMIT: Option<Duration> = Some(Duration::from_secs(10));
 

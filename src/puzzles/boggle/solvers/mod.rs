@@ -1,7 +1,14 @@
 //! The Boggle solvers.
 
+mod bounds;
 mod dp;
+mod heuristic;
 mod naive;
+mod portfolio;
+mod progress;
+mod propagate;
+mod spelling;
+mod window;
 
 use super::answer::Cell;
 use super::{Boggle, Layout, cubes};
@@ -25,6 +32,33 @@ pub(super) const ALL: &[Solver<Boggle>] = &[
             anytime: false,
         },
         solve: dp::solve,
+    },
+    Solver {
+        info: SolverInfo {
+            name: "propagate",
+            about: "narrows a bitboard of cells for every position, and branches on the tightest",
+            method: "propagate",
+            anytime: false,
+        },
+        solve: propagate::solve,
+    },
+    Solver {
+        info: SolverInfo {
+            name: "heuristic",
+            about: "beam search and annealing, with a lower bound by counting",
+            method: "propagate",
+            anytime: true,
+        },
+        solve: heuristic::solve,
+    },
+    Solver {
+        info: SolverInfo {
+            name: "portfolio",
+            about: "propagate and the heuristic in turn, until their bounds meet",
+            method: "propagate",
+            anytime: true,
+        },
+        solve: portfolio::solve,
     },
 ];
 
