@@ -134,6 +134,19 @@ fn two_solvers_of_one_run_are_compared() {
 }
 
 #[test]
+fn a_run_is_judged_again_as_its_own_gate_judged_it() {
+    let scratch = Scratch::new();
+    scratch.derive("run", double);
+    scratch.amend("run", "gate", json!({"threshold": 0.03, "solvers": ["layered", "segments"]}));
+    scratch.says(3, "compare run", "Regression in segments");
+    scratch.expect(0, "report run --out page");
+    assert!(scratch.at("page/ratios-paired.svg").exists());
+    scratch.amend("run", "gate", json!({"threshold": 1.5, "solvers": ["layered", "segments"]}));
+    scratch.expect(0, "compare run");
+    scratch.expect(3, "compare run --threshold 3%");
+}
+
+#[test]
 fn compare_repeats_the_verdict_of_a_paired_run() {
     let scratch = Scratch::new();
     fs::copy(BINARY, scratch.at("baseline")).unwrap();

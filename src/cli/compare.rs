@@ -15,11 +15,11 @@ pub(super) struct Args {
     first: PathBuf,
     /// The new run
     new: Option<PathBuf>,
-    /// Compare two solvers of one run instead of its two builds
+    /// Compare two solvers of one run [default: what the run itself compared]
     #[arg(long, value_name = "OLD,NEW", value_parser = parse_solvers, conflicts_with = "new")]
     solvers: Option<Pairing>,
     /// The least change that counts; between two runs, one case needs three times as much
-    /// [default: 3% inside one run, 25% between two]
+    /// [default: inside one run its own, or 3%; between two, 25%]
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
     threshold: Option<f64>,
     #[arg(long, value_enum, default_value_t = Format::Table)]
@@ -39,14 +39,12 @@ pub(super) fn parse_solvers(text: &str) -> Result<Pairing, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let mut settings = Settings::default();
-    if let Some(threshold) = args.threshold {
-        (settings.threshold, settings.stored_threshold) = (threshold, threshold);
-    }
     let first = Run::open(&args.first)?;
+    let settings = Settings::of(&first, args.threshold);
+    let pairing = args.solvers.unwrap_or_else(|| Pairing::of(&first));
     let comparison = match &args.new {
         Some(new) => compare::stored(&first, &Run::open(new)?, &settings)?,
-        None => compare::paired(&first, &args.solvers.unwrap_or(Pairing::Builds), &settings)?,
+        None => compare::paired(&first, &pairing, &settings)?,
     };
     print(comparison.render(args.format, args.all)?)?;
     Ok(exit(&comparison))

@@ -41,9 +41,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     ensure!(!nights.is_empty(), "{dir} holds no runs: expected folders with a {TIMINGS} in each");
 
     let pin = args.pin.as_deref().map(|pin| find_pin(pin, &mut nights)).transpose()?;
-    let mut settings = Settings::default();
-    settings.history_threshold = args.threshold.unwrap_or(settings.history_threshold);
-    let mut history = compare::history(nights, pin.as_deref(), &settings);
+    let mut history = compare::history(nights, pin.as_deref(), &Settings::with(args.threshold));
     if args.format == Format::Csv {
         history.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     }

@@ -29,11 +29,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let settings = args.threshold.map_or_else(Settings::default, |threshold| Settings {
-        threshold,
-        stored_threshold: threshold,
-        history_threshold: threshold,
-    });
     let (mut shown, mut history) = (args.runs, None);
     if shown.len() > 2 {
         // One run at a time, so that a year of them fits in memory.
@@ -41,14 +36,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         let mut nights: Vec<Night> = nights.collect::<Result<_>>()?;
         let given: Vec<PathBuf> = nights.iter().map(|night| night.path.clone()).collect();
         let pin = args.pin.map(|pin| super::history::find_pin(&pin, &mut nights)).transpose()?;
-        let found = compare::history(nights, pin.as_deref(), &settings);
+        let found = compare::history(nights, pin.as_deref(), &Settings::with(args.threshold));
         shown = found.nights.iter().map(|night| night.path.clone()).collect();
         shown.retain(|path| given.contains(path));
         shown.drain(..shown.len() - 2);
         history = Some(found);
     }
     let runs: Vec<Run> = shown.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
-    let options = Options { pairing: args.solvers.unwrap_or(Pairing::Builds), settings, history };
+    let options = Options { pairing: args.solvers, threshold: args.threshold, history };
     let page = report::write(&runs, &args.out, &options)?;
     print(format!("{}\n", page.display()))?;
     Ok(Exit::Success)

@@ -94,9 +94,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
         suite = args.cases.load(registry, Options { scope: Some(Scope::Process), ..options })?;
     }
     let gate = args.compare.or(args.baseline.as_ref().map(|_| Pairing::Builds)).map(|pairing| {
-        let mut settings = Settings::default();
-        settings.threshold = args.threshold.unwrap_or(settings.threshold);
-        Gate { pairing, settings, budget: args.follow_up_budget }
+        Gate { pairing, settings: Settings::with(args.threshold), budget: args.follow_up_budget }
     });
 
     let cancel = Cancel::on_interrupt()?;
@@ -194,11 +192,7 @@ fn execute(runner: &Runner, gate: Option<&Gate>) -> Result<()> {
 fn present(run: &Run, gate: Option<Gate>) -> Result<Exit> {
     record::write_summary(&run.path.join(SUMMARY), &run.rows)?;
     print(report::summary_table(run))?;
-    let mut options = report::Options::default();
-    if let Some(gate) = &gate {
-        (options.pairing, options.settings) = (gate.pairing.clone(), gate.settings);
-    }
-    let page = report::write(slice::from_ref(run), &run.path.join("report"), &options)?;
+    let page = report::write(slice::from_ref(run), &run.path.join("report"), &Default::default())?;
     print(format!("\nResults: {}\nReport:  {}\n", shown(&run.path), shown(&page)))?;
 
     // A shard may have no cases at all, and that is no fault.

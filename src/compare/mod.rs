@@ -16,16 +16,16 @@ mod trend;
 mod warnings;
 
 pub use comparison::{Change, Comparison, Design, Status, Timing};
-pub use findings::{Finding, FindingKind};
+pub use findings::Finding;
 pub use follow_up::{FollowUp, follow_up};
-pub use history::{History, Point, Series, Step, history};
+pub use history::{History, Series, Step, history};
 pub use night::Night;
 pub use paired::paired;
 pub use render::{ExportFormat, Format, export};
 pub use stored::stored;
 pub use warnings::incomplete;
 
-use crate::record::Name;
+use crate::record::{GateInfo, Name, Run};
 
 /// What is compared with what inside one run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,6 +36,20 @@ pub enum Pairing {
         old: Name,
         new: Name,
     },
+}
+
+impl Pairing {
+    /// What `run` ended by comparing; the builds if it had no gate.
+    pub fn of(run: &Run) -> Self {
+        match gate(run).and_then(|gate| gate.solvers.as_ref()) {
+            Some([old, new]) => Self::Solvers { old: old[..].into(), new: new[..].into() },
+            None => Self::Builds,
+        }
+    }
+}
+
+fn gate(run: &Run) -> Option<&GateInfo> {
+    run.info.as_ref()?.gate.as_ref()
 }
 
 /// The least effects that count as a change, as fractions: 0.03 is 3%.
@@ -52,6 +66,23 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self { threshold: 0.03, stored_threshold: 0.25, history_threshold: 0.05 }
+    }
+}
+
+impl Settings {
+    /// `threshold` for every design, if it is given; else the defaults.
+    pub fn with(threshold: Option<f64>) -> Self {
+        threshold.map_or_else(Self::default, |threshold| Self {
+            threshold,
+            stored_threshold: threshold,
+            history_threshold: threshold,
+        })
+    }
+
+    /// As [`Self::with`], but the pairs of `run` are by default judged as its own gate judged them.
+    pub fn of(run: &Run, threshold: Option<f64>) -> Self {
+        let (given, recorded) = (Self::with(threshold), gate(run).map(|gate| gate.threshold));
+        Self { threshold: threshold.or(recorded).unwrap_or(given.threshold), ..given }
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{CALIBRATION, FAILURES, RUN_JSON, Run, RunInfo, SUMMARY, Shard, ShardInfo, TIMINGS};
-use super::{csv_line, write_rows, write_summary};
+use super::{CALIBRATION_COLUMNS, csv_line, write_rows, write_summary};
 use crate::files;
 
 /// Writes the run that `shards` make up as the new folder `out`: all of it, or nothing.
@@ -60,6 +60,7 @@ fn joint_info(runs: &[Run]) -> Result<RunInfo> {
             ("suites", info.suite.sha256 == model.suite.sha256),
             ("builds", info.build == model.build),
             ("baselines", info.baseline == model.baseline),
+            ("gates", info.gate == model.gate),
         ];
         let path = run.path.display();
         if let Some((what, _)) = likenesses.iter().find(|(_, same)| !same) {
@@ -120,7 +121,7 @@ fn write(merged: &Run, shards: &[Run]) -> Result<()> {
     files::replace_with(&folder.join(TIMINGS), |file| write_rows(file, &merged.rows))?;
     write_summary(&folder.join(SUMMARY), &merged.rows)?;
     files::replace_with(&folder.join(CALIBRATION), |file| {
-        file.write_all(&csv_line(["workload", "puzzle", "case", "wall_ns"])?)?;
+        file.write_all(&csv_line(CALIBRATION_COLUMNS)?)?;
         merged.calibration.iter().try_for_each(|sample| {
             let time = sample.wall_ns.to_string();
             Ok(file.write_all(&csv_line([

@@ -17,7 +17,7 @@ pub use terminal::summary_table;
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};
 use crate::files;
-use crate::record::{Build, Row, Run};
+use crate::record::{Row, Run};
 use digest::Puzzle;
 use plots::{Figure, Palette};
 
@@ -25,18 +25,13 @@ const PAGE: &str = "index.html";
 /// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
 const PNG_SCALE: usize = 2;
 
+#[derive(Default)]
 pub struct Options {
-    /// What to compare inside the run. Builds are compared only if the run has a baseline.
-    pub pairing: Pairing,
-    pub settings: Settings,
+    /// What to compare inside the run; by default what the run itself compared.
+    pub pairing: Option<Pairing>,
+    pub threshold: Option<f64>,
     /// The trend that leads up to the run.
     pub history: Option<History>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { pairing: Pairing::Builds, settings: Settings::default(), history: None }
-    }
 }
 
 /// All that the page and the plots are made from.
@@ -84,15 +79,16 @@ pub fn write(runs: &[Run], out: &Path, options: &Options) -> Result<PathBuf> {
 }
 
 fn comparisons(run: &Run, previous: Option<&Run>, options: &Options) -> Result<Vec<Comparison>> {
-    let mut all = Vec::new();
-    let has = |build| run.rows.iter().any(|row| row.build == build);
-    if options.pairing != Pairing::Builds || (has(Build::Baseline) && has(Build::Current)) {
-        all.push(compare::paired(run, &options.pairing, &options.settings)?);
-    }
+    let settings = Settings::of(run, options.threshold);
+    let mut all = match &options.pairing {
+        Some(pairing) => vec![compare::paired(run, pairing, &settings)?],
+        // A run without a gate, or one stopped before both sides had run, has no pairs to show.
+        None => Vec::from_iter(compare::paired(run, &Pairing::of(run), &settings).ok()),
+    };
     // Where there are pairs and a trend, a comparison with last night adds only noise.
     let wanted = all.is_empty() || options.history.is_none();
     if let Some(previous) = previous.filter(|previous| wanted && !previous.rows.is_empty()) {
-        all.push(compare::stored(previous, run, &options.settings)?);
+        all.push(compare::stored(previous, run, &settings)?);
     }
     Ok(all)
 }

@@ -10,7 +10,7 @@ mod student;
 mod tests;
 
 pub use holm::holm;
-pub use line::{Line, fit_line};
+pub use line::fit_line;
 pub use order::{mean, median, median_interval, robust_deviation};
 pub use signed_rank::{least_p_value, pseudo_median, signed_rank_test};
 pub use steps::{find_steps, noise_of_series, rise, without_spikes};

@@ -1,4 +1,5 @@
 use super::*;
+use crate::compare::findings::FindingKind;
 use crate::record::Expectation;
 
 /// The findings between two stored runs of one case, with whether each fails the gate.
