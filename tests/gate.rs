@@ -152,15 +152,12 @@ fn compare_repeats_the_verdict_of_a_paired_run() {
     fs::copy(BINARY, scratch.at("baseline")).unwrap();
     let line = "run suite.toml --baseline ./baseline --threshold 100000% --out paired";
     let verdict = scratch.expect(0, line);
-    assert!(
-        verdict.contains(&scratch.expect(0, "compare paired --threshold 100000%")),
-        "{verdict}"
-    );
+    assert!(verdict.contains(&scratch.expect(0, "compare paired")), "{verdict}");
     scratch.edit("paired/timings.csv", |row| {
         let slowed = row["build"] == "current" && row["solver"] == "layered";
         set(row, "wall_ns", if slowed { 1100 } else { 1000 });
     });
-    scratch.says(3, "compare paired", "Regression in layered (slower).");
+    scratch.says(3, "compare paired --threshold 3%", "Regression in layered (slower).");
 }
 
 #[test]

@@ -157,7 +157,8 @@ fn a_suspect_gets_fresh_rounds_and_a_slowdown_exits_3() {
     // It takes as much memory as the real one, so that only the time is in question.
     let weigh = format!("'{GRIDBENCH}' list > /dev/null; case");
     folder.write_program("old", &OLD_WORKER.replace("\ncase", &format!("\n{weigh}")));
-    folder.run("run --input board.in --solver layered --solver naive --baseline ./old --time-limit 60s --out out").exits(3).says("layered");
+    // Two pairs prove nothing, however far apart they are.
+    folder.run("run --input board.in --solver layered --solver naive --baseline ./old --rounds 2 --time-limit 60s --out out").exits(3).says("layered");
     let stages = HashSet::<_>::from_iter(columns(&folder.rows(), "solver build stage"));
     assert!(
         stages.contains("layered baseline 1")

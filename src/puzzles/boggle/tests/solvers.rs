@@ -62,7 +62,7 @@ fn exact_solvers_agree_above_the_easy_bound_in_every_symmetry() {
         ("hidden-repeats", 50, 5),
     ];
     let mut above = 0;
-    for seed in 0..2400 {
+    for seed in 0..3600 {
         let (family, size, alphabet) = KINDS[seed % KINDS.len()];
         let word = drawn(family, size, alphabet, seed as u64);
         let expected = optimum("dp", &word);
@@ -72,7 +72,7 @@ fn exact_solvers_agree_above_the_easy_bound_in_every_symmetry() {
             assert_eq!(optimum(solver, &form), expected, "{solver} on {form}");
         }
     }
-    assert!(above > 800, "only {above} words were above the easy bound");
+    assert!(above >= 1000, "only {above} words were above the easy bound");
 }
 
 #[test]
