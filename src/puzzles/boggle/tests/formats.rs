@@ -77,7 +77,7 @@ fn the_checker_backs_out_of_dead_ends_and_counts_idle_cubes() {
 
 #[test]
 fn known_layouts_pass_and_respect_the_simple_bound() {
-    for known in known_words() {
+    for known in known_words().chain(open_words()) {
         assert_eq!(judge(&known.word, &known.layout.join("\n")), Ok(known.upper));
         assert!(check::simple_bound(&word(&known.word)) <= known.upper);
     }

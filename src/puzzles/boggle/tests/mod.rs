@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Boggle, Layout, Word, check, cubes};
 use crate::puzzle::{Control, Puzzle, Solution};
 
-/// A word with bounds that other programs computed.
+/// A word with recorded bounds.
 #[derive(Deserialize)]
 struct Known {
     word: String,
@@ -20,6 +20,15 @@ struct Known {
 
 fn known_words() -> impl Iterator<Item = Known> {
     let table = include_str!("../../../../datasets/fixtures/boggle-optima.jsonl");
+    parse_known(table)
+}
+
+/// The portfolio's best results on the words that the table leaves open.
+fn open_words() -> impl Iterator<Item = Known> {
+    parse_known(include_str!("../../../../datasets/fixtures/boggle-open.jsonl"))
+}
+
+fn parse_known(table: &str) -> impl Iterator<Item = Known> {
     table.lines().map(|line| serde_json::from_str(line).unwrap())
 }
 

@@ -91,7 +91,7 @@ fn counting_never_exceeds_a_known_layout() {
     let stop = AtomicBool::new(true);
     let control = Control { interrupt: Some(&stop), ..Control::UNLIMITED };
     let bound = |word: &Word| run("heuristic", word, &control).lower_bound;
-    for known in known_words() {
+    for known in known_words().chain(open_words()) {
         assert!(bound(&word(&known.word)) <= cubes(known.upper), "{}", known.word);
     }
     // Long walks use nearly every pair of neighbours, which is where counting is tightest.
