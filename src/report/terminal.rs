@@ -68,15 +68,19 @@ fn details(puzzle: &Puzzle, cases: usize) -> Vec<String> {
             let name = shorten(&entrant.label, 15);
             if puzzle.mixes_scopes() { format!("{name}\n({})", entrant.scope) } else { name }
         }));
-        let rows = lines.iter().map(|&(name, results)| {
+        let rows = lines.iter().filter_map(|&(name, results)| {
             let tallies = puzzle.tallies(results);
+            if shown.iter().all(|&index| tallies[index].results.is_empty()) {
+                return None;
+            }
             let mut row = vec![name.to_owned(), results[0].row().size.to_string()];
             row.extend(shown.iter().map(|&index| cell(&tallies[index])));
-            row
+            Some(row)
         });
-        table(header, rows.collect(), None)
+        let rows: Vec<Vec<String>> = rows.collect();
+        (!rows.is_empty()).then(|| table(header, rows, None))
     };
-    all.chunks(all.len().div_ceil(blocks)).map(block).collect()
+    all.chunks(all.len().div_ceil(blocks)).filter_map(block).collect()
 }
 
 /// One solver on one case, or on the seeds of one size.
