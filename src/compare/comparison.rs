@@ -16,6 +16,8 @@ pub struct Comparison {
     /// The least effects for a geometric mean and for one case, as fractions.
     pub threshold: f64,
     pub case_threshold: f64,
+    /// For two builds: the least effect for a case that was timed in batches, if any was.
+    pub batched_threshold: Option<f64>,
     /// For stored runs: new over old time of the calibration workload. Ratios are divided by it.
     pub drift: Option<f64>,
     /// Each solver's geometric mean over its cases, if it has several; worst first.
@@ -107,6 +109,8 @@ pub(super) struct Evidence {
     pub interval: Interval,
     /// Whether there are samples enough to trust `interval`.
     pub sound: bool,
+    /// The change, as a fraction, that a bias could explain; the threshold is at least this.
+    pub bias: f64,
     pub p_value: f64,
 }
 
@@ -126,6 +130,7 @@ impl Evidence {
             shift: estimate.value,
             interval: estimate.interval(),
             sound: true,
+            bias: 0.0,
             p_value: estimate.p_value(0.0),
         }
     }
@@ -139,7 +144,7 @@ pub(super) fn decide(evidence: Vec<Evidence>, thresholds: [f64; 2]) -> Vec<Timin
     let p_values = stats::holm(&evidence.iter().map(|one| one.p_value).collect::<Vec<_>>());
     let verdict = |(one, p_value): (Evidence, f64)| {
         let Evidence { shift, interval: Interval { low, high }, sound, .. } = one;
-        let threshold = thresholds[usize::from(one.case.is_some())];
+        let threshold = thresholds[usize::from(one.case.is_some())].max(one.bias);
         let least = threshold.ln_1p();
         let change = if p_value <= LEVEL && shift.abs() > least {
             if shift > 0.0 { Change::Slower } else { Change::Faster }
@@ -194,6 +199,7 @@ impl Comparison {
             new,
             threshold,
             case_threshold,
+            batched_threshold: None,
             drift,
             totals,
             cases,

@@ -23,6 +23,10 @@ const PLANNED_SHARE: f64 = 0.25;
 const FEWEST_PAIRS: usize = 5;
 /// Where pairs are too few for a rank test, a t test may still show a change of more than this.
 const GROSS: f64 = 0.25;
+/// A batch repeats one short solve until the branch predictor knows it by heart, and how well that
+/// goes depends on where the code lies. So two builds of the same solver, aligned or not, differ
+/// on single cases in every round alike. Over many cases that cancels.
+const PLACEMENT_BIAS: f64 = 0.25;
 
 /// The old and the new time of each round in which both sides have one.
 pub(super) struct Pairs<'a> {
@@ -41,6 +45,14 @@ impl<'a> Pairs<'a> {
             into.extend(old.remove(&round).map(|old| [old, new]));
         }
         (!pairs.planned.is_empty() && sides.share_a_scope()).then_some(pairs)
+    }
+
+    /// Whether a baseline build ran most of its planned rounds in batches.
+    fn batched_builds(&self) -> bool {
+        let batched = |row: &&&Row| {
+            row.build == Build::Baseline && row.stage == 0 && row.iterations > Some(1)
+        };
+        2 * self.sides.old.iter().filter(batched).count() > self.planned.len()
     }
 
     fn evidence(&self, tests: usize) -> Option<Evidence> {
@@ -69,6 +81,7 @@ impl<'a> Pairs<'a> {
             shift,
             interval,
             sound: pairs.len() >= FEWEST_PAIRS,
+            bias: if self.batched_builds() { PLACEMENT_BIAS } else { 0.0 },
             p_value: p_value / share,
         })
     }
@@ -123,7 +136,8 @@ pub(super) fn judge<'a>(all: &'a [Sides<'a>], threshold: f64) -> (Vec<Pairs<'a>>
     }
     let mut timings = decide(evidence, [threshold; 2]);
     for (total, cases) in (pairs.len()..).zip(&solvers) {
-        let all_same = cases.iter().all(|&case| timings[case].change == Change::Same);
+        let same = |one: &Timing| one.change == Change::Same && one.high <= 1.0 + threshold;
+        let all_same = cases.iter().all(|&case| same(&timings[case]));
         if all_same && timings[total].change == Change::TooFewSamples {
             timings[total].change = Change::Same;
         }
@@ -143,9 +157,11 @@ pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Compa
             (Design::Builds, [old, build_name(Build::Current, info.map(|info| &info.build))])
         }
     };
-    let (_, timings) = judge(&all, settings.threshold);
+    let (pairs, timings) = judge(&all, settings.threshold);
     let findings = findings::find(&all, design, run);
     let mut comparison = Comparison::new(design, names, [settings.threshold; 2], timings, findings);
+    comparison.batched_threshold =
+        pairs.iter().any(Pairs::batched_builds).then(|| PLACEMENT_BIAS.max(settings.threshold));
     comparison.warnings.extend(warnings::incomplete(run));
     comparison.warnings.extend(warnings::unmatched(&all, design));
     let mut new_rows = all.iter().flat_map(|sides| &sides.new);

@@ -99,6 +99,7 @@ fn weigh(cases: &[Case]) -> Vec<Evidence> {
         |case: &Case| Estimate::sum(&[case.shift, error(scatter), error(case.doubt * OWN_DOUBT)]);
     let shifts: Vec<Estimate> = cases.iter().map(noisy).collect();
     let evidence = |(case, shift): (&Case, &Estimate)| Evidence {
+        bias: 0.0,
         puzzle: case.row.puzzle.clone(),
         solver: case.row.solver.clone(),
         case: Some(case.row.case.clone()),

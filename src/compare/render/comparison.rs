@@ -63,6 +63,9 @@ impl Comparison {
         if self.case_threshold != self.threshold {
             threshold += &format!(" for a solver and {} for a case", percent(self.case_threshold));
         }
+        if let Some(batched) = self.batched_threshold.filter(|&wider| wider > self.threshold) {
+            threshold += &format!(", or {} for one case under 1 ms", percent(batched));
+        }
         page.say(&format!(
             "Comparing {} (new) with {} (old), threshold {threshold}{}.",
             self.new,

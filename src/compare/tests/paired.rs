@@ -55,6 +55,37 @@ fn a_large_suite_spends_its_budget_on_the_right_case() {
     assert_eq!(Vec::from_iter(slower.map(|timing| timing.case.as_deref())), [Some("maze/321")]);
 }
 
+/// Two builds on twenty cases, with ample rounds, each a batch of `iterations` solves.
+fn batched(iterations: u64, slowdown: fn(usize) -> f64) -> Comparison {
+    let mut machine = Machine::new(1, 0.01);
+    let mut run = run_of(0, |_| ());
+    for (case, round) in (0..20).flat_map(|case| (0..40).map(move |round| (case, round))) {
+        for (build, factor) in [(Build::Baseline, 1.0), (Build::Current, slowdown(case))] {
+            let (wall_ns, iterations) = (machine.time(factor), Some(iterations));
+            run.rows.push(Row { build, wall_ns, iterations, ..row(case, round) });
+        }
+    }
+    paired(&run, &Pairing::Builds, &Settings::default()).unwrap()
+}
+
+#[test]
+fn one_batched_case_may_move_as_far_as_code_placement_moves_it() {
+    let placed: fn(usize) -> f64 = |case| if case == 3 { 1.17 } else { 1.0 };
+    let comparison = batched(100, placed);
+    assert_eq!((comparison.status, comparison.batched_threshold), (Status::Pass, Some(0.25)));
+    assert!(comparison.render(Format::Table, false).unwrap().contains("25% for one case under"));
+    let unbatched = batched(1, placed);
+    assert_eq!((unbatched.status, unbatched.batched_threshold), (Status::Regression, None));
+}
+
+#[test]
+fn batched_cases_still_show_a_gross_or_a_common_slowdown() {
+    let gross = batched(100, |case| if case == 3 { 1.4 } else { 1.0 });
+    assert_eq!((gross.status, gross.cases[0].change), (Status::Regression, Change::Slower));
+    let common = batched(100, |_| 1.05);
+    assert_eq!((common.status, common.totals[0].change), (Status::Regression, Change::Slower));
+}
+
 #[test]
 fn a_gain_is_followed_up_and_is_no_regression() {
     let comparison = play(1, 3, |case| if case == 0 { 0.9 } else { 1.0 }, u32::MAX);
