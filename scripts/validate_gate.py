@@ -28,7 +28,7 @@ SUITE = SCRIPTS / "validation.toml"
 ALIGNED = "-C llvm-args=-align-all-functions=6 -C llvm-args=-align-loops=64"
 REGRESSION = 3
 
-# `gridbench_5_120` is 5% slower at n = 120; a size of 0 means at every size.
+# `gridbench_5_160` is 5% slower at n = 160; a size of 0 means at every size.
 SLOWDOWN = """{
     static ORDER: std::sync::LazyLock<Vec<f64>> = std::sync::LazyLock::new(|| {
         let name = std::env::current_exe().unwrap().file_name().unwrap().to_owned();

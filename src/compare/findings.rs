@@ -16,7 +16,8 @@ const NEAR_LIMIT: f64 = 1.5;
 const NEAR_LIMIT_ONCE: f64 = 3.0;
 /// Peak memory has grown when it is up by both this share and this many bytes.
 const MEMORY_SHARE: f64 = 0.1;
-const MEMORY_BYTES: u64 = 1 << 20;
+/// Two copies of one program can differ by over 1 MiB in how much of it the kernel maps.
+const MEMORY_BYTES: u64 = 2 << 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {

@@ -27,6 +27,7 @@ const GROSS: f64 = 0.25;
 /// goes depends on where the code lies. So two builds of the same solver, aligned or not, differ
 /// on single cases in every round alike. Over many cases that cancels.
 const PLACEMENT_BIAS: f64 = 0.25;
+const SHORT_NS: u64 = 1_000_000;
 
 /// The old and the new time of each round in which both sides have one.
 pub(super) struct Pairs<'a> {
@@ -47,10 +48,14 @@ impl<'a> Pairs<'a> {
         (!pairs.planned.is_empty() && sides.share_a_scope()).then_some(pairs)
     }
 
-    /// Whether a baseline build ran most of its planned rounds in batches.
+    /// Whether the old side is a baseline build that ran most planned rounds as batches of short
+    /// solves.
     fn batched_builds(&self) -> bool {
         let batched = |row: &&&Row| {
-            row.build == Build::Baseline && row.stage == 0 && row.iterations > Some(1)
+            row.build == Build::Baseline
+                && row.stage == 0
+                && row.iterations > Some(1)
+                && row.wall_ns < Some(SHORT_NS)
         };
         2 * self.sides.old.iter().filter(batched).count() > self.planned.len()
     }

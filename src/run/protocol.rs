@@ -34,7 +34,8 @@ pub struct Job {
     pub threads: usize,
     /// When a solve should return with its bounds.
     pub budget_ns: Option<u64>,
-    /// A solve much shorter than this is repeated for about this long; 0 for a single solve.
+    /// A solve under four times this is timed again, warm, in a batch of about this length; 0 for
+    /// a single solve.
     pub batch_ns: u64,
 }
 

@@ -27,6 +27,17 @@ pub fn hello(registry: &Registry) -> Hello {
     }
 }
 
+/// The solves to time next, or None if the `iterations` that took `wall` stand as the result.
+///
+/// The first solve is `cold`, which adds some tenths of a millisecond. It stands only where that
+/// hardly matters, or a solve near the line would get two different times by chance. After it,
+/// batches grow until one fills a quarter of the target.
+fn next_batch(cold: bool, iterations: u64, wall: u64, batch_ns: u64) -> Option<u64> {
+    let enough = if cold { batch_ns.saturating_mul(4) } else { batch_ns / 4 };
+    (wall < enough && iterations < MOST_ITERATIONS)
+        .then(|| iterations.saturating_mul(batch_ns / wall.max(1)).clamp(1, MOST_ITERATIONS))
+}
+
 /// Answers one request; the result is what belongs on stdout.
 pub fn serve(registry: &Registry, request: &str, input: &mut dyn Read) -> Result<Vec<u8>> {
     if request == HELLO {
@@ -53,9 +64,9 @@ pub fn serve(registry: &Registry, request: &str, input: &mut dyn Read) -> Result
     };
     let mut iterations = 1;
     let (mut wall, mut cpu) = time(iterations);
-    // Batches grow until one fills a quarter of the target; only the last one counts.
-    while wall < job.batch_ns / 4 && iterations < MOST_ITERATIONS {
-        iterations = iterations.saturating_mul(job.batch_ns / wall.max(1)).min(MOST_ITERATIONS);
+    let mut cold = true;
+    while let Some(next) = next_batch(cold, iterations, wall, job.batch_ns) {
+        (cold, iterations) = (false, next);
         (wall, cpu) = time(iterations);
     }
 
@@ -68,4 +79,24 @@ pub fn serve(registry: &Registry, request: &str, input: &mut dyn Read) -> Result
         work: solution.work,
     };
     Ok([serde_json::to_vec(&report)?, vec![b'\n'], solution.answer].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::next_batch;
+
+    const MS: u64 = 1_000_000;
+
+    #[test]
+    fn a_cold_solve_stands_only_if_it_is_long() {
+        let next = [MS - 1, MS + 1, 15 * MS, 16 * MS].map(|wall| next_batch(true, 1, wall, 4 * MS));
+        assert_eq!(next, [Some(4), Some(3), Some(1), None]);
+        assert_eq!(next_batch(true, 1, 0, 0), None);
+    }
+
+    #[test]
+    fn warm_batches_grow_to_a_quarter_of_the_target() {
+        assert_eq!(next_batch(false, 10, MS / 2, 4 * MS), Some(80));
+        assert_eq!(next_batch(false, 1, MS, 4 * MS), None);
+    }
 }

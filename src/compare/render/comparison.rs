@@ -41,10 +41,11 @@ impl Comparison {
             return "With so few rounds, only a gross change of one case could be seen.".into();
         };
         let worst = limits.iter().copied().fold(typical, f64::max);
+        let shown = |least: f64| if least > 10.0 { "over 1000%".into() } else { percent(least) };
         format!(
             "The smallest slowdown that could be seen is {} in a typical case and {} in the noisiest.",
-            percent(typical),
-            percent(worst)
+            shown(typical),
+            shown(worst)
         )
     }
 

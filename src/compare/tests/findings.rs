@@ -72,9 +72,9 @@ fn any_more_work_fails() {
 
 #[test]
 fn more_memory_fails_but_its_jitter_does_not() {
-    let grown = |row: &mut Row| row.peak_rss_bytes = Some(10 << 20);
+    let grown = |row: &mut Row| row.peak_rss_bytes = Some(11 << 20);
     assert_eq!(between(same, grown), [(FindingKind::MoreMemory, true)]);
-    assert_eq!(between(same, |row| row.peak_rss_bytes = Some(8900 << 10)), []);
+    assert_eq!(between(same, |row| row.peak_rss_bytes = Some(9700 << 10)), []);
     assert_eq!(
         between(same, |row| row.peak_rss_bytes = Some((8 + u64::from(row.round)) << 20)),
         []

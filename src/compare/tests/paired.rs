@@ -61,7 +61,7 @@ fn batched(iterations: u64, slowdown: fn(usize) -> f64) -> Comparison {
     let mut run = run_of(0, |_| ());
     for (case, round) in (0..20).flat_map(|case| (0..40).map(move |round| (case, round))) {
         for (build, factor) in [(Build::Baseline, 1.0), (Build::Current, slowdown(case))] {
-            let (wall_ns, iterations) = (machine.time(factor), Some(iterations));
+            let (wall_ns, iterations) = (machine.time(factor / 100.0), Some(iterations));
             run.rows.push(Row { build, wall_ns, iterations, ..row(case, round) });
         }
     }
