@@ -55,8 +55,7 @@ class Bench:
 
     def rivals(self) -> list[str]:
         baseline = self.scratch / "baseline"
-        if not baseline.exists():
-            subprocess.run(["g++", "-O2", "-o", baseline, HERE / "yardstick/baseline.cpp"], check=True)
+        subprocess.run(["g++", "-O2", "-o", baseline, HERE / "yardstick/baseline.cpp"], check=True)
         ours = shlex.join([str(self.binary), "solve", "bomberman"])
         return ["--external", f"ours={ours}", "--external", f"baseline={shlex.quote(str(baseline))}"]
 

@@ -20,6 +20,13 @@ fn drawn(family: &str, size: usize, alphabet: usize, seed: u64) -> Word {
         .input
 }
 
+/// A walk of `size` letters over `hidden` cubes.
+fn hidden_walk(size: usize, hidden: usize, alphabet: usize, seed: u64) -> Word {
+    let params = [("cubes", hidden), ("alphabet", alphabet)];
+    let params = params.map(|(name, count)| (name, ParamValue::Number(count as f64)));
+    generate("hidden-repeats", size, &params, seed).unwrap().input
+}
+
 /// Runs a solver on one thread until its upper bound is at most `enough`. Returns its reports too.
 fn run_until(solver: &str, word: &Word, enough: usize) -> (Solution<Layout>, Vec<[Objective; 2]>) {
     let (stop, reports) = (AtomicBool::new(false), Mutex::new(Vec::new()));
@@ -79,9 +86,7 @@ fn exact_solvers_agree_above_the_easy_bound_in_every_symmetry() {
 fn no_lower_bound_exceeds_a_hidden_board() {
     for seed in 0..150 {
         let hidden = 6 + seed as usize % 9;
-        let params = [("cubes", hidden), ("alphabet", 3 + hidden / 2)];
-        let params = params.map(|(name, count)| (name, ParamValue::Number(count as f64)));
-        let word = generate("hidden-repeats", 200, &params, seed).unwrap().input;
+        let word = hidden_walk(200, hidden, 3 + hidden / 2, seed);
         assert!(optimum("propagate", &word) <= hidden, "{word}");
     }
 }
@@ -97,9 +102,7 @@ fn counting_never_exceeds_a_known_layout() {
     // Long walks use nearly every pair of neighbours, which is where counting is tightest.
     for (seed, (hidden, alphabet)) in (0..).zip([(9, 2), (30, 30), (60, 12), (200, 20), (400, 94)])
     {
-        let params = [("cubes", hidden), ("alphabet", alphabet)];
-        let params = params.map(|(name, count)| (name, ParamValue::Number(count as f64)));
-        let word = generate("hidden-repeats", 10_000, &params, seed).unwrap().input;
+        let word = hidden_walk(10_000, hidden, alphabet, seed);
         assert!(bound(&word) <= cubes(hidden));
     }
     let random = drawn("random", 1000, 10, 0);

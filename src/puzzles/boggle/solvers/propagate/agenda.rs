@@ -30,7 +30,7 @@ pub(super) enum Next {
 pub(in crate::puzzles::boggle::solvers) struct Agenda {
     least: Quota,
     /// A tidy layout has no more cubes of a letter than the word has of it.
-    pub(super) most: Quota,
+    most: Quota,
     load: Vec<f32>,
     /// No layout has fewer cubes. The quotas with this total are being decided.
     pub(super) total: usize,
