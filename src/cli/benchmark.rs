@@ -51,7 +51,7 @@ pub struct BenchmarkFlags {
     /// The least change that counts [default: 3% of a time, 1% of instructions, 10% of memory, any work]
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold, help_heading = "Gate")]
     threshold: Option<f64>,
-    /// Time for more rounds of suspect cases [default: as long as the planned rounds, or up to 60s]
+    /// Time for more rounds of suspect cases [default: as long as the planned rounds, or up to 45s]
     #[arg(long, value_name = "TIME", value_parser = units::parse_time, help_heading = "Gate")]
     follow_up_budget: Option<Duration>,
     /// Print the verdict alone on stdout, in this format

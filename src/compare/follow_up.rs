@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::paired::judge;
 use super::pairs::{MOST_LOOKS, Pairs};
-use super::placement::Causes;
+use super::placement::{self, Causes};
 use super::{Change, Difference, Pairing, Settings, sides};
 use crate::record::{Name, Row, Run};
 
@@ -49,7 +49,8 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
     let judged = judge(&all, run.info.as_ref(), settings);
     let mut suspects: Vec<(FollowUp, f64)> = Vec::new();
     for (pairs, case) in judged.pairs.iter().zip(&judged.differences) {
-        let Some(rounds) = next_rounds(pairs, case, settings) else { continue };
+        let relinked = placement::layouts(pairs, run.info.as_ref()).is_some();
+        let Some(rounds) = next_rounds(pairs, case, relinked, settings) else { continue };
         let Row { puzzle, case: name, solver, .. } = pairs.sides.label().clone();
         let solvers = match pairing {
             Pairing::Builds => vec![solver],
@@ -57,7 +58,7 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
         };
         let round_ns = pairs.sides.rows().map(cost_ns).sum::<f64>() / pairs.sides.new.len() as f64;
         let cost = duration(round_ns * f64::from(rounds));
-        let urgent = is_urgent(pairs, case, settings);
+        let urgent = is_urgent(pairs, case, relinked, settings);
         // Each look costs twice the last, so a case has to stay suspect to keep its place.
         let priority = suspicion(case) / f64::from(1 << looks(pairs));
         suspects.push((FollowUp { puzzle, case: name, solvers, rounds, urgent, cost }, priority));
@@ -115,9 +116,10 @@ pub fn worth_counting(run: &Run, settings: &Settings) -> Vec<FollowUp> {
 }
 
 /// Whether the case looks slower, and more rounds can decide whether it fails.
-fn is_urgent(pairs: &Pairs, case: &Difference, settings: &Settings) -> bool {
+fn is_urgent(pairs: &Pairs, case: &Difference, relinked: bool, settings: &Settings) -> bool {
     let suspect = case.ratio > 1.0 + case.threshold && (case.rose() || case.interval.is_none());
-    let time_can_tell = !case.rules_out(case.placement)
+    let time_can_tell = relinked
+        || !case.rules_out(case.placement)
         || Causes::of(pairs, case, settings.metric).waiting.is_some();
     case.change == Change::Slower || ((suspect || case.looks_slower()) && time_can_tell)
 }
@@ -137,7 +139,12 @@ fn looks(pairs: &Pairs) -> usize {
 }
 
 /// None if the case is settled or has had all its looks, or if more rounds might give no times.
-fn next_rounds(pairs: &Pairs, case: &Difference, settings: &Settings) -> Option<u32> {
+fn next_rounds(
+    pairs: &Pairs,
+    case: &Difference,
+    relinked: bool,
+    settings: &Settings,
+) -> Option<u32> {
     let (looks, planned) = (looks(pairs), pairs.planned.len());
     if looks >= MOST_LOOKS || pairs.sides.rows().any(|row| !row.is_solved()) {
         return None;
@@ -145,6 +152,7 @@ fn next_rounds(pairs: &Pairs, case: &Difference, settings: &Settings) -> Option<
     let next_look = FIRST_LOOK.max(planned) << looks;
     let wanted = match case.change {
         Change::TooFewSamples => next_look,
+        Change::Unsettled if relinked => next_look,
         Change::Unsettled | Change::Slower if hangs_on_placement(pairs, case, settings) => {
             next_look
         }

@@ -34,7 +34,8 @@ pub(super) fn judge<'a>(
     let solvers = Vec::from_iter(solvers.filter(|cases| cases.len() > 1));
     let tests = pairs.len() + solvers.len();
 
-    let measure = |case: &Pairs| case.measure(tests, placement::range(case, info), settings);
+    let measure =
+        |case: &Pairs| case.measure(tests, placement::range(case, info, tests, settings), settings);
     let mut differences: Vec<_> = pairs.par_iter().filter_map(measure).collect();
     for own in &solvers {
         differences.push(pairs::total(

@@ -2,13 +2,16 @@
 //!
 //! Two builds of the same solver differ in time by where their code lies, in every round alike, so
 //! no number of pairs removes it. Moved code executes the same instructions, does the same work
-//! and waits no longer. A small slowdown therefore fails only if one of those grew as well.
+//! and waits no longer. A small slowdown therefore fails only if one of those grew as well, or if
+//! it stays when both builds are linked in many layouts.
+
+use std::collections::BTreeMap;
 
 use super::findings::{FindingKind, Weight};
 use super::pairs::{Pair, Pairs};
-use super::{Change, Difference, Finding, LEVEL, exact};
+use super::{Change, Difference, Finding, LEVEL, Settings, exact};
 use crate::record::{Build, BuildInfo, Metric, Row, RunInfo};
-use crate::stats::Estimate;
+use crate::stats::{self, Estimate};
 use crate::units;
 
 /// The most that placement is taken to move a case. docs/methodology.md has the measurements.
@@ -18,10 +21,22 @@ const RANGE: f64 = 0.12;
 const BATCHED_RANGE: f64 = 0.2;
 const SHORT_NS: u64 = 1_000_000;
 
-/// The slowdown that moved code can explain in this case, as a fraction.
-pub(super) fn range(pairs: &Pairs, info: Option<&RunInfo>) -> f64 {
+/// The slowdown that moved code can explain in this case, as a fraction. `tests` is the number of
+/// tests in the suite.
+pub(super) fn range(
+    pairs: &Pairs,
+    info: Option<&RunInfo>,
+    tests: usize,
+    settings: &Settings,
+) -> f64 {
     let old = pairs.planned[0].old;
-    if old.build != Build::Baseline || info.is_some_and(|info| same_program(info, old)) {
+    let slower_in_any_layout = over_layouts(pairs, info, settings.metric).is_some_and(|shift| {
+        shift.value > settings.threshold.ln_1p() && shift.p_value(0.0) <= LEVEL / tests as f64
+    });
+    if old.build != Build::Baseline
+        || info.is_some_and(|info| same_program(info, old))
+        || slower_in_any_layout
+    {
         return 0.0;
     }
     let batched = |pair: &&Pair| pair.old.iterations > Some(1) && pair.old.wall_ns < Some(SHORT_NS);
@@ -31,9 +46,30 @@ pub(super) fn range(pairs: &Pairs, info: Option<&RunInfo>) -> f64 {
 
 /// The hash of an external solver proves nothing: it may be that of a script that starts a program.
 fn same_program(info: &RunInfo, row: &Row) -> bool {
-    let built_in = info.setup_of(row).is_none_or(|setup| setup.command.is_none());
     let same_hash = |old: &BuildInfo| old.binary_sha256 == info.build.binary_sha256;
-    built_in && info.baseline.as_ref().is_some_and(same_hash)
+    is_built_in(info, row) && info.baseline.as_ref().is_some_and(same_hash)
+}
+
+fn is_built_in(info: &RunInfo, row: &Row) -> bool {
+    info.setup_of(row).is_none_or(|setup| setup.command.is_none())
+}
+
+/// How many layouts both sides of this case take turns in; None if they have only one.
+pub(super) fn layouts(pairs: &Pairs, info: Option<&RunInfo>) -> Option<usize> {
+    let info = info.filter(|info| is_built_in(info, pairs.sides.label()))?;
+    let layouts = info.baseline.as_ref()?.layouts;
+    (layouts > 1 && layouts == info.build.layouts).then_some(layouts)
+}
+
+/// The mean shift of the fresh rounds. A layout is one sample, however many rounds it had.
+fn over_layouts(pairs: &Pairs, info: Option<&RunInfo>, metric: Metric) -> Option<Estimate> {
+    let layouts = layouts(pairs, info)?;
+    let mut shifts: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+    for pair in &pairs.fresh {
+        shifts.entry(pair.new.round as usize % layouts).or_default().extend(pair.shift(metric));
+    }
+    let medians = Vec::from_iter(shifts.values().filter_map(|shifts| stats::median(shifts)));
+    Estimate::trimmed_mean(&medians).filter(|_| medians.len() == layouts)
 }
 
 /// What is known of a case that moved code cannot change.

@@ -61,7 +61,7 @@ impl Cache {
         let mut key = vec![self.counter.clone(), puzzle.into(), input_sha256.into()];
         let mut working_folder = PathBuf::new();
         match &solver.program {
-            Program::Builtin { info, binary, budget } => {
+            Program::Builtin { info, binary, budget, .. } => {
                 key.extend([
                     self.hash(binary).ok()?,
                     info.name.into(),

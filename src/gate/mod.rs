@@ -4,6 +4,7 @@
 mod benchmark;
 mod bisect;
 mod cache;
+mod cargo;
 mod git;
 mod nightly;
 mod paired;

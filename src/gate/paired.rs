@@ -16,7 +16,7 @@ use crate::text::{find_named, same_name};
 use crate::units;
 
 /// By default the follow-up may take as long as the planned rounds did, or this long.
-const LEAST_FOLLOW_UP: Duration = Duration::from_secs(60);
+const LEAST_FOLLOW_UP: Duration = Duration::from_secs(45);
 /// The same for cases that are in doubt without looking slower, of which a large suite always has some.
 const LEAST_FOR_DOUBTS: Duration = Duration::from_secs(15);
 /// A count cannot be cut short at the deadline, so the clock is read after this many.
@@ -60,8 +60,12 @@ impl Gate {
             let has_time = |suspect: &FollowUp| suspect.urgent || now < doubts_deadline;
 
             let mut uncounted = self.worth_counting(&run);
-            uncounted
-                .retain(|it| has_time(it) && it.cost <= budget && !counted.contains(&subject(it)));
+            let mut room = budget;
+            uncounted.retain(|it| {
+                let is_taken = has_time(it) && it.cost <= room && !counted.contains(&subject(it));
+                room -= if is_taken { it.cost } else { Duration::ZERO };
+                is_taken
+            });
             uncounted.truncate(MOST_COUNTS_AT_ONCE);
             if !uncounted.is_empty() {
                 progress

@@ -10,6 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::cache::{self, BuildCache, Entry};
+use super::cargo;
 use super::git::{Commit, Repository};
 use crate::exec::{Cancel, Cancelled, CommandLine, Launcher};
 use crate::files;
@@ -21,8 +22,6 @@ use crate::task::Registry;
 
 /// Names the gridbench checkout that built-in solvers come from.
 const SOURCE_VARIABLE: &str = "GRIDBENCH_SOURCE";
-/// Unaligned, two builds of the same solver differ by a percent or two.
-const ALIGNED: &str = "-C llvm-args=-align-all-functions=6 -C llvm-args=-align-loops=64";
 /// With another value of one of these, a cached build would differ from a fresh one.
 const BUILD_VARIABLES: [&str; 6] = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "RUSTFLAGS"];
 
@@ -140,16 +139,11 @@ impl<'a> Builder<'a> {
     /// The solvers as they are in the working tree. External ones are built by the run itself.
     pub fn working_tree(&self, suite: &Suite) -> Result<Side> {
         let (head, dirty) = (self.repository.commit("HEAD")?, self.repository.is_dirty()?);
-        let mut side = Side::as_given(self.harness.clone());
-        if self.builds_gridbench(suite) && dirty {
-            // Cargo goes by file times, so the working tree cannot share the checkouts' folder.
-            self.progress.status("building the working tree");
-            let binary =
-                self.cargo_build(&self.repository.root, &self.target.join("working-tree"), &head)?;
-            side = Side::of_binary(Binary::handshake(&binary, self.cancel)?)?;
-        } else if self.builds_gridbench(suite) {
-            side = self.gridbench_at(&head)?;
-        }
+        let mut side = match (self.builds_gridbench(suite), dirty) {
+            (false, _) => Side::as_given(self.harness.clone()),
+            (true, false) => self.gridbench_at(&head)?,
+            (true, true) => self.edited_gridbench(&head)?,
+        };
         side.info = self.repository.describe(&head, Some(dirty), side.info);
         Ok(side)
     }
@@ -190,7 +184,8 @@ impl<'a> Builder<'a> {
             .chain(of_solvers)
             .chain(solvers.iter().filter_map(|solver| solver.command()));
         let mut recipe = Vec::from_iter(
-            recipe.map(|command| format!("{}\0{}\0", command.folder().display(), command.text())),
+            recipe
+                .map(|command| format!("{:?}", (command.folder(), command.text(), command.env()))),
         );
         recipe.sort();
         recipe.dedup();
@@ -219,39 +214,29 @@ impl<'a> Builder<'a> {
     }
 
     fn gridbench_at(&self, commit: &Commit) -> Result<Side> {
-        let entry = self.cache.entry(&key(commit, ALIGNED), self.cancel, |folder| {
+        let entry = self.cache.entry(&key(commit, &cargo::recipe()), self.cancel, |folder| {
             self.progress.status(&format!("building gridbench at {}", commit.short()));
             let _target_lock = cache::wait_for(&self.target, self.cancel)?;
             let source = folder.join("source");
             self.repository.check_out(&commit.hash, &source)?;
-            let binary = self
-                .cargo_build(&source, &self.target, commit)
+            cargo::build(&source, commit, &self.target, folder, self.cancel)
                 .map_err(|error| blame(commit, error, ""))?;
-            fs::copy(binary, folder.join("gridbench"))?;
             Ok(fs::remove_dir_all(source)?)
         })?;
-        let side =
-            Side::of_binary(Binary::handshake(&entry.content.join("gridbench"), self.cancel)?)?;
+        let side = Side::of_binary(cargo::open(&entry.content, self.cancel)?)?;
         Ok(Side { entries: vec![entry], ..side })
     }
 
-    /// Makes an aligned release build of the gridbench in `source`, and returns its path.
-    fn cargo_build(&self, source: &Path, target: &Path, commit: &Commit) -> Result<PathBuf> {
-        let flags = format!("{} {ALIGNED}", env::var("RUSTFLAGS").unwrap_or_default());
-        let cargo = CommandLine::parse("cargo build --quiet --release --locked", source)
-            .map_err(Error::msg)?;
-        let target_text =
-            target.to_str().with_context(|| format!("{} is not UTF-8", target.display()))?;
-        let cargo = cargo.with_env(vec![
-            (
-                "CARGO_ENCODED_RUSTFLAGS".into(),
-                Vec::from_iter(flags.split_whitespace()).join("\x1f"),
-            ),
-            ("CARGO_TARGET_DIR".into(), target_text.into()),
-            ("GRIDBENCH_COMMIT".into(), commit.hash.clone()),
-        ]);
-        suite::run_build(&cargo, &mut Launcher::new(self.cancel))?;
-        Ok(target.join("release/gridbench"))
+    fn edited_gridbench(&self, head: &Commit) -> Result<Side> {
+        self.progress.status("building the working tree");
+        // Cargo goes by file times, so the working tree cannot share the checkouts' folder.
+        let target = self.target.join("working-tree");
+        let folder = target.join("linked");
+        // An earlier build's layouts must not pass for this one's.
+        let _ = fs::remove_dir_all(&folder);
+        files::create_folder(&folder)?;
+        cargo::build(&self.repository.root, head, &target, &folder, self.cancel)?;
+        Side::of_binary(cargo::open(&folder, self.cancel)?)
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 pub use evidence::{Claim, Evidence};
 
-use crate::exec::{Executor, Limits, SELF, Scratch};
+use crate::exec::{Executor, Limits, Scratch};
 use crate::files;
 use crate::objective::Objective;
 use crate::record::{FAILURE_PICTURE, Outcome, Verdict};
@@ -207,7 +207,7 @@ impl<'a> Judge<'a> {
             return Ok(());
         }
         self.consulted.push(info.name);
-        let program = Program::Builtin { info, binary: SELF.into(), budget: Some(budget) };
+        let program = Program::builtin(info, Some(budget));
         let limits = Limits { time: budget + GRACE, memory: u64::MAX, output: u64::MAX };
         let reference = Solver { threads, ..Solver::new(info.name, program, limits) };
         let execution = reference.run(self.task.name(), &self.file, executor)?;

@@ -76,7 +76,9 @@ impl Assignment<'_> {
                 calibrated_rounds += 1;
             }
             for solver in self.order(stage, round).into_iter().filter(|one| is_due(one, round)) {
-                run.execute(solver, round, executor)?;
+                // The planned rounds time the build as it is, for the report and the history.
+                let relinked = solver.relinked(round).filter(|_| stage.purpose != Purpose::Planned);
+                run.execute(relinked.as_ref().unwrap_or(solver), round, executor)?;
             }
             // Larger sizes may start once the first round has shown who times out.
             drop(ticket.take());

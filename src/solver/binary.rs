@@ -20,11 +20,12 @@ const ADVICE: &str = "for a revision of your repository use --against REV, and f
 pub struct Binary {
     path: PathBuf,
     hello: Hello,
+    layouts: Vec<PathBuf>,
 }
 
 impl Binary {
     pub fn current(registry: &Registry) -> Self {
-        Self { path: SELF.into(), hello: worker::hello(registry) }
+        Self { path: SELF.into(), hello: worker::hello(registry), layouts: Vec::new() }
     }
 
     /// Asks another binary what it is and which solvers it has.
@@ -45,14 +46,20 @@ impl Binary {
         if !protocols.contains(&VERSION) {
             bail!("the baseline {shown} speaks worker protocols {protocols:?}; expected {VERSION}");
         }
-        Ok(Self { path, hello })
+        Ok(Self { path, hello, layouts: Vec::new() })
+    }
+
+    /// `layouts` hold the same code, linked in other orders.
+    pub fn with_layouts(self, layouts: Vec<PathBuf>) -> Self {
+        Self { layouts, ..self }
     }
 
     /// This binary's build of a built-in solver, if it has one.
     pub fn program(&self, puzzle: &str, like: &Program) -> Option<Program> {
         let Program::Builtin { info, budget, .. } = *like else { return None };
         let has_it = self.hello.solvers.get(puzzle)?.iter().any(|name| name == info.name);
-        has_it.then(|| Program::Builtin { info, binary: self.path.clone(), budget })
+        let (binary, layouts) = (self.path.clone(), self.layouts.clone());
+        has_it.then_some(Program::Builtin { info, binary, layouts, budget })
     }
 
     pub fn can_be_counted(&self) -> bool {
@@ -66,6 +73,7 @@ impl Binary {
             commit,
             compiler,
             binary_sha256: hash_files([&self.path])?,
+            layouts: self.layouts.len(),
             ..BuildInfo::default()
         })
     }

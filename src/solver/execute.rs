@@ -79,7 +79,7 @@ impl Solver {
                 return Ok((command.request(self.limits), Some(folder)));
             }
             Program::External { command, .. } => return Ok((command.request(self.limits), None)),
-            Program::Builtin { info, binary, budget } => (info, binary, budget),
+            Program::Builtin { info, binary, budget, .. } => (info, binary, budget),
         };
         let batch = match self.scope {
             // A batch must not be what makes a solve miss a short limit.

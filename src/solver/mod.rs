@@ -15,7 +15,7 @@ pub use execute::Execution;
 pub use expect::{Expect, Expected};
 pub use protocol::{SOLVE_SYMBOL, VERB as WORKER_VERB};
 
-use crate::exec::{CommandLine, Limits};
+use crate::exec::{CommandLine, Limits, SELF};
 use crate::record::{Build, Name, Row, Scope};
 use crate::task::SolverInfo;
 
@@ -39,6 +39,8 @@ pub enum Program {
         info: SolverInfo,
         /// The gridbench binary that runs it as a worker.
         binary: PathBuf,
+        /// The same code, linked in other orders.
+        layouts: Vec<PathBuf>,
         /// When to return with bounds; None to run until done or killed.
         budget: Option<Duration>,
     },
@@ -48,6 +50,13 @@ pub enum Program {
         /// Whether its answers claim to be optimal.
         exact: bool,
     },
+}
+
+impl Program {
+    /// A solver of the running binary.
+    pub fn builtin(info: SolverInfo, budget: Option<Duration>) -> Self {
+        Self::Builtin { info, binary: SELF.into(), layouts: Vec::new(), budget }
+    }
 }
 
 impl Solver {
@@ -64,6 +73,14 @@ impl Solver {
             warmup: 0,
             expect: Vec::new(),
         }
+    }
+
+    /// Itself in the layout whose turn it is in `round`, if it has layouts.
+    pub fn relinked(&self, round: u32) -> Option<Self> {
+        let Program::Builtin { info, ref layouts, budget, .. } = self.program else { return None };
+        let binary = layouts[(round as usize).checked_rem(layouts.len())?].clone();
+        let program = Program::Builtin { info, binary, layouts: Vec::new(), budget };
+        Some(Self { program, ..self.clone() })
     }
 
     /// The search code that it shares with others, if it may confirm another solver's answer.

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan, SolverPlan};
 use super::{CaseSettings, Options};
-use crate::exec::{Limits, SELF};
+use crate::exec::Limits;
 use crate::record::Scope;
 use crate::solver::{Program, Solver};
 use crate::task::{Commands, Registry, SolverInfo, Task, unknown};
@@ -211,7 +211,7 @@ impl<'a> Resolver<'a> {
             let budget =
                 plan.budget.map(|budget| budget.min(most)).or(info.anytime.then_some(most));
             let scope = self.options.scope.or(plan.scope).unwrap_or(Scope::Solve);
-            (info.name, Program::Builtin { info, binary: SELF.into(), budget }, scope)
+            (info.name, Program::builtin(info, budget), scope)
         } else {
             let (command, build) = (plan.command.clone()?, plan.build.clone());
             let has_clock = plan.scope == Some(Scope::Solve);

@@ -271,12 +271,14 @@ fn a_store_of_format_1_goes_on_working() {
 }
 
 /// A real build of gridbench takes minutes, so this package of the same name passes every call on
-/// to the binary under test, after it has noted which source it was built from.
+/// to the binary under test, after it has noted which source it was built from and its file's name.
 fn stand_in(version: &str) -> String {
     format!(
         "use std::os::unix::process::CommandExt;
         fn main() {{
-            std::fs::write(concat!(env!(\"BUILD_LOG\"), \".{version}\"), \"\").unwrap();
+            let own = std::env::current_exe().unwrap();
+            let name = own.file_name().unwrap().to_str().unwrap();
+            std::fs::write(format!(\"{{}}.{version}.{{name}}\", env!(\"BUILD_LOG\")), \"\").unwrap();
             panic!(\"{{}}\", std::process::Command::new({GRIDBENCH:?}).args(std::env::args().skip(1)).exec());
         }}"
     )
@@ -292,9 +294,17 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     let old = project.commit("old", FAST);
     project.0.write("repo/src/main.rs", stand_in("edited"));
     let shell = |line: &str| project.shell(&format!("unset CARGO_TARGET_DIR; {line}"));
-    let options = "--filter=-n10- --solver fast --rounds 1 --metric work";
+    // Two rounds leave every case in doubt, and this threshold settles it on the first fresh ones.
+    let options = "--filter maze-n10- --solver fast --rounds 2 --threshold 10000%";
     shell(&format!("\"$G\" run quick --against old {options} --out ../out")).exits(0);
-    assert!(project.0.path("builds.old").exists() && project.0.path("builds.edited").exists());
+    let layouts = project.0.info()["layouts"].as_u64().unwrap();
+    if cfg!(target_arch = "x86_64") {
+        assert_eq!(layouts, 16, "Rust links with lld here");
+    }
+    for side in ["old", "edited"] {
+        let ran = |name: &str| project.0.path(&format!("builds.{side}.{name}")).exists();
+        assert!(ran("gridbench") && (1..=layouts).all(|seed| ran(&format!("layout-{seed}"))));
+    }
     let info = project.0.info();
     assert_eq!((&info["baseline"]["commit"], &info["dirty"]), (&old[..].into(), &true.into()));
     assert_ne!(info["binary_sha256"], info["baseline"]["binary_sha256"]);
@@ -304,4 +314,15 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     assert_eq!(project.0.read("store/accepted").trim(), old);
     shell(&format!("{nightly} --accept first")).exits(0);
     assert_eq!(project.0.read("store/accepted").trim(), project.hash("first"));
+}
+
+#[test]
+fn a_revision_is_built_again_when_the_solvers_environment_changes() {
+    let project = Project::new();
+    for (run, level) in ["1", "1", "2"].into_iter().enumerate() {
+        project.0.write("repo/bench/r.toml", format!("{RECIPE}\nenv = {{ LEVEL = '{level}' }}"));
+        let options = format!("{GATE} --out ../{run}");
+        project.gridbench(&format!("run bench/r.toml --against first {options}")).exits(0);
+    }
+    assert_eq!(project.0.read("builds").lines().count(), 3 + 2, "the old side is built twice");
 }

@@ -101,3 +101,32 @@ fn only_uncounted_suspects_are_worth_counting() {
         Vec::from_iter(worth_counting(&run, &wall()).into_iter().map(|suspect| suspect.case));
     assert_eq!(cases, ["maze/0".into()]);
 }
+
+/// Two builds in 16 layouts, whose first case has `fresh` rounds after the planned ones. There the
+/// new side is slower by what `slowdown` gives for the layout, and in the planned rounds by 6%.
+fn relinked(fresh: u32, slowdown: impl Fn(u32) -> f64) -> Run {
+    let mut machine = Machine::new(1, 0.005);
+    let mut run = two_builds(6, 24 + fresh, |row| {
+        row.stage = u32::from(row.round >= 24);
+        let factor = if row.stage == 0 { 1.06 } else { slowdown(row.round % 16) };
+        let factor = if is_new(row) && row.size == 0 { factor } else { 1.0 };
+        row.wall_ns = Some((2e6 * machine.wobble() * factor) as u64);
+    });
+    run.rows.retain(|row| row.stage == 0 || row.size == 0);
+    let info = run.info.as_mut().unwrap();
+    (info.build.layouts, info.baseline.as_mut().unwrap().layouts) = (16, 16);
+    run
+}
+
+#[test]
+fn several_layouts_tell_a_slower_program_from_moved_code() {
+    assert_eq!(follow_up(&relinked(0, |_| 1.0), &Pairing::Builds, &wall()).len(), 1);
+    assert_eq!(verdict(&relinked(32, |_| 1.06)), (Status::Regression, Change::Slower, vec![]));
+    assert_eq!(verdict(&relinked(32, |_| 1.0)).0, Status::Pass);
+}
+
+#[test]
+fn many_rounds_do_not_make_up_for_layouts_that_disagree() {
+    let run = relinked(320, |layout| if layout < 9 { 1.1 } else { 0.99 });
+    assert_eq!(verdict(&run).1, Change::Unsettled);
+}

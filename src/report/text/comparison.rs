@@ -102,7 +102,8 @@ impl Comparison {
         if let Some(range) = excused.map(|one| one.placement).reduce(f64::max) {
             sentences.push(format!(
                 "Moved code alone can cost up to {}, so a smaller slowdown between two builds fails \
-                 only if work, waiting or instructions grew too. Counting those takes valgrind.",
+                 only with more evidence, such as more work, waiting or instructions. Counting \
+                 instructions takes valgrind.",
                 percent(range)
             ));
         }
