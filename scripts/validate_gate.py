@@ -44,7 +44,7 @@ solvers = ["segments"]
 SEGMENTS = "src/puzzles/bomberman/solvers/segments.rs"
 SIGNATURE = "pub fn solve(board: &Board) -> Solution<Answer> {"
 # Each build has its unused function in another file.
-UNUSED_IN = ["src/lib.rs", SEGMENTS, "src/puzzles/boggle/mod.rs", "src/text.rs", "src/task/mod.rs"]
+UNUSED_IN = ["src/lib.rs", SEGMENTS, "src/puzzles/boggle/mod.rs", "src/units.rs", "src/task/mod.rs"]
 PAIRS = list(itertools.combinations(range(len(UNUSED_IN)), 2))
 REGRESSION = 3
 

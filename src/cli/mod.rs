@@ -42,7 +42,10 @@ struct Cli {
     verb: Verb,
 }
 
+// Only the chosen verb's options are built, since `solve` is timed from its start. A doc comment
+// on a struct of options would replace the verb's own line in its help.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Verb {
     /// Generate, solve, cross-check and time a suite
     Run(Box<run::Args>),

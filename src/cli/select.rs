@@ -16,7 +16,7 @@ use crate::units;
 pub const KEPT: &str = "datasets/kept";
 const OWN_TASK: &str = "Your own task";
 
-/// Which cases.
+// Which cases.
 #[derive(clap::Args)]
 pub struct Cases {
     /// An embedded suite (see `list`), a recipe, or the folder of a contest's package [default: quick]
@@ -47,7 +47,7 @@ impl Cases {
     }
 }
 
-/// A task that needs no recipe.
+// A task that needs no recipe.
 #[derive(clap::Args)]
 pub struct TaskFlags {
     /// Prints an input; it gets {size} and {seed} where it names them, or else both at its end
@@ -75,7 +75,7 @@ fn parse_command(text: &str) -> Result<CommandLine, String> {
     CommandLine::parse(text, Path::new(""))
 }
 
-/// Which solvers, under which limits.
+// Which solvers, under which limits.
 #[derive(clap::Args)]
 pub struct Solvers {
     /// A built-in solver or one of the recipe's; may be repeated

@@ -84,6 +84,11 @@ impl CommandLine {
         &self.env
     }
 
+    /// Whether `stderr` says that it filled a heap that was sized by its memory limit.
+    pub fn filled_its_heap(&self, stderr: &str) -> bool {
+        self.built.get().is_some_and(|built| built.filled_its_heap(stderr))
+    }
+
     /// Whether `{key}` stands in it.
     pub fn has_placeholder(&self, key: &str) -> bool {
         let values = self.env.iter().map(|(_, value)| value);

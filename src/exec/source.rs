@@ -151,6 +151,15 @@ impl SourceCode {
 }
 
 impl Built {
+    /// Whether it ended by filling the heap that [`Self::words`] gave it.
+    pub(super) fn filled_its_heap(&self, stderr: &str) -> bool {
+        match self.language {
+            Language::Java => stderr.contains("java.lang.OutOfMemoryError: Java heap space"),
+            Language::JavaScript => stderr.contains("JavaScript heap out of memory"),
+            _ => false,
+        }
+    }
+
     /// The words that run it. Java and Node ignore the stack limit and size their heap by the
     /// host, so they are told both.
     pub(super) fn words(&self, memory_limit: u64) -> Vec<OsString> {

@@ -101,9 +101,11 @@ impl Solver {
 impl Execution {
     fn of(finished: Finished, solver: &Solver) -> Self {
         let usage = &finished.usage;
-        // Rust aborts alike on a refused allocation and on a stack overflow; only its words differ.
-        let refused =
-            solver.command().is_none() && usage.stderr_tail.contains("memory allocation of ");
+        let refused = match solver.command() {
+            Some(command) => command.filled_its_heap(&usage.stderr_tail),
+            // Rust aborts alike on a refused allocation and on a stack overflow; only its words differ.
+            None => usage.stderr_tail.contains("memory allocation of "),
+        };
         let outcome = match usage.end {
             End::Exited(0) => Outcome::Finished,
             End::TimeLimit => Outcome::Timeout,

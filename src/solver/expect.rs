@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::record::{Expectation, Outcome, Row};
+use crate::text::any_case;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -21,6 +22,7 @@ pub enum Expected {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Expect {
+    #[serde(deserialize_with = "any_case")]
     pub outcome: Expected,
     pub family: Option<String>,
     pub min_size: Option<usize>,

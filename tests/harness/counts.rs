@@ -105,6 +105,19 @@ fn explain_puts_the_function_that_grew_first() {
 }
 
 #[test]
+fn the_page_shows_the_functions_of_the_worst_regression() {
+    let Some(folder) = with_valgrind() else { return };
+    let solvers = "--external 'old=./it plain 1000' --external 'new=./it plain 201000'";
+    folder
+        .run(&format!("{RUN} {solvers} --compare old,new --metric instructions --out out"))
+        .exits(3);
+    let page = folder.read("out/report/index.html");
+    let (_, section) = page.split_once("Instructions by function</h2>").unwrap();
+    let first_row = section.split_once("<tbody>").unwrap().1.split_once("</tr>").unwrap().0;
+    assert!(first_row.contains(">guilty<"), "{first_row}");
+}
+
+#[test]
 fn children_are_counted_once() {
     let Some(folder) = with_valgrind() else { return };
     let solvers = "--external 'one=./it plain 0' --external 'two=sh -c \"./it forks 0; true\"'";

@@ -61,6 +61,26 @@ fn a_source_file_is_built_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn a_full_heap_is_the_memory_limit_and_no_crash() {
+    let hogs = [
+        (
+            "javac",
+            "A.java",
+            "class A { public static void main(String[] a) { var b = new long[1 << 28]; } }",
+        ),
+        ("node", "a.js", "const all = []; for (;;) all.push(new Array(1e5).fill(0.5))"),
+    ];
+    for (_, name, code) in hogs.into_iter().filter(|(tool, ..)| is_installed(tool)) {
+        let folder = Folder::new();
+        folder.write(name, code);
+        let solver =
+            format!("name = 'hog'\ncommand = '{name}'\nexpect = [{{ outcome = 'Memory' }}]");
+        run_solvers(&folder, &solver, "--memory-limit 256MiB").exits(0);
+        assert_eq!(columns(&folder.rows(), "outcome"), ["memory"]);
+    }
+}
+
+#[test]
 fn a_source_file_that_cannot_be_built_stops_the_run_with_the_cause() {
     let folder = Folder::new();
     folder.write("a.rs", "fn main() { nonsense }");

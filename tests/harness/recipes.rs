@@ -142,3 +142,24 @@ fn a_heuristic_is_not_at_fault_for_a_larger_layout() {
         ["ABA unconfirmed 3 0", "ABC confirmed 3 "]
     );
 }
+
+#[test]
+fn fixed_words_may_be_in_any_letter_case() {
+    let folder = Folder::new();
+    let recipe = |word: fn(&str) -> String| {
+        let [lines, process, finish, all] = ["lines", "process", "finish", "all"].map(word);
+        format!(
+            "rounds = 1\n[task]\nname = 't'\nreference = 'cat'\ncompare = '{lines}'
+            [[cases]]\ntexts = ['a']
+            [[cases]]\npuzzle = 'boggle'\nfamily = 'star'\nsizes = 6\nsymmetries = '{all}'\nsolvers = ['dp']
+            [[solvers]]\nname = 'it'\npuzzle = 't'\ncommand = 'cat'\nscope = '{process}'
+            expect = [{{ outcome = '{finish}' }}]"
+        )
+    };
+    let suite_hash = |text: String| {
+        folder.write("r.toml", text);
+        folder.shell("rm -rf out; \"$G\" run r.toml --out out").exits(0);
+        folder.info()["suite"]["sha256"].clone()
+    };
+    assert_eq!(suite_hash(recipe(str::to_uppercase)), suite_hash(recipe(str::to_lowercase)));
+}

@@ -133,3 +133,16 @@ fn check_and_solve_take_a_recipe() {
         .exits(0)
         .says("4 moves");
 }
+
+#[test]
+fn the_help_of_a_verb_opens_with_its_line_in_the_list() {
+    let folder = Folder::new();
+    let list = folder.shell("COLUMNS=200 \"$G\" --help").exits(0).stdout;
+    let verbs = list.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let verbs = Vec::from_iter(verbs.map_while(|line| line.trim().split_once(' ')));
+    assert!(verbs.len() > 10, "{list}");
+    for (verb, about) in verbs.into_iter().filter(|(verb, _)| *verb != "help") {
+        let help = folder.shell(&format!("COLUMNS=200 \"$G\" {verb} --help")).exits(0).stdout;
+        assert_eq!(help.lines().next(), Some(about.trim()));
+    }
+}

@@ -117,7 +117,7 @@ fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
     let layout =
         Layout { columns: &COLUMNS, optional: &["note", "stage", "expectation", "instructions"] };
     sheet::read(source, &layout, |cells| {
-        row(cells).map_err(|cause| {
+        execution(cells).map_err(|cause| {
             let foreign = !matches!(cells.word::<Outcome>("outcome"), Ok(Some(_)))
                 && !matches!(cells.word::<Scope>("scope"), Ok(Some(_)));
             if foreign {
@@ -129,11 +129,12 @@ fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
     })
 }
 
-fn row(cells: &mut Cells) -> Result<Row, String> {
-    let row = Row {
+/// A line of either table, whose time stands in the column `time`.
+fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
+    Ok(Row {
         // These two come first as the likeliest to show how the file writes its numbers.
         peak_rss_bytes: cells.number("peak_rss_bytes", Rounded)?,
-        round: cells.required("round", Cells::count)?,
+        round: cells.count("round")?.unwrap_or(0),
         puzzle: cells.required("puzzle", Cells::key)?,
         family: cells.name("family"),
         case: cells.name("case"),
@@ -147,7 +148,7 @@ fn row(cells: &mut Cells) -> Result<Row, String> {
         verdict: cells.word("verdict")?,
         objective: cells.objective("objective")?,
         lower_bound: cells.objective("lower_bound")?,
-        wall_ns: cells.number("wall_ns", Rounded)?,
+        wall_ns: cells.number(time, Rounded)?,
         cpu_ns: cells.number("cpu_ns", Rounded)?,
         iterations: cells.number("iterations", Rounded)?,
         work: cells.number("work", Exact)?,
@@ -155,7 +156,12 @@ fn row(cells: &mut Cells) -> Result<Row, String> {
         stage: cells.count("stage")?.unwrap_or(0),
         expectation: cells.word("expectation")?,
         instructions: cells.number("instructions", Exact)?,
-    };
+    })
+}
+
+fn execution(cells: &mut Cells) -> Result<Row, String> {
+    let row = row(cells, "wall_ns")?;
+    cells.required("round", Cells::count)?;
     match (row.outcome, row.verdict, row.wall_ns) {
         (Outcome::Finished, None, _) => {
             Err("`verdict` is empty, but the execution finished".into())

@@ -6,9 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::number::Precision::{Exact, Rounded};
-use super::sheet::{self, Cells, Layout};
-use super::{Run, decode_stored, read_file};
+use super::sheet::{self, Layout};
+use super::{Run, decode_stored, read_file, row};
 use crate::record::Row;
 use crate::text::ParseError;
 
@@ -51,33 +50,6 @@ fn is_summary(path: &Path) -> io::Result<bool> {
 }
 
 fn parse(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
-    sheet::read(source, &Layout { columns: &COLUMNS, optional: &COLUMNS[REQUIRED..] }, row)
-}
-
-fn row(cells: &mut Cells) -> Result<Row, String> {
-    Ok(Row {
-        peak_rss_bytes: cells.number("peak_rss_bytes", Rounded)?,
-        puzzle: cells.required("puzzle", Cells::key)?,
-        family: cells.name("family"),
-        case: cells.name("case"),
-        size: cells.required("size", |cells, at| cells.number(at, Rounded))?,
-        input_sha256: cells.required("input_sha256", Cells::key)?,
-        solver: cells.required("solver", Cells::key)?,
-        build: cells.required("build", Cells::word)?,
-        scope: cells.required("scope", Cells::word)?,
-        outcome: cells.required("outcome", Cells::word)?,
-        verdict: cells.word("verdict")?,
-        objective: cells.objective("objective")?,
-        lower_bound: cells.objective("lower_bound")?,
-        wall_ns: cells.number("median_ns", Rounded)?,
-        work: cells.number("work", Exact)?,
-        expectation: cells.word("expectation")?,
-        seed: None,
-        round: 0,
-        stage: 0,
-        cpu_ns: None,
-        iterations: None,
-        instructions: None,
-        note: "".into(),
-    })
+    let layout = Layout { columns: &COLUMNS, optional: &COLUMNS[REQUIRED..] };
+    sheet::read(source, &layout, |cells| row(cells, "median_ns"))
 }

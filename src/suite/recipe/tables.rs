@@ -10,6 +10,7 @@ use toml::Spanned;
 use crate::record::Scope;
 use crate::solver::Expect;
 use crate::task::{CheckerStyle, CompareBy};
+use crate::text::any_case;
 use crate::units;
 
 /// The version of the recipe format.
@@ -70,6 +71,7 @@ pub struct SolverTable {
     pub env: BTreeMap<String, Scalar>,
     #[serde(default)]
     pub warmup: Warmup,
+    #[serde(default, deserialize_with = "any_case")]
     pub scope: Option<Scope>,
 }
 
@@ -80,11 +82,13 @@ pub struct TaskTable {
     pub build: Option<Spanned<OneOrMany<String>>>,
     pub generator: Option<Spanned<String>>,
     pub reference: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "any_case")]
     pub compare: Option<CompareBy>,
     pub tolerance: Option<f64>,
     pub ignore_case: Option<bool>,
     pub checker: Option<Spanned<String>>,
     pub validator: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "any_case")]
     pub checker_style: Option<CheckerStyle>,
     pub min_size: Option<usize>,
     pub max_size: Option<usize>,
@@ -121,7 +125,7 @@ pub enum SeedsValue {
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "expected \"all\" or a list of numbers")]
 pub enum SymmetriesValue {
-    All(All),
+    All(#[serde(deserialize_with = "any_case")] All),
     These(Vec<usize>),
 }
 

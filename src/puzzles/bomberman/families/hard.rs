@@ -44,9 +44,8 @@ pub fn two_tails(size: usize, _: &Params, rng: &mut Rng) -> Made {
     with_tails(Mix::LIGHT.terrain(size, rng), (size / 5).min(4))
 }
 
-/// `fast` expands each empty cell at most once from each end, so this is nearly the most work that
-/// it can do. One brick is enough to keep it from stopping where its two searches meet, and
-/// two lanes make the route so long that no cell of the field can be left out.
+/// Both searches of `fast` cover every cell. One brick is enough to keep it from stopping where they
+/// meet, and two lanes make the route so long that no cell of the field can be left out.
 pub fn open_field(size: usize, _: &Params, rng: &mut Rng) -> Made {
     let mut terrain = Terrain::from_fn(size, |_| Cell::Empty);
     terrain.set((rng.random_range(5..size - 5), rng.random_range(0..size)), Cell::Brick);
