@@ -85,34 +85,50 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
     stage
 }
 
-/// The cases of two different builds whose time has risen and whose instructions are not counted
-/// yet, the largest rise first. Placement can hide a part of a slowdown, so half the threshold
-/// is enough.
+/// The cases whose time has risen and whose instructions are not counted yet. Placement can hide a
+/// part of a slowdown, so half the threshold is enough.
 pub fn worth_counting(run: &Run, settings: &Settings) -> Vec<FollowUp> {
+    uncounted(run, settings, |pairs, case| {
+        // A few planned rounds often rise by chance, and more rounds cost less than a count.
+        let looked_at = pairs.is_followed_up() || case.change != Change::TooFewSamples;
+        looked_at && case.rose() && case.ratio > 1.0 + case.threshold / 2.0
+    })
+}
+
+/// The uncounted cases that pass, but in which placement could be hiding a slowdown.
+pub fn worth_counting_at_leisure(run: &Run, settings: &Settings) -> Vec<FollowUp> {
+    uncounted(run, settings, |_, case| {
+        let unhidden = (1.0 + case.threshold) / (1.0 + case.placement) - 1.0;
+        !case.rules_out(unhidden.max(0.0))
+    })
+}
+
+/// The `wanted` cases of two different builds that a count could fail, the largest rise first.
+fn uncounted(
+    run: &Run,
+    settings: &Settings,
+    wanted: impl Fn(&Pairs, &Difference) -> bool,
+) -> Vec<FollowUp> {
     if settings.is_exact() {
         return Vec::new();
     }
     let all = sides::within(&run.rows, &Pairing::Builds);
     let judged = judge(&all, run.info.as_ref(), settings);
     let is_wanted = |(pairs, case): &(&Pairs, &Difference)| {
-        let rose = case.rose() && case.ratio > 1.0 + case.threshold / 2.0;
-        // A few planned rounds often rise by chance, and more rounds cost less than a count.
-        let looked_at = pairs.is_followed_up() || case.change != Change::TooFewSamples;
-        let needs_evidence = case.placement > 0.0 && case.change != Change::Slower;
-        needs_evidence
-            && rose
-            && looked_at
+        case.placement > 0.0
+            && case.change != Change::Slower
+            && wanted(pairs, case)
             && Causes::of(pairs, case, settings.metric).instructions.is_none()
     };
-    let mut wanted = Vec::from_iter(judged.pairs.iter().zip(&judged.differences).filter(is_wanted));
-    wanted.sort_by(|a, b| b.1.ratio.total_cmp(&a.1.ratio));
+    let mut cases = Vec::from_iter(judged.pairs.iter().zip(&judged.differences).filter(is_wanted));
+    cases.sort_by(|a, b| b.1.ratio.total_cmp(&a.1.ratio));
     let count = |(pairs, case): (&Pairs, &Difference)| {
         let Row { puzzle, case: name, solver, .. } = pairs.sides.label().clone();
         let cost = duration(2.0 * COUNT_START_NS + COUNT_SLOWDOWN * (case.old + case.new));
         let urgent = case.ratio > 1.0 + case.threshold;
         FollowUp { puzzle, case: name, solvers: vec![solver], rounds: 1, urgent, cost }
     };
-    wanted.into_iter().map(count).collect()
+    cases.into_iter().map(count).collect()
 }
 
 /// Whether the case looks slower, and more rounds can decide whether it fails.
@@ -121,7 +137,9 @@ fn is_urgent(pairs: &Pairs, case: &Difference, relinked: bool, settings: &Settin
     let time_can_tell = relinked
         || !case.rules_out(case.placement)
         || Causes::of(pairs, case, settings.metric).waiting.is_some();
-    case.change == Change::Slower || ((suspect || case.looks_slower()) && time_can_tell)
+    case.change == Change::Slower
+        || awaits_its_time(pairs, case, settings)
+        || ((suspect || case.looks_slower()) && time_can_tell)
 }
 
 /// The shift in units of its own uncertainty. A likely gain counts half as much as a likely loss.
@@ -152,6 +170,7 @@ fn next_rounds(
     let next_look = FIRST_LOOK.max(planned) << looks;
     let wanted = match case.change {
         Change::TooFewSamples => next_look,
+        _ if awaits_its_time(pairs, case, settings) => next_look,
         Change::Unsettled if relinked => next_look,
         Change::Unsettled | Change::Slower if hangs_on_placement(pairs, case, settings) => {
             next_look
@@ -161,6 +180,14 @@ fn next_rounds(
         _ => return None,
     };
     u32::try_from(wanted.checked_sub(pairs.fresh.len())?).ok().filter(|&rounds| rounds > 0)
+}
+
+/// Whether the case has enough more instructions to fail, and it is open whether they cost time.
+fn awaits_its_time(pairs: &Pairs, case: &Difference, settings: &Settings) -> bool {
+    case.placement > 0.0
+        && !placement::rose_a_little(case)
+        && !case.rules_out(placement::least_rise(case))
+        && Causes::of(pairs, case, settings.metric).more_instructions(case.threshold).is_some()
 }
 
 /// Whether the verdict depends on which side of the placement range the case lies, and that is open.

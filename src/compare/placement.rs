@@ -97,7 +97,7 @@ impl Causes {
     }
 
     /// The counts, if they grew by more than `threshold` and by more than counts may differ anyway.
-    fn more_instructions(&self, threshold: f64) -> Option<&Difference> {
+    pub fn more_instructions(&self, threshold: f64) -> Option<&Difference> {
         let least = 1.0 + threshold.max(Metric::Instructions.threshold());
         self.instructions.as_ref().filter(|counts| counts.ratio > least)
     }
@@ -121,6 +121,16 @@ impl Causes {
     }
 }
 
+/// A count is exact, and placement can hide a part of its cost. So beside a count that grew beyond
+/// the threshold, the time need only rise by this fraction.
+pub(super) fn least_rise(case: &Difference) -> f64 {
+    case.threshold / 3.0
+}
+
+pub(super) fn rose_a_little(case: &Difference) -> bool {
+    case.rose() && case.ratio > 1.0 + least_rise(case)
+}
+
 fn could_be_placement(difference: &Difference) -> bool {
     difference.change == Change::Slower && difference.ratio <= 1.0 + difference.placement
 }
@@ -135,8 +145,7 @@ pub(super) fn settle_case(pairs: &Pairs, case: &mut Difference, metric: Metric) 
         findings.push(Finding::new(pairs.sides.label(), kind, weight, detail));
     };
     let causes = Causes::of(pairs, case, metric);
-    // A count is exact, so beside one that grew enough the time need only point the same way.
-    let agree = case.rose() && causes.more_instructions(case.threshold).is_some();
+    let agree = rose_a_little(case) && causes.more_instructions(case.threshold).is_some();
     if agree && case.ratio > 1.0 + case.threshold {
         case.change = Change::Slower;
     }

@@ -47,7 +47,29 @@ impl Gate {
         let deadline = now + budget;
         let doubts_deadline = now + self.budget.unwrap_or(planned.max(LEAST_FOR_DOUBTS));
 
-        let mut counted = Vec::new();
+        // Two named solvers are compared as the programs that they are, so only builds are counted.
+        let can_count = self.pairing == Pairing::Builds && count::is_available();
+        let mut tried = Vec::new();
+        // Counts the first few of `cases`, and returns whether there were any.
+        let mut count = |mut cases: Vec<FollowUp>| -> Result<bool> {
+            let mut room = budget;
+            cases.retain(|case| {
+                let is_taken = can_count && case.cost <= room && !tried.contains(&subject(case));
+                room -= if is_taken { case.cost } else { Duration::ZERO };
+                is_taken
+            });
+            cases.truncate(MOST_COUNTS_AT_ONCE);
+            if !cases.is_empty() {
+                progress.status(&format!(
+                    "counting the instructions of {}",
+                    units::count(cases.len(), "case")
+                ));
+                runner.count(&extras(&cases))?;
+                tried.extend(cases.iter().map(subject));
+            }
+            Ok(!cases.is_empty())
+        };
+
         let mut rows_before = None;
         while !runner.has_errors() {
             let run = Run {
@@ -57,49 +79,34 @@ impl Gate {
                 calibration: Vec::new(),
             };
             let now = Instant::now();
-            let has_time = |suspect: &FollowUp| suspect.urgent || now < doubts_deadline;
-
-            let mut uncounted = self.worth_counting(&run);
-            let mut room = budget;
-            uncounted.retain(|it| {
-                let is_taken = has_time(it) && it.cost <= room && !counted.contains(&subject(it));
-                room -= if is_taken { it.cost } else { Duration::ZERO };
-                is_taken
-            });
-            uncounted.truncate(MOST_COUNTS_AT_ONCE);
-            if !uncounted.is_empty() {
-                progress
-                    .status(&format!("counting the instructions of {}", suspect_cases(&uncounted)));
-                runner.count(&extras(&uncounted))?;
-                counted.extend(uncounted.iter().map(subject));
-            }
+            let in_time = |mut cases: Vec<FollowUp>| {
+                cases.retain(|case| case.urgent || now < doubts_deadline);
+                cases
+            };
             // Counting comes first, so that the suspects of the last rounds still get their turn.
+            let counted = count(in_time(compare::worth_counting(&run, &self.settings)))?;
             if Instant::now() >= deadline {
                 break;
             }
-            if !uncounted.is_empty() {
+            if counted {
                 continue;
             }
 
-            let mut suspects = compare::follow_up(&run, &self.pairing, &self.settings);
-            suspects.retain(has_time);
-            if suspects.is_empty() || rows_before == Some(run.rows.len()) {
+            let suspects = in_time(compare::follow_up(&run, &self.pairing, &self.settings));
+            if !suspects.is_empty() && rows_before != Some(run.rows.len()) {
+                rows_before = Some(run.rows.len());
+                progress.status(&format!(
+                    "more rounds for {}",
+                    units::count(suspects.len(), "suspect case")
+                ));
+                runner.run_extra(&extras(&suspects), deadline)?;
+            } else if now >= doubts_deadline
+                || !count(compare::worth_counting_at_leisure(&run, &self.settings))?
+            {
                 break;
             }
-            rows_before = Some(run.rows.len());
-            progress.status(&format!("more rounds for {}", suspect_cases(&suspects)));
-            runner.run_extra(&extras(&suspects), deadline)?;
         }
         Ok(())
-    }
-
-    /// Two named solvers are compared as the programs that they are, so only builds are counted.
-    fn worth_counting(&self, run: &Run) -> Vec<FollowUp> {
-        if self.pairing == Pairing::Builds && count::is_available() {
-            compare::worth_counting(run, &self.settings)
-        } else {
-            Vec::new()
-        }
     }
 
     pub(super) fn verdict(&self, run: &Run) -> Result<Comparison> {
@@ -121,10 +128,6 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
 
 fn subject(suspect: &FollowUp) -> (Name, Name, Vec<Name>) {
     (suspect.puzzle.clone(), suspect.case.clone(), suspect.solvers.clone())
-}
-
-fn suspect_cases(suspects: &[FollowUp]) -> String {
-    units::count(suspects.len(), "suspect case")
 }
 
 fn extras(suspects: &[FollowUp]) -> Vec<Extra> {

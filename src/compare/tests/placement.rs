@@ -130,3 +130,25 @@ fn many_rounds_do_not_make_up_for_layouts_that_disagree() {
     let run = relinked(320, |layout| if layout < 9 { 1.1 } else { 0.99 });
     assert_eq!(verdict(&run).1, Change::Unsettled);
 }
+
+#[test]
+fn with_time_to_spare_a_case_that_passes_is_counted_if_placement_could_hide_a_slowdown() {
+    let mut run = run_with(1, 0.95, |_| ());
+    run.rows.iter_mut().for_each(|row| row.instructions = None);
+    let cases = worth_counting_at_leisure(&run, &wall());
+    assert!(cases.len() >= 4 && cases.iter().all(|case| &*case.case != "maze/0"), "{cases:?}");
+    assert_eq!(worth_counting_at_leisure(&run, &Settings::new(Metric::Wall, Some(0.2))), []);
+}
+
+#[test]
+fn a_case_with_more_instructions_gets_rounds_until_its_time_shows_what_they_cost() {
+    for (spread, stages) in [(0.03, 1), (0.001, 0)] {
+        let run = run_with(1, 1.0, |row| {
+            let wobble = spread * (f64::from(row.round % 5) - 2.0);
+            (row.wall_ns, row.cpu_ns) = (Some((2e6 * (1.0 + wobble)) as u64), None);
+            row.instructions = Some(1_050_000);
+        });
+        assert_eq!(verdict(&run).1, Change::Same);
+        assert_eq!(follow_up(&run, &Pairing::Builds, &wall()).len(), stages);
+    }
+}
