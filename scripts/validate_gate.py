@@ -339,7 +339,7 @@ PARTS: dict[str, tuple[Callable[[Path, int, str], list[bool]], int]] = {
     "caught": (caught, 10),
     "counts": (counts, 10),
     "identical": (identical, 50),
-    "stored": (stored, 20),
+    "stored": (stored, 10),
 }
 
 

@@ -18,8 +18,9 @@ use crate::task::{Control, Rng, Solution};
 
 /// The bytes that the beams of all threads may fill with drafts.
 const MEMORY: usize = 64 << 20;
-/// Wider beams would keep the clock waiting.
-const WIDEST: usize = 1 << 12;
+/// A step of this many drafts keeps the clock waiting for some 15 ms. The narrower passes come
+/// first, so only a solve of many seconds gets there.
+const WIDEST: usize = 1 << 14;
 /// Larger layouts seldom fit the window in which they would be rebuilt.
 const REBUILT_CUBES: usize = 130;
 /// The work after which a solve ends that nothing else would end: a few seconds.
