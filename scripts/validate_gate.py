@@ -188,7 +188,9 @@ def survey(root: Path, suite: str, metric: str) -> tuple[list[Case], float]:
     words = [suite, "--puzzle", "bomberman", "--solver", "segments", "--metric", metric]
     name = f"survey-{Path(suite).stem}-{metric}"
     slowed = Side(0, "work", steps)
-    found = run(root, name, Side(1), slowed, *words, "--follow-up-budget", "1ms")
+    # Five rounds would put the planted 5% anywhere from 4% to 6%.
+    rounds = ["--rounds", "60"] if metric == "wall" else []
+    found = run(root, name, Side(1), slowed, *words, *rounds, "--follow-up-budget", "1ms")
     works = {row["case"]: int(row["work"]) for row in rows(found.folder)}
     measured = sorted(found.verdict["cases"], key=lambda case: case["old_ns"])
     alone = [case for case in measured if list(works.values()).count(works[case["case"]]) == 1]
