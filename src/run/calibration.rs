@@ -12,15 +12,22 @@ type Workload = fn() -> u64;
 pub type Sample = [(&'static str, u64); 2];
 
 const WORKLOADS: [(&str, Workload); 2] = [("mix-1", mix), ("flood-1", flood)];
-/// Between two samples, a job works for at least this many times as long as a sample takes.
+/// A round is short if it takes less than this many times as long as a sample.
+const SHORT_FACTOR: u32 = 3;
+/// So many rounds of a case each get a sample, unless they are short. A machine can change its pace
+/// within a tenth of a second, so older samples would speak of another moment.
+const FIRST_ROUNDS: usize = 5;
+/// Between any other two samples, a job works for this many times as long as a sample takes.
 const WORK_FACTOR: u32 = 50;
 /// A case gets this many samples if it can, so that their median survives an outlier.
 const LEAST_SAMPLES: usize = 3;
 
-/// Samples one job's core by the clock, so that very short rounds do not each pay for a sample.
+/// Samples one job's core so that short rounds do not each pay for a sample.
 #[derive(Default)]
 pub struct Calibrator {
-    due: Option<Instant>,
+    /// When the last round began, and when the last sample ended.
+    round_began: Option<Instant>,
+    sampled: Option<Instant>,
     /// Oldest first.
     latest: VecDeque<Sample>,
     /// How many samples the current case has had.
@@ -30,25 +37,35 @@ pub struct Calibrator {
 impl Calibrator {
     /// A new sample, if one is due.
     pub fn before_round(&mut self) -> Option<Sample> {
-        let start = Instant::now();
-        if self.due.is_some_and(|due| start < due) {
-            return None;
-        }
+        let sample = self.is_due(Instant::now()).then(|| self.sample());
+        self.round_began = Some(Instant::now());
+        sample
+    }
+
+    fn is_due(&self, now: Instant) -> bool {
+        // A sample that was held up must not put off the next ones.
+        let quickest = self.latest.iter().map(|[a, b]| a.1 + b.1).min();
+        let cost = Duration::from_nanos(quickest.unwrap_or(0));
+        let passed = |since: Option<Instant>, factor: u32| {
+            since.is_none_or(|since| now - since >= cost * factor)
+        };
+        passed(self.sampled, WORK_FACTOR)
+            || (self.of_case < FIRST_ROUNDS && passed(self.round_began, SHORT_FACTOR))
+    }
+
+    fn sample(&mut self) -> Sample {
         let sample = WORKLOADS.map(|(name, workload)| {
             let start = Instant::now();
             black_box(workload());
             (name, start.elapsed().as_nanos() as u64)
         });
-        // A sample that was held up must not put off the next ones.
-        let quickest = self.latest.iter().chain([&sample]).map(|[a, b]| a.1 + b.1).min();
-        let rest = Duration::from_nanos(quickest.unwrap_or(0)) * WORK_FACTOR;
-        self.due = Some(Instant::now() + rest);
+        self.sampled = Some(Instant::now());
         if self.latest.len() == LEAST_SAMPLES {
             self.latest.pop_front();
         }
         self.latest.push_back(sample);
         self.of_case += 1;
-        Some(sample)
+        sample
     }
 
     /// Ends a case of `rounds` rounds. If they were too short to have samples enough of their own,
@@ -109,17 +126,23 @@ mod tests {
     }
 
     #[test]
+    fn the_first_rounds_of_a_case_each_get_a_sample_unless_they_are_short() {
+        let start = Instant::now();
+        let is_due = |of_case, round_ms, since_sample_ms| {
+            let now = start + Duration::from_millis(since_sample_ms);
+            let round_began = Some(now - Duration::from_millis(round_ms));
+            let latest = [[("a", 500_000), ("b", 500_000)]].into();
+            Calibrator { round_began, sampled: Some(start), latest, of_case }.is_due(now)
+        };
+        assert!(is_due(0, 5, 5) && is_due(4, 5, 5) && !is_due(5, 5, 5));
+        assert!(!is_due(0, 1, 49) && is_due(9, 1, 50));
+    }
+
+    #[test]
     fn a_short_case_shares_the_latest_samples() {
         let mut calibrator = Calibrator::default();
-        let mut sample = || {
-            calibrator.due = None;
-            calibrator.before_round().unwrap()
-        };
-        let [_, second, third, fourth] = [sample(), sample(), sample(), sample()];
+        let [_, second, third, fourth] = [(); 4].map(|()| calibrator.sample());
         assert_eq!(calibrator.after_case(4).count(), 0);
-
-        calibrator.due = Some(Instant::now() + Duration::from_secs(3600));
-        assert_eq!(calibrator.before_round(), None);
         assert_eq!(Vec::from_iter(calibrator.after_case(5)), [&fourth, &third, &second]);
         assert_eq!(Vec::from_iter(calibrator.after_case(1)), [&fourth]);
     }
