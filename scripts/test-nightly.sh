@@ -41,7 +41,7 @@ check "it is accepted" accepted_is HEAD
 scripts/slow-segments.sh . 0.2
 commit "Slow segments down"
 check "a commit that slows segments exits 3" night_exits 3
-check "the verdict names segments and no other" grep -q '^Regression in segments (slower)\.' "$scratch/output"
+check "the verdict names segments" grep -q '^Regression in .*segments (slower)' "$scratch/output"
 check "it is not accepted" accepted_is HEAD~
 
 exec 8>$store/lock

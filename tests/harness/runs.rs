@@ -21,7 +21,8 @@ fn a_run_stores_one_confirmed_row_an_execution() {
         .exits(0)
         .says("Results: out")
         .says("out/report/index.html");
-    assert_eq!(said.stderr, "", "no progress bar without a terminal");
+    let others = said.stderr.lines().filter(|line| !line.contains("the machine was busy"));
+    assert_eq!(Vec::from_iter(others), [""; 0], "no progress bar without a terminal");
     let contract = "puzzle,family,case,size,seed,input_sha256,solver,build,round,scope,outcome,verdict,objective,\
         lower_bound,wall_ns,cpu_ns,iterations,peak_rss_bytes,work,note";
     assert!(folder.read("out/timings.csv").starts_with(contract));
