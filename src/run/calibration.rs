@@ -143,6 +143,10 @@ mod tests {
         let mut calibrator = Calibrator::default();
         let [_, second, third, fourth] = [(); 4].map(|()| calibrator.sample());
         assert_eq!(calibrator.after_case(4).count(), 0);
+
+        let later = Some(Instant::now() + Duration::from_secs(3600));
+        (calibrator.round_began, calibrator.sampled) = (later, later);
+        assert_eq!(calibrator.before_round(), None);
         assert_eq!(Vec::from_iter(calibrator.after_case(5)), [&fourth, &third, &second]);
         assert_eq!(Vec::from_iter(calibrator.after_case(1)), [&fourth]);
     }
