@@ -24,42 +24,46 @@ fn layout(folder: &Path, seed: usize) -> PathBuf {
     folder.join(format!("layout-{seed}"))
 }
 
-/// Makes a release build of the gridbench in `source`, and puts it and its layouts in `folder`.
-pub fn build(
-    source: &Path,
-    commit: &Commit,
-    target: &Path,
-    folder: &Path,
-    cancel: &Cancel,
-) -> Result<()> {
-    let flags = format!("{} {ALIGNED}", env::var("RUSTFLAGS").unwrap_or_default());
-    let target_text =
-        target.to_str().with_context(|| format!("{} is not UTF-8", target.display()))?;
-    let variables = [
-        ("CARGO_ENCODED_RUSTFLAGS".into(), Vec::from_iter(flags.split_whitespace()).join("\x1f")),
-        ("CARGO_TARGET_DIR".into(), target_text.into()),
-        ("GRIDBENCH_COMMIT".into(), commit.hash.clone()),
-    ];
-    let mut launcher = Launcher::new(cancel);
-    let mut link = |flags: &str, to: PathBuf| -> Result<u64> {
-        let cargo = format!("cargo rustc --quiet --release --locked --bin gridbench -- {flags}");
-        let cargo = CommandLine::parse(&cargo, source).map_err(Error::msg)?;
-        suite::run_build(&cargo.with_env(variables.clone()), &mut launcher)?;
-        Ok(fs::copy(target.join("release/gridbench"), to)?)
-    };
-    link("", folder.join("gridbench"))?;
-    for seed in 1..=LAYOUTS {
-        let shuffled =
-            format!("-C strip=symbols -C 'link-arg=-Wl,--shuffle-sections=.text*={seed}'");
-        // Only lld shuffles. With another linker the build has its one layout.
-        if link(&shuffled, layout(folder, seed)).is_err() {
-            break;
-        }
-    }
-    Ok(cancel.check()?)
+/// Release builds of the gridbench in `source`. The caller keeps others out of `target`.
+pub struct Cargo<'a> {
+    pub source: &'a Path,
+    pub commit: &'a Commit,
+    pub target: &'a Path,
+    pub cancel: &'a Cancel,
 }
 
-/// What [`build`] put in `folder`.
+impl Cargo<'_> {
+    /// Returns the binary, which the next build replaces. `flags` apply to it alone.
+    pub fn link(&self, flags: &str) -> Result<PathBuf> {
+        let shared = format!("{} {ALIGNED}", env::var("RUSTFLAGS").unwrap_or_default());
+        let shared = Vec::from_iter(shared.split_whitespace()).join("\x1f");
+        let not_text = || format!("{} is not UTF-8", self.target.display());
+        let variables = [
+            ("CARGO_ENCODED_RUSTFLAGS".into(), shared),
+            ("CARGO_TARGET_DIR".into(), self.target.to_str().with_context(not_text)?.into()),
+            ("GRIDBENCH_COMMIT".into(), self.commit.hash.clone()),
+        ];
+        let cargo = format!("cargo rustc --quiet --release --locked --bin gridbench -- {flags}");
+        let cargo = CommandLine::parse(&cargo, self.source).map_err(Error::msg)?;
+        suite::run_build(&cargo.with_env(variables), &mut Launcher::new(self.cancel))?;
+        Ok(self.target.join("release/gridbench"))
+    }
+
+    /// Puts the binary and its layouts in `folder`.
+    pub fn build(&self, folder: &Path) -> Result<()> {
+        fs::copy(self.link("")?, folder.join("gridbench"))?;
+        for seed in 1..=LAYOUTS {
+            let shuffled =
+                format!("-C strip=symbols -C 'link-arg=-Wl,--shuffle-sections=.text*={seed}'");
+            // Only lld shuffles. With another linker the build has its one layout.
+            let Ok(binary) = self.link(&shuffled) else { break };
+            fs::copy(binary, layout(folder, seed))?;
+        }
+        Ok(self.cancel.check()?)
+    }
+}
+
+/// What [`Cargo::build`] put in `folder`.
 pub fn open(folder: &Path, cancel: &Cancel) -> Result<Binary> {
     let layouts = (1..=LAYOUTS).map(|seed| layout(folder, seed)).filter(|file| file.exists());
     Ok(Binary::handshake(&folder.join("gridbench"), cancel)?.with_layouts(layouts.collect()))

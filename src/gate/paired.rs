@@ -49,26 +49,7 @@ impl Gate {
 
         // Two named solvers are compared as the programs that they are, so only builds are counted.
         let can_count = self.pairing == Pairing::Builds && count::is_available();
-        let mut tried = Vec::new();
-        // Counts the first few of `cases`, and returns whether there were any.
-        let mut count = |mut cases: Vec<FollowUp>| -> Result<bool> {
-            let mut room = budget;
-            cases.retain(|case| {
-                let is_taken = can_count && case.cost <= room && !tried.contains(&subject(case));
-                room -= if is_taken { case.cost } else { Duration::ZERO };
-                is_taken
-            });
-            cases.truncate(MOST_COUNTS_AT_ONCE);
-            if !cases.is_empty() {
-                progress.status(&format!(
-                    "counting the instructions of {}",
-                    units::count(cases.len(), "case")
-                ));
-                runner.count(&extras(&cases))?;
-                tried.extend(cases.iter().map(subject));
-            }
-            Ok(!cases.is_empty())
-        };
+        let mut counting = Counting { runner, progress, budget, tried: Vec::new() };
 
         let mut rows_before = None;
         while !runner.has_errors() {
@@ -84,7 +65,8 @@ impl Gate {
                 cases
             };
             // Counting comes first, so that the suspects of the last rounds still get their turn.
-            let counted = count(in_time(compare::worth_counting(&run, &self.settings)))?;
+            let counted = can_count
+                && counting.count(in_time(compare::worth_counting(&run, &self.settings)))?;
             if Instant::now() >= deadline {
                 break;
             }
@@ -100,8 +82,9 @@ impl Gate {
                     units::count(suspects.len(), "suspect case")
                 ));
                 runner.run_extra(&extras(&suspects), deadline)?;
-            } else if now >= doubts_deadline
-                || !count(compare::worth_counting_at_leisure(&run, &self.settings))?
+            } else if !can_count
+                || now >= doubts_deadline
+                || !counting.count(compare::worth_counting_at_leisure(&run, &self.settings))?
             {
                 break;
             }
@@ -111,6 +94,37 @@ impl Gate {
 
     pub(super) fn verdict(&self, run: &Run) -> Result<Comparison> {
         compare::paired(run, &self.pairing, &self.settings)
+    }
+}
+
+/// Counts the instructions of suspects, each at most once.
+struct Counting<'a> {
+    runner: &'a Runner<'a>,
+    progress: &'a dyn Progress,
+    /// The most that one call may be expected to take.
+    budget: Duration,
+    tried: Vec<(Name, Name, Vec<Name>)>,
+}
+
+impl Counting<'_> {
+    /// Counts the first few of `cases`, and returns whether there were any.
+    fn count(&mut self, cases: Vec<FollowUp>) -> Result<bool> {
+        let (mut taken, mut room) = (Vec::new(), self.budget);
+        for case in cases {
+            let subject = (case.puzzle.clone(), case.case.clone(), case.solvers.clone());
+            let fits = taken.len() < MOST_COUNTS_AT_ONCE && case.cost <= room;
+            if fits && !self.tried.contains(&subject) {
+                room -= case.cost;
+                self.tried.push(subject);
+                taken.push(case);
+            }
+        }
+        if !taken.is_empty() {
+            let cases = units::count(taken.len(), "case");
+            self.progress.status(&format!("counting the instructions of {cases}"));
+            self.runner.count(&extras(&taken))?;
+        }
+        Ok(!taken.is_empty())
     }
 }
 
@@ -124,10 +138,6 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
         }
     }
     options
-}
-
-fn subject(suspect: &FollowUp) -> (Name, Name, Vec<Name>) {
-    (suspect.puzzle.clone(), suspect.case.clone(), suspect.solvers.clone())
 }
 
 fn extras(suspects: &[FollowUp]) -> Vec<Extra> {

@@ -10,7 +10,7 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::cache::{self, BuildCache, Entry};
-use super::cargo;
+use super::cargo::{self, Cargo};
 use super::git::{Commit, Repository};
 use crate::exec::{Cancel, Cancelled, CommandLine, Launcher};
 use crate::files;
@@ -214,29 +214,34 @@ impl<'a> Builder<'a> {
     }
 
     fn gridbench_at(&self, commit: &Commit) -> Result<Side> {
-        let entry = self.cache.entry(&key(commit, &cargo::recipe()), self.cancel, |folder| {
+        self.cached_gridbench(&key(commit, &cargo::recipe()), |folder| {
             self.progress.status(&format!("building gridbench at {}", commit.short()));
             let _target_lock = cache::wait_for(&self.target, self.cancel)?;
             let source = folder.join("source");
             self.repository.check_out(&commit.hash, &source)?;
-            cargo::build(&source, commit, &self.target, folder, self.cancel)
-                .map_err(|error| blame(commit, error, ""))?;
+            let cargo =
+                Cargo { source: &source, commit, target: &self.target, cancel: self.cancel };
+            cargo.build(folder).map_err(|error| blame(commit, error, ""))?;
             Ok(fs::remove_dir_all(source)?)
-        })?;
-        let side = Side::of_binary(cargo::open(&entry.content, self.cancel)?)?;
-        Ok(Side { entries: vec![entry], ..side })
+        })
     }
 
     fn edited_gridbench(&self, head: &Commit) -> Result<Side> {
         self.progress.status("building the working tree");
         // Cargo goes by file times, so the working tree cannot share the checkouts' folder.
         let target = self.target.join("working-tree");
-        let folder = target.join("linked");
-        // An earlier build's layouts must not pass for this one's.
-        let _ = fs::remove_dir_all(&folder);
-        files::create_folder(&folder)?;
-        cargo::build(&self.repository.root, head, &target, &folder, self.cancel)?;
-        Side::of_binary(cargo::open(&folder, self.cancel)?)
+        let _target_lock = cache::wait_for(&target, self.cancel)?;
+        let source = &self.repository.root;
+        let cargo = Cargo { source, commit: head, target: &target, cancel: self.cancel };
+        // No commit names an edit, so the binary that it gives does.
+        let recipe = format!("{} {}", cargo::recipe(), sha256(&fs::read(cargo.link("")?)?));
+        self.cached_gridbench(&key(head, &recipe), |folder| cargo.build(folder))
+    }
+
+    fn cached_gridbench(&self, key: &str, build: impl Fn(&Path) -> Result<()>) -> Result<Side> {
+        let entry = self.cache.entry(key, self.cancel, build)?;
+        let side = Side::of_binary(cargo::open(&entry.content, self.cancel)?)?;
+        Ok(Side { entries: vec![entry], ..side })
     }
 }
 

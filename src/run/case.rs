@@ -69,15 +69,16 @@ impl Assignment<'_> {
         let mut ticket = Some(ticket);
         let store_sample =
             |sample: &Sample| stage.store.append_calibration(case.puzzle(), &case.name, sample);
+        let is_planned = stage.purpose == Purpose::Planned;
         let mut calibrated_rounds = 0;
         for round in rounds.take_while(|_| !stage.is_over()) {
-            if stage.purpose == Purpose::Planned {
+            if is_planned {
                 calibrator.before_round().iter().try_for_each(store_sample)?;
                 calibrated_rounds += 1;
             }
             for solver in self.order(stage, round).into_iter().filter(|one| is_due(one, round)) {
                 // The planned rounds time the build as it is, for the report and the history.
-                let relinked = solver.relinked(round).filter(|_| stage.purpose != Purpose::Planned);
+                let relinked = if is_planned { None } else { solver.relinked(round) };
                 run.execute(relinked.as_ref().unwrap_or(solver), round, executor)?;
             }
             // Larger sizes may start once the first round has shown who times out.

@@ -309,6 +309,16 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     assert_eq!((&info["baseline"]["commit"], &info["dirty"]), (&old[..].into(), &true.into()));
     assert_ne!(info["binary_sha256"], info["baseline"]["binary_sha256"]);
 
+    let builds_after_another_run = |out: &str| {
+        shell(&format!("\"$G\" run quick --against old {options} --out ../{out}")).exits(0);
+        let builds = project.0.path("cache/gridbench/repositories/*/builds/*/done");
+        glob::glob(builds.to_str().unwrap()).unwrap().count()
+    };
+    assert_eq!(builds_after_another_run("same-edit"), 2);
+    project.0.write("repo/src/main.rs", stand_in("edited-again"));
+    assert_eq!(builds_after_another_run("new-edit"), 3);
+    assert!(project.0.path("builds.edited-again.gridbench").exists());
+
     let nightly = "cd .. && bash repo/scripts/nightly.sh --store store";
     shell(&format!("{nightly} --suite quick -- {options}")).exits(0);
     assert_eq!(project.0.read("store/accepted").trim(), old);
