@@ -182,6 +182,29 @@ fn a_recipes_solver_is_compared_with_an_external_one() {
     fs::write(scratch.at("task.toml"), recipe).unwrap();
     let line = "run task.toml --external new=cat --compare old,new --threshold 1000000% --out run";
     scratch.says(0, line, "Comparing new (new) with old (old)");
+    let typo = "run task.toml --external new=cat --compare old,nwe";
+    scratch.says(2, typo, "unknown solver `nwe`; expected one of old, new");
+}
+
+#[test]
+fn a_new_timeout_near_the_old_time_is_tried_again_with_twice_the_limit() {
+    let scratch = Scratch(tempfile::tempdir().unwrap());
+    let recipe = r#"
+        rounds = 1
+        task = { name = "t", reference = "cat" }
+        cases = [{ texts = ["a"] }]
+        solvers = [
+            { name = "old", command = "sh -c 'sleep 0.3; cat'", time-limit = "60s" },
+            { name = "new", command = "sleep 60", time-limit = "400ms" },
+        ]"#;
+    fs::write(scratch.at("task.toml"), recipe).unwrap();
+    // The verdict depends on how long `old` took; the rows do not.
+    let line = "run task.toml --compare old,new --out run".split(' ');
+    Command::new(BINARY).args(line).current_dir(scratch.0.path()).output().unwrap();
+    let rows = scratch.rows("run/timings.csv");
+    let notes = rows.iter().filter(|row| row["solver"] == "new").map(|row| &row["note"]);
+    let expected = ["over the time limit of 400 ms", "over the time limit of 800 ms"];
+    assert_eq!(Vec::from_iter(notes), expected);
 }
 
 #[test]

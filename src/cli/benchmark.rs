@@ -42,7 +42,7 @@ pub struct BenchmarkFlags {
     count: bool,
     #[command(flatten)]
     jobs: select::Jobs,
-    /// What the gate goes by; `instructions` implies --count
+    /// What the gate goes by, or else what to show beside the times; `instructions` implies --count
     #[arg(long, value_enum, default_value_t)]
     metric: Metric,
     /// Exit 4 if a regression is neither shown nor ruled out
@@ -60,6 +60,12 @@ pub struct BenchmarkFlags {
 }
 
 impl BenchmarkFlags {
+    /// What was asked for beside the time, which the summary always shows.
+    pub fn other_metric(&self) -> Option<Metric> {
+        let chosen = Some(self.metric).filter(|&metric| metric != Metric::Wall);
+        chosen.or(self.count.then_some(Metric::Instructions))
+    }
+
     /// Loads the suite and hands it to `work`, under a gate if there is a `pairing`.
     pub fn apply<T>(
         self,
@@ -98,9 +104,13 @@ pub fn tell(format: Option<Format>, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Prints the table, the paths and the gate's verdict.
-pub fn present(Measured { run, page, verdict }: &Measured, format: Option<Format>) -> Result<()> {
+/// Prints the tables, the paths, and the gate's verdict or else the `other` metric.
+pub fn present(measured: &Measured, other: Option<Metric>, format: Option<Format>) -> Result<()> {
+    let Measured { run, page, verdict } = measured;
     tell(format, &report::summary_table(run))?;
+    if let Some(metric) = other.filter(|_| verdict.is_none()) {
+        tell(format, &format!("\n{}", report::metric_table(run, metric)))?;
+    }
     tell(format, &format!("\nResults: {}\nReport:  {}\n", shown(&run.path), shown(page)))?;
     let Some(verdict) = verdict else { return Ok(()) };
     tell(format, "\n")?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::benchmark::BenchmarkFlags;
+use super::select::SUITE;
 use super::{Exit, print};
 use crate::compare::Pairing;
 use crate::gate::{Bisection, Conclusion};
@@ -10,7 +11,7 @@ use crate::report::{self, Format};
 use crate::task::Registry;
 
 #[derive(clap::Args)]
-#[command(mut_arg("suite", |suite| suite.index(1).required(true).default_value(None)))]
+#[command(mut_arg("suite", |suite| suite.index(1).required(true).help(SUITE)))]
 pub struct Args {
     #[command(flatten)]
     benchmark: BenchmarkFlags,

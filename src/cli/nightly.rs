@@ -6,6 +6,7 @@ use anyhow::{Error, Result};
 
 use super::benchmark::{BenchmarkFlags, present, tell};
 use super::progress::ProgressLine;
+use super::select::SUITE;
 use super::{Exit, print, say, shown};
 use crate::compare::Pairing;
 use crate::exec::Cancelled;
@@ -15,7 +16,7 @@ use crate::suite::Options;
 use crate::task::Registry;
 
 #[derive(clap::Args)]
-#[command(mut_arg("suite", |suite| suite.default_value("nightly")))]
+#[command(mut_arg("suite", |suite| suite.default_value("nightly").help(SUITE)))]
 pub struct Args {
     #[command(flatten)]
     benchmark: BenchmarkFlags,
@@ -41,7 +42,7 @@ pub fn run(registry: &Registry, Args { benchmark, store, accept }: Args) -> Resu
 fn night(store: &NightlyStore, benchmark: &Benchmark, format: Option<Format>) -> Result<Exit> {
     let night = store.run(benchmark)?;
     benchmark.progress.clear();
-    present(&night.measured, format)?;
+    present(&night.measured, None, format)?;
     let conclusion = night.measured.conclusion();
     if conclusion == Conclusion::Incomplete {
         return Ok(Exit::Error);

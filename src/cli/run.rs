@@ -45,10 +45,10 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     let Args { benchmark, out, resume, commit, .. } = args;
     let baseline = args.against.map(Baseline::Revision).or(args.baseline.map(Baseline::Binary));
     let pairing = args.compare.or(baseline.as_ref().map(|_| Pairing::Builds));
-    let format = benchmark.format;
+    let (other, format) = (benchmark.other_metric(), benchmark.format);
     let measured = benchmark.apply(registry, pairing, |benchmark| {
         benchmark.run(baseline.as_ref(), commit.as_deref(), Destination { out, resume })
     })?;
-    present(&measured, format)?;
+    present(&measured, other, format)?;
     Ok(measured.conclusion().into())
 }

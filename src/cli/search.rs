@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::progress::ProgressLine;
 use super::select::{self, KEPT};
 use super::{Exit, print, shown};
 use crate::search::{self, Counterexample, Reduction, SearchOptions, Shrunk, Target};
@@ -59,7 +60,7 @@ impl SearchFlags {
         let Self { puzzle, solvers, budget, seed, keep, kept, jobs, task } = self;
         let options =
             Options { kept: Some(kept.clone()), task: task.options(), ..solvers.options() };
-        let target = Target::load(registry, puzzle.as_deref(), options)?;
+        let target = Target::load(registry, puzzle.as_deref(), options, &ProgressLine::new())?;
         let presenter = Presenter { target, out: out.clone(), kept: keep.then_some(kept) };
         Ok((presenter, SearchOptions { out, budget, seed, max_size, jobs: jobs.get() }))
     }

@@ -14,12 +14,14 @@ use crate::task::Registry;
 use crate::units;
 
 pub const KEPT: &str = "datasets/kept";
+pub const SUITE: &str =
+    "An embedded suite (see `list`), a recipe, or the folder of a contest's package";
 const OWN_TASK: &str = "Your own task";
 
 // Which cases.
 #[derive(clap::Args)]
 pub struct Cases {
-    /// An embedded suite (see `list`), a recipe, or the folder of a contest's package [default: quick]
+    #[arg(help = format!("{SUITE} [default: quick]"))]
     suite: Option<PathBuf>,
     /// The first seed of every family [default: the recipe's, or 1]
     #[arg(long, value_name = "N")]

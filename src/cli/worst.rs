@@ -9,6 +9,7 @@ use super::search::{SearchFlags, show_input};
 use super::{Exit, print, shown};
 use crate::exec::Cancel;
 use crate::record::Metric;
+use crate::report::least_measurable;
 use crate::search::Search;
 use crate::search::worst::{Cost, Costliest, WorstResult};
 use crate::task::Registry;
@@ -78,6 +79,11 @@ fn describe(found: &Costliest, metric: Metric) -> String {
                 format!("The best family before it had {metric} {shown} ({start}).")
             }
         });
+    }
+    if let Cost::Measured(cost) = found.cost
+        && (cost as f64) < least_measurable(metric, solver.scope)
+    {
+        lines.push("A time this short is mostly noise; raise --size, or search by a count.".into());
     }
     lines.push(format!("It was input {found_at} of {inputs}: {origin}."));
     if let Cost::Measured(_) = found.cost {

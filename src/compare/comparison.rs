@@ -104,6 +104,7 @@ impl Comparison {
             && sides.iter().all(Sides::share_a_scope);
         warnings.extend(warnings::mixed_scopes(sides));
         warnings.extend(warnings::unmatched(sides, kind));
+        warnings.extend(warnings::never_finished(sides));
         if !settings.is_exact() {
             warnings.extend(runs.iter().filter_map(|run| warnings::busy(run)));
         }

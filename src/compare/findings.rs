@@ -182,7 +182,7 @@ fn outcome(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
             Some((FindingKind::Timeout, Weight::Remark, took))
         }
         Outcome::Timeout => {
-            let limit = time_limit(run, stopped);
+            let limit = time_limit(run, new);
             let shown = match range(new, |row| row.wall_ns) {
                 // The rounds that finished are all far slower, or the limit was far away.
                 Some((fastest, _)) => {
@@ -203,9 +203,20 @@ fn outcome(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
     }
 }
 
-/// The limit at which `row` timed out, in nanoseconds; infinite if nothing records it. A case may
-/// have a limit of its own, which only the row's note gives.
-pub(super) fn time_limit(run: &Run, row: &Row) -> f64 {
+/// Whether the new side timed out, but so near the old side's time that this shows nothing.
+pub(super) fn is_near_its_limit(sides: &Sides, run: &Run) -> bool {
+    let found = outcome(sides, ComparisonKind::Builds, run);
+    matches!(found, Some((FindingKind::Timeout, Weight::Unsettled, _)))
+}
+
+/// The highest limit at which one of `rows` timed out, in nanoseconds.
+pub(super) fn time_limit(run: &Run, rows: &[&Row]) -> f64 {
+    let timeouts = rows.iter().filter(|row| row.outcome == Outcome::Timeout);
+    timeouts.map(|row| limit_of(run, row)).fold(0.0, f64::max)
+}
+
+/// Infinite if nothing records it. A case may have a limit of its own, which only the note gives.
+fn limit_of(run: &Run, row: &Row) -> f64 {
     let noted = row
         .note
         .split_once("time limit of ")

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::paired::judge;
 use super::pairs::{MOST_LOOKS, Pairs};
 use super::placement::{self, Causes};
-use super::{Change, Difference, Pairing, Settings, sides};
+use super::{Change, Difference, Pairing, Settings, findings, sides};
 use crate::record::{Name, Row, Run};
 
 /// The fresh rounds of a first look, unless more were planned.
@@ -83,6 +83,18 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
         room = left;
     }
     stage
+}
+
+/// The cases with a new timeout that may be a hang, or only noise in a time that was near the limit.
+pub fn near_their_limit(run: &Run, pairing: &Pairing) -> Vec<FollowUp> {
+    let all = sides::within(&run.rows, pairing);
+    let doubtful = all.iter().filter(|sides| findings::is_near_its_limit(sides, run));
+    let once_more = |sides: &sides::Sides| {
+        let Row { puzzle, case, solver, .. } = sides.label().clone();
+        let cost = duration(findings::time_limit(run, &sides.new));
+        FollowUp { puzzle, case, solvers: vec![solver], rounds: 1, urgent: true, cost }
+    };
+    doubtful.map(once_more).collect()
 }
 
 /// The cases whose time has risen and whose instructions are not counted yet. Placement can hide a

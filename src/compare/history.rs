@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::findings::NEAR_LIMIT;
+use super::findings::{FindingKind, NEAR_LIMIT};
 use super::series::{self, Sighting, Track};
 use super::settings::Subject;
 use super::{Change, Finding, RunSummary, Series, Settings, Status, Step, trend, warnings};
@@ -167,10 +167,24 @@ fn new_failure(track: &Track, runs: &[RunSummary], pin: usize) -> Option<Finding
     let solved = track.visits.last()?.run;
     let first_failed = runs.get(solved + 1).filter(|_| solved >= pin)?;
     let label = track.label;
-    let failure = runs.last()?.content.failures.iter().find(|failure| {
-        let Finding { puzzle, solver, .. } = &failure.finding;
-        (puzzle, solver, &failure.input) == (&label.puzzle, &label.solver, &label.input)
-    })?;
+    let (latest, own) = (&runs.last()?.content, (&label.puzzle, &label.solver, &label.input));
+    let failure = latest
+        .failures
+        .iter()
+        .find(|failure| (&failure.finding.puzzle, &failure.finding.solver, &failure.input) == own);
+    let Some(failure) = failure else {
+        // It may have been left out on purpose, but nothing shows that it is still as fast.
+        let is_there = latest.medians.iter().any(|it| (&it.puzzle, &it.solver, &it.input) == own);
+        return (!is_there).then(|| Finding {
+            puzzle: label.puzzle.clone(),
+            solver: label.solver.clone(),
+            case: label.case.clone(),
+            kind: FindingKind::Missing,
+            fails: false,
+            unsettled: true,
+            detail: format!("not measured since {}", runs[solved].label()),
+        });
+    };
     let mut finding = Finding {
         detail: format!("no time since {}", first_failed.label()),
         ..failure.finding.clone()
@@ -187,12 +201,16 @@ fn doubt(step: &Step, before: usize, runs: &[RunSummary]) -> Option<String> {
     let (old, new) = (&runs[before], &runs[step.run]);
     let changed =
         warnings::changed_conditions(&old.content.conditions, &new.content.conditions).next();
+    let depths = old.content.build.commit_depth.zip(new.content.build.commit_depth);
+    let unmeasured = depths.map_or(0, |(old, new)| new.saturating_sub(old + 1));
     if let Some(condition) = changed.filter(|_| !step.paired) {
         Some(format!("the {condition} changed too"))
     } else if step.run > before + 1 {
         Some(format!("or in the {} before it", count(step.run - before - 1, "run")))
     } else if new.commit.is_some() && new.commit == old.commit {
         Some("the run before has the same commit".into())
+    } else if unmeasured > 0 {
+        Some(format!("or in the {} before it", count(unmeasured as usize, "commit")))
     } else {
         None
     }
@@ -212,7 +230,8 @@ pub(super) fn once(warnings: Vec<String>) -> Option<String> {
 fn warnings(runs: &[RunSummary], totals: &[Series]) -> Vec<String> {
     let incomplete = runs.iter().filter_map(|run| run.content.incomplete.clone()).collect();
     let busy = runs.iter().filter_map(|run| run.content.busy.clone()).collect();
-    let mut all = Vec::from_iter([incomplete, busy].into_iter().filter_map(once));
+    let unused_pairs = runs.iter().filter_map(|run| run.content.unused_pairs.clone()).collect();
+    let mut all = Vec::from_iter([incomplete, busy, unused_pairs].into_iter().filter_map(once));
 
     let mut changes = Vec::new();
     for pair in runs.windows(2) {

@@ -30,7 +30,9 @@ pub use difference::{Change, Difference};
 pub use explanation::{Explanation, FunctionCost};
 pub use findings::Finding;
 pub use folder::{find_pin, history_of_folder, runs_in};
-pub use follow_up::{FollowUp, follow_up, worth_counting, worth_counting_at_leisure};
+pub use follow_up::{
+    FollowUp, follow_up, near_their_limit, worth_counting, worth_counting_at_leisure,
+};
 pub use history::{History, history};
 pub use paired::paired;
 pub use run_summary::RunSummary;

@@ -55,13 +55,24 @@ pub(super) fn judge<'a>(
     for (own, total) in solvers.into_iter().zip(totals) {
         let (pairs, cases) = (&pairs[own.clone()], &cases[own]);
         placement::settle_total(pairs, cases, total, metric);
-        if total.change == Change::TooFewSamples
-            && cases.iter().all(|case| case.change == Change::Same)
-        {
-            total.change = Change::Same;
+        if total.change == Change::TooFewSamples {
+            total.change = verdict_of_cases(total, cases);
         }
     }
     Judged { pairs, differences, findings }
+}
+
+/// A mean is tested on the planned rounds alone. Where those are too few, its cases may have been
+/// settled by fresh ones.
+fn verdict_of_cases(total: &Difference, cases: &[Difference]) -> Change {
+    let is_beyond = total.interval.is_some_and(|interval| interval.low > 1.0 + total.threshold);
+    if cases.iter().all(|case| case.change == Change::Same) {
+        Change::Same
+    } else if is_beyond && cases.iter().any(|case| case.change == Change::Slower) {
+        Change::Slower
+    } else {
+        total.change
+    }
 }
 
 /// Compares the two builds, or two solvers, of one run.
@@ -104,8 +115,9 @@ pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Compa
 }
 
 fn build_name(build: Build, info: Option<&BuildInfo>) -> String {
+    let edits = if info.is_some_and(|info| info.dirty == Some(true)) { " with edits" } else { "" };
     match info.and_then(|info| info.commit.as_deref()) {
-        Some(commit) => format!("{build} {}", crate::record::short_commit(commit)),
+        Some(commit) => format!("{build} {}{edits}", crate::record::short_commit(commit)),
         None => build.to_string(),
     }
 }

@@ -83,9 +83,9 @@ impl<'a> Pairs<'a> {
         // Ranks assume nothing about the noise, but a few of them can never be significant. A t
         // test can; it assumes more, so it has to show a change beyond a margin.
         let margin = threshold.max(metric.threshold()).ln_1p();
-        let means = [Estimate::mean(&shifts), Estimate::trimmed_mean(&shifts)];
-        let means = means.iter().flatten().filter(|mean| mean.freedom >= 2.0);
-        let p_values = means.clone().map(|mean| mean.p_value(margin));
+        let trimmed = Estimate::trimmed_mean(&shifts);
+        let means = [Estimate::mean(&shifts), trimmed].into_iter().flatten();
+        let p_values = means.filter(|mean| mean.freedom >= 2.0).map(|mean| mean.p_value(margin));
         let share = if self.is_followed_up() {
             (1.0 - PLANNED_SHARE) / MOST_LOOKS as f64
         } else {
@@ -93,18 +93,23 @@ impl<'a> Pairs<'a> {
         };
         case.p_value = p_values.fold(stats::signed_rank_test(&shifts), f64::min) / share;
 
-        let gross = gross_factor(pairs.len()).max(1.0 + threshold);
-        if pairs.iter().all(|pair| is_gross(pair.old, pair.new, metric, gross)) {
+        let [gross, huge] = [pairs.len(), 1].map(|pairs| gross_factor(pairs).max(1.0 + threshold));
+        let beyond = |factor| {
+            pairs.iter().filter(|pair| is_gross(pair.old, pair.new, metric, factor)).count()
+        };
+        if beyond(gross) == pairs.len() || 2 * beyond(huge) > pairs.len() {
             case.change = Change::Slower;
         }
 
-        // Counting on the t test alone errs on the safe side.
+        // Counting on one test alone errs on the safe side. This one outlasts a stall, which the next
+        // sample may hold though this one does not.
         let level = LEVEL * share / tests as f64;
         let least = threshold.max(placement).ln_1p();
-        let by_test =
-            means.map(|mean| mean.detectable(margin, level).max(mean.detectable(least, 1.0)));
+        let by_test = trimmed.map_or(f64::INFINITY, |mean| {
+            mean.detectable(margin, level).max(mean.detectable(least, 1.0))
+        });
         let by_size = gross.ln() + 2.0 * (interval.high - interval.low);
-        case.detectable = case.interval.map(|_| by_test.fold(by_size, f64::min).exp_m1());
+        case.detectable = case.interval.map(|_| by_test.min(by_size).exp_m1());
         Some(case)
     }
 }

@@ -39,6 +39,7 @@ pub(super) struct RunContent {
     pub conditions: Vec<(&'static str, String)>,
     pub incomplete: Option<String>,
     pub busy: Option<String>,
+    pub unused_pairs: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,7 +92,7 @@ impl RunSummary {
             // Two cases may have the same input, and then the first by name stands for both.
             rows.sort_by_key(|row| &row.case);
             let (Some(summary), row) = (Summary::of(&rows, metric), rows[0]) else { continue };
-            failures.extend(failure(run, &summary));
+            failures.extend(failure(run, &rows, &summary));
             let Some(median) = summary.median else { continue };
             let drift = speeds.beside(row).since(&speeds.overall).unwrap_or_default();
             if let Some(link) = link(row, None).or_else(|| link(row, Some(&row.case))) {
@@ -132,6 +133,10 @@ impl RunSummary {
                 conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
                 incomplete: warnings::incomplete(run),
                 busy: warnings::busy(run).filter(|_| !settings.is_exact()),
+                unused_pairs: (info.is_none() && comparison.is_some()).then(|| {
+                    let path = run.path.display();
+                    format!("the pairs of {path} are not used: no run.json names its baseline")
+                }),
             },
         }
     }
@@ -145,11 +150,11 @@ impl RunSummary {
     }
 }
 
-fn failure(run: &Run, summary: &Summary) -> Option<FailedCase> {
+fn failure(run: &Run, rows: &[&Row], summary: &Summary) -> Option<FailedCase> {
     let row = summary.fault.unwrap_or(summary.row);
     let (kind, limit_ns) = match (findings::fault_kind(row), summary.state) {
         (Some(kind), _) => (kind, f64::INFINITY),
-        (None, State::Timeout) => (FindingKind::Timeout, findings::time_limit(run, row)),
+        (None, State::Timeout) => (FindingKind::Timeout, findings::time_limit(run, rows)),
         (None, State::Bounded) => (FindingKind::WorseBound, row.wall_ns? as f64),
         (None, State::Memory) => (FindingKind::OutOfMemory, f64::INFINITY),
         (None, State::Skipped) => (FindingKind::Skipped, f64::INFINITY),

@@ -69,6 +69,8 @@ pub(super) struct Track<'a> {
     pub label: &'a Median,
     /// The runs that count, each with its logarithm of the metric.
     pub logs: Vec<(usize, f64)>,
+    /// The logarithm in the latest run, whether or not that counts.
+    pub latest: f64,
     pub visits: Vec<Visit<'a>>,
     pub unconfirmed: bool,
 }
@@ -100,6 +102,7 @@ impl<'a> Track<'a> {
         Self {
             label: all[all.len() - 1].median,
             logs: counted.map(|seen| (seen.run, seen.log)).collect(),
+            latest: all[all.len() - 1].log,
             visits: all.iter().map(visit).collect(),
             unconfirmed: all.iter().any(|seen| seen.median.unconfirmed),
         }
@@ -132,9 +135,13 @@ impl<'a> Track<'a> {
             .flat_map(|case| &case.visits)
             .map(|visit| (visit.run, visit.program))
             .collect();
+        let last_run = programs.keys().last();
+        let in_last_run = |case: &&Self| case.visits.last().map(|visit| &visit.run) == last_run;
+        let latest = stats::mean(cases.iter().filter(in_last_run).map(|case| case.latest));
         Self {
             label: cases[0].label,
             logs,
+            latest: latest.unwrap_or_default(),
             visits: programs
                 .into_iter()
                 .map(|(run, program)| Visit { run, program, link: None })
@@ -236,8 +243,7 @@ fn judge_times(track: &Track, trend: &Trend, chain: &Chain, pin: Option<usize>) 
         *change == Change::Slower || !creep.is_some_and(is_better)
     });
     if let Some((shift, change)) = by_pairs {
-        let latest = track.logs.last().map_or(0.0, |(_, log)| *log);
-        let point = |(run, level): (usize, f64)| Point { run, ns: (latest + level).exp() };
+        let point = |(run, level): (usize, f64)| Point { run, ns: (track.latest + level).exp() };
         let levels = chain.levels();
         series.points.retain(|point| levels.iter().all(|(run, _)| *run != point.run));
         series.points.extend(levels.into_iter().map(point));

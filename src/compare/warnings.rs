@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::ComparisonKind;
+use super::findings::is_expected;
 use super::sides::Sides;
-use crate::record::{Row, Run, RunInfo};
+use crate::record::{Outcome, Row, Run, RunInfo};
 use crate::units;
 
 /// Says so if `run` holds only a part of its suite.
@@ -54,6 +55,16 @@ pub(super) fn unmatched(all: &[Sides], kind: ComparisonKind) -> Option<String> {
     let count = all.iter().filter(lone).count();
     let solvers = solver_names(all.iter().filter(lone))?;
     Some(format!("{count} of {} cases ran on one side only, with {solvers}", all.len()))
+}
+
+/// Cases of which the gate can say nothing, though the recipe expects them to finish.
+pub(super) fn never_finished(all: &[Sides]) -> Option<String> {
+    let timed_out =
+        |rows: &[&Row]| rows.iter().any(|row| row.outcome == Outcome::Timeout && !is_expected(row));
+    let on_both = |sides: &&Sides| timed_out(&sides.old) && timed_out(&sides.new);
+    let count = all.iter().filter(on_both).count();
+    let solvers = solver_names(all.iter().filter(on_both))?;
+    Some(format!("{count} of {} cases timed out on both sides, with {solvers}", all.len()))
 }
 
 pub(super) fn mixed_scopes(all: &[Sides]) -> Option<String> {

@@ -1,8 +1,6 @@
 //! One suite under one gate, ready to be run on any pair of builds.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
@@ -15,7 +13,7 @@ use crate::progress::Progress;
 use crate::record::{Build, BuildInfo, Run};
 use crate::run::{Runner, Setup};
 use crate::solver::{Binary, Solver};
-use crate::suite::{CaseSettings, Suite};
+use crate::suite::Suite;
 use crate::task::Registry;
 
 #[derive(Clone)]
@@ -93,6 +91,10 @@ impl<'a> Benchmark<'a> {
             Some(repository.describe(&head, repository.is_dirty().ok(), harness.clone()))
         };
         Ok(match &harness.commit {
+            // The commit of gridbench says nothing of somebody's own programs.
+            _ if self.suite.solvers().all(|solver| solver.command().is_some()) => {
+                checked_out().unwrap_or(BuildInfo { commit: None, ..harness })
+            }
             _ if self.has_external_solver() => checked_out().unwrap_or(harness),
             Some(commit) => self.relabel(harness.clone(), commit),
             None => harness,
@@ -119,7 +121,7 @@ impl<'a> Benchmark<'a> {
         let suite = self.with_sides(new, old)?;
         let runner = self.open(&suite, new, old, to)?;
         let hint = format!(
-            "finished rows are in {}; repeat the command with --resume to go on",
+            "finished rows are in {}; repeat the command with --resume to go on, unless you change a program",
             runner.folder().display()
         );
         let mut measured = publish(self.run_rounds(&runner).context(hint.clone())?)?;
@@ -175,7 +177,7 @@ impl<'a> Benchmark<'a> {
 
     /// The suite with each solver as `new` has it, followed by its baseline if `old` has one.
     fn with_sides(&self, new: &Side, old: Option<&Side>) -> Result<Suite> {
-        let suite = with_solvers(&self.suite, |puzzle, solver| {
+        let suite = self.suite.with_solvers(|puzzle, solver| {
             let program =
                 new.program(puzzle, &solver.program).unwrap_or_else(|| solver.program.clone());
             let baseline = old.and_then(|old| old.program(puzzle, &solver.program));
@@ -193,22 +195,4 @@ impl<'a> Benchmark<'a> {
         );
         Ok(suite)
     }
-}
-
-/// `suite` with each solver replaced by those that `replace` gives for its puzzle and itself.
-pub(super) fn with_solvers(suite: &Suite, replace: impl Fn(&str, &Solver) -> Vec<Solver>) -> Suite {
-    let mut suite = suite.clone();
-    let mut replaced = HashMap::new();
-    for settings in &mut suite.settings {
-        let solvers =
-            settings.solvers.iter().flat_map(|solver| replace(settings.task.name(), solver));
-        let new =
-            Arc::new(CaseSettings { solvers: solvers.collect(), ..CaseSettings::clone(settings) });
-        replaced.insert(Arc::as_ptr(settings), new.clone());
-        *settings = new;
-    }
-    for case in &mut suite.cases {
-        case.settings = replaced[&Arc::as_ptr(&case.settings)].clone();
-    }
-    suite
 }

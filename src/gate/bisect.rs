@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Conclusion;
-use super::benchmark::{Benchmark, with_solvers};
+use super::benchmark::Benchmark;
 use super::git::{Commit, Repository};
 use super::revision::{Builder, DoesNotBuild, Side};
 use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing};
@@ -90,7 +90,7 @@ impl Benchmark<'_> {
         if failures.iter().any(|failure| failure.case.is_some()) {
             failures.retain(|failure| failure.case.is_some());
         }
-        let mut suite = with_solvers(&self.suite, |puzzle, solver| {
+        let mut suite = self.suite.with_solvers(|puzzle, solver| {
             let differs =
                 failures.iter().any(|one| *one.puzzle == *puzzle && one.solver == solver.name);
             Vec::from_iter(differs.then(|| solver.clone()))

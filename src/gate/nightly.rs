@@ -59,7 +59,7 @@ impl NightlyStore {
     pub fn accept(&self, recipe_folder: &Path, revision: &str) -> Result<Commit> {
         let commit = repository_for(recipe_folder, true)?.commit(revision)?;
         self.remember(ACCEPTED, &commit.hash)?;
-        // The next run becomes the one that creep is measured from.
+        // The next run that passes becomes the one that creep is measured from.
         files::remove(&self.folder.join(PIN))?;
         Ok(commit)
     }
@@ -93,15 +93,19 @@ impl NightlyStore {
     pub fn publish(&self, night: &Night) -> Result<(History, PathBuf)> {
         let (run, runs) = (&night.measured.run, self.folder.join(RUNS));
         let name = run.path.file_name().unwrap_or_default().to_string_lossy();
-        let pin =
-            self.recall(PIN)?.filter(|pin| runs.join(pin).is_dir()).unwrap_or(name.to_string());
-        self.remember(PIN, &pin)?;
+        let pin = match self.recall(PIN)?.filter(|pin| runs.join(pin).is_dir()) {
+            Some(pin) => Some(pin),
+            None if night.measured.conclusion() == Conclusion::Passed => Some(name.to_string()),
+            // Measured from a night that failed, its slowdown would pass for accepted.
+            None => latest_run_of(&night.accepted, &runs)?,
+        };
+        pin.iter().try_for_each(|pin| self.remember(PIN, pin))?;
         files::remove(&self.folder.join(LATEST))?;
         symlink(Path::new(RUNS).join(&*name), self.folder.join(LATEST))?;
 
         let history = compare::history_of_folder(
             &runs,
-            Some(&pin),
+            Some(pin.as_deref().unwrap_or(&name)),
             &Settings::new(Settings::of(run, None, None).metric, None),
         )?;
         files::replace(&self.folder.join("history.md"), history.render(Format::Markdown, false)?)?;
@@ -112,6 +116,13 @@ impl NightlyStore {
         let page = report::write(std::slice::from_ref(run), &self.folder.join("report"), &options)?;
         Ok((history, page))
     }
+}
+
+/// The name of the newest of `runs` that measured `commit`.
+fn latest_run_of(commit: &Commit, runs: &Path) -> Result<Option<String>> {
+    let paths = compare::runs_in(runs)?;
+    let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+    Ok(names.filter(|name| name.ends_with(commit.short())).max().map(Into::into))
 }
 
 impl Night<'_> {

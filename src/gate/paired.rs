@@ -21,6 +21,8 @@ const LEAST_FOLLOW_UP: Duration = Duration::from_secs(45);
 const LEAST_FOR_DOUBTS: Duration = Duration::from_secs(15);
 /// A count cannot be cut short at the deadline, so the clock is read after this many.
 const MOST_COUNTS_AT_ONCE: usize = 4;
+/// A solver that passes this many times the limit, which the old side kept to, is slower for sure.
+const LONGER_LIMIT: u32 = 2;
 
 pub struct Gate {
     pub pairing: Pairing,
@@ -47,18 +49,19 @@ impl Gate {
         let deadline = now + budget;
         let doubts_deadline = now + self.budget.unwrap_or(planned.max(LEAST_FOR_DOUBTS));
 
+        let stopped = compare::near_their_limit(&so_far(runner), &self.pairing);
+        if !stopped.is_empty() && !runner.has_errors() {
+            progress.status(&format!("more time for {}", units::count(stopped.len(), "case")));
+            runner.run_with_more_time(&extras(&stopped), LONGER_LIMIT, deadline)?;
+        }
+
         // Two named solvers are compared as the programs that they are, so only builds are counted.
         let can_count = self.pairing == Pairing::Builds && count::is_available();
         let mut counting = Counting { runner, progress, budget, tried: Vec::new() };
 
         let mut rows_before = None;
         while !runner.has_errors() {
-            let run = Run {
-                path: runner.folder().into(),
-                info: Some(runner.info().clone()),
-                rows: runner.rows(),
-                calibration: Vec::new(),
-            };
+            let run = so_far(runner);
             let now = Instant::now();
             let in_time = |mut cases: Vec<FollowUp>| {
                 cases.retain(|case| case.urgent || now < doubts_deadline);
@@ -138,6 +141,11 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
         }
     }
     options
+}
+
+fn so_far(runner: &Runner) -> Run {
+    let (path, info) = (runner.folder().into(), Some(runner.info().clone()));
+    Run { path, info, rows: runner.rows(), calibration: Vec::new() }
 }
 
 fn extras(suspects: &[FollowUp]) -> Vec<Extra> {

@@ -109,42 +109,47 @@ fn passed_a_limit(result: &CaseResult) -> bool {
     matches!(result.summary.state, State::Timeout | State::Memory)
 }
 
-/// As in `passes its limit from n = 300`, in the family of the case `near` if it does so there.
+/// As in `times out there from n = 300`, in the family of the case `near` if it does so there.
 fn limit(own: &SolverResults, near: &Row) -> Option<String> {
     let failed = Vec::from_iter(own.results.iter().filter(|result| passed_a_limit(result)));
     let nearest = |row: &Row| (row.family != near.family, row.size);
     let first = failed.iter().min_by_key(|result| nearest(result.row()))?;
     let row = first.row();
-    let limit = if first.summary.state == State::Memory { "memory limit" } else { "limit" };
+    let fails =
+        if first.summary.state == State::Memory { "runs out of memory" } else { "times out" };
     let finishes_a_larger = own.results.iter().any(|result| {
         result.row().family == row.family && result.row().size > row.size && result.time().is_some()
     });
     Some(if !words::is_generated(row) || finishes_a_larger {
-        format!("passes its {limit} on {}", count(failed.len(), "case"))
+        format!("{fails} on {}", count(failed.len(), "case"))
     } else if row.family == near.family {
-        format!("passes its {limit} from n = {}", row.size)
+        format!("{fails} there from n = {}", row.size)
     } else {
-        format!("passes its {limit} on {} from n = {}", shorten(&row.family, 40), row.size)
+        format!("{fails} on {} from n = {}", shorten(&row.family, 40), row.size)
     })
 }
 
 /// As in `naive grows as n^4.0 on maze; hardest: maze, n = 300 (timeout)`.
 fn profile(ranking: &Ranking, place: &Place) -> Option<String> {
     let (name, hardest) = (name(ranking, place), hardest(&place.own)?);
+    // A solver that was spared the hard cases must not look better for it.
+    let own = place.own.results.len();
+    let among = if own < ranking.cases { format!(" of its {own}") } else { String::new() };
     Some(match steepest_growth(ranking, &place.own) {
-        Some(growth) => format!("{name} {growth}; hardest: {hardest}"),
-        None => format!("The hardest input for {name} is {hardest}"),
+        Some(growth) => format!("{name} {growth}; hardest{among}: {hardest}"),
+        None => format!("For {name}, the hardest input{among} is {hardest}"),
     })
 }
 
 /// The smallest input that the solver did not finish, or else the one that took it longest.
-/// None if there was nothing to choose from.
+/// None if there was nothing to choose from, or only times that are too small to tell apart.
 fn hardest(own: &SolverResults) -> Option<String> {
     let difficulty = |result: &&&CaseResult| {
         let failed_at = (result.summary.state > State::Timed).then_some(Reverse(result.row().size));
         (failed_at, result.time().map(f64::to_bits), Reverse(result.case))
     };
-    let hardest = own.results.iter().max_by_key(difficulty).filter(|_| own.results.len() > 1)?;
+    let hardest = own.results.iter().max_by_key(difficulty);
+    let hardest = hardest.filter(|hardest| own.results.len() > 1 && !hardest.too_small)?;
     let summary = &hardest.summary;
     let cost = match summary.median {
         Some(time) if summary.is_unconfirmed() => format!("{}, unconfirmed", units::time(time)),
@@ -169,7 +174,7 @@ fn steepest_growth(ranking: &Ranking, own: &SolverResults) -> Option<String> {
     let (exponent, row) = exponents.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let generated = words::is_generated(row);
     let mut growth = match exponent {
-        ..0.15 => "does not grow with size".into(),
+        ..0.05 => "hardly grows with size".into(),
         _ => format!("grows as {}^{exponent:.1}", if generated { "n" } else { "size" }),
     };
     if generated || own.results.iter().any(|result| result.row().family != row.family) {

@@ -27,10 +27,11 @@ pub use explanation::explain;
 pub use plot_file::{PlotRequest, write_plot};
 pub use plots::PlotKind;
 use rayon::prelude::*;
+pub use results::least_measurable;
 pub use runs::{expand_folders, open_latest};
 pub use selection::Selection;
 use strum::VariantArray;
-pub use terminal::summary_table;
+pub use terminal::{metric_table, summary_table};
 pub use text::{ExportFormat, Format, export, no_culprit};
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};

@@ -5,7 +5,7 @@ use super::layout::{self, Content};
 use super::ranking::{FIGURES, FIGURES_EXPLAINED, Place, Ranking};
 use super::results::{self, Blame, CaseResult, FailureKind, PuzzleResults, SolverResults};
 use super::words::{self, shorten};
-use crate::record::{Build, Row, Run, State};
+use crate::record::{Build, Metric, Row, Run, State, Summary, TIMINGS, summarise};
 use crate::units::{self, count};
 
 /// For a pipe or a file.
@@ -47,6 +47,32 @@ pub(super) fn summary(rows: &[Row], width: usize) -> String {
     parts.extend(faults(&puzzles, width));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n") + "\n"
+}
+
+/// Each solver's `metric` on the cases where it is highest, for a run that asked for that metric.
+pub fn metric_table(run: &Run, metric: Metric) -> String {
+    let mut summaries = summarise(&run.rows, metric);
+    summaries.retain(|summary| summary.median.is_some());
+    if summaries.is_empty() {
+        return format!("No solver has a figure for `{metric}`.\n");
+    }
+    let all = summaries.len();
+    summaries.sort_by(|a, b| b.values[0].total_cmp(&a.values[0]));
+    summaries.truncate(MOST_CASE_LINES);
+    let row = |summary: &Summary| {
+        let Row { puzzle, case, solver, build, .. } = summary.row;
+        let value = metric.show(summary.median.unwrap_or_default());
+        let value = format!("{}{value}", words::mark(summary.is_unconfirmed()));
+        vec![puzzle.to_string(), case.to_string(), results::label(solver, *build), value]
+    };
+    let columns = ["puzzle", "case", "solver"].map(|heading| (heading, Content::Name));
+    let columns = [&columns[..], &[(words::noun(metric), Content::Figure)]].concat();
+    let width = layout::terminal_width().unwrap_or(USUAL_WIDTH);
+    let table = layout::table(&columns, &Vec::from_iter(summaries.iter().map(row)), width);
+    match all - summaries.len() {
+        0 => format!("{table}\n"),
+        rest => format!("{table}\nand {rest} lower ones, which {TIMINGS} holds\n"),
+    }
 }
 
 /// What the tables' marks and columns mean, for those that occur.

@@ -30,7 +30,7 @@ use store::Store;
 
 use crate::exec::{self, Cancel, JobPool, lock};
 use crate::progress::Progress;
-use crate::record::{self, BuildInfo, GateInfo, Name, Row, Run, RunInfo};
+use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run, RunInfo};
 use crate::suite::{self, Case, Suite};
 
 /// How to run a suite, as opposed to what it holds.
@@ -173,14 +173,35 @@ impl<'a> Runner<'a> {
 
     /// Runs `extras` as a new stage, starting no round after `deadline`.
     pub fn run_extra(&self, extras: &[Extra], deadline: Instant) -> Result<()> {
+        self.run_extra_of(self.suite, extras, deadline)
+    }
+
+    /// Likewise, but with `factor` times the time limit.
+    pub fn run_with_more_time(
+        &self,
+        extras: &[Extra],
+        factor: u32,
+        deadline: Instant,
+    ) -> Result<()> {
+        let suite = self.suite.with_solvers(|_, solver| {
+            let mut solver = solver.clone();
+            solver.limits.time *= factor;
+            vec![solver]
+        });
+        self.run_extra_of(&suite, extras, deadline)
+    }
+
+    fn run_extra_of(&self, suite: &Suite, extras: &[Extra], deadline: Instant) -> Result<()> {
         let stored = self.rows();
         let mut earlier = by_case(&stored);
         let cases: HashMap<_, _> =
-            self.suite.cases.iter().map(|case| ((case.puzzle(), &*case.name), case)).collect();
+            suite.cases.iter().map(|case| ((case.puzzle(), &*case.name), case)).collect();
         let assign = |extra: &Extra| {
             let case = *cases.get(&(&*extra.puzzle, &*extra.case))?;
-            let earlier = earlier.remove(&(case.puzzle(), &*case.name))?;
+            let mut earlier = earlier.remove(&(case.puzzle(), &*case.name))?;
             let first = earlier.iter().map(|row| row.round).max()?.checked_add(1)?;
+            // A timeout would have the solver skipped, though it is asked for.
+            earlier.retain(|row| row.outcome != Outcome::Timeout);
             let solvers = case.settings.solvers.iter();
             let solvers = solvers.filter(|solver| extra.solvers.contains(&solver.name)).collect();
             let rounds = first..first.saturating_add(extra.rounds);

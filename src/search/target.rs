@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::progress::Progress;
 use crate::record::Scope;
 use crate::solver::Solver;
-use crate::suite::{self, Case, CaseSettings, Options, Plan};
+use crate::suite::{self, Case, CaseSettings, Options, Plan, TaskSuite};
 use crate::task::{Registry, Task};
 
 /// The embedded recipe whose settings of the puzzles' families are tried too.
@@ -29,7 +30,12 @@ pub struct Target {
 impl Target {
     /// `name` is a puzzle or a recipe. The solvers are those that `options` name, or else the
     /// recipe's own.
-    pub fn load(registry: &Registry, name: Option<&Path>, options: Options) -> Result<Self> {
+    pub fn load(
+        registry: &Registry,
+        name: Option<&Path>,
+        options: Options,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let recipe = name.filter(|path| suite::is_recipe(registry, path));
         let mut resolved = Options { scope: Some(Scope::Process), ..options.clone() };
         let text = match (recipe, name) {
@@ -46,7 +52,9 @@ impl Target {
         if recipe.is_none() {
             resolved.time_limit.get_or_insert(TIME_LIMIT);
         }
-        let (mut settings, cases) = suite::load_task(registry, &text, &resolved)?;
+        let TaskSuite { mut settings, cases, warnings } =
+            suite::load_task(registry, &text, &resolved)?;
+        warnings.iter().for_each(|warning| progress.say(warning));
         let solvers = &mut Arc::make_mut(&mut settings).solvers;
         if options.solvers.is_empty() && options.externals.is_empty() {
             solvers.retain(|solver| solver.command().is_some());

@@ -76,8 +76,9 @@ impl Estimate {
     /// like this one.
     pub fn detectable(&self, margin: f64, level: f64) -> f64 {
         let critical = self.student().inverse_cdf(1.0 - level / 2.0);
-        // The standard error is itself estimated, which matters when `critical` is large.
-        let spread = (1.0 + critical.powi(2) / (2.0 * self.freedom)).sqrt();
+        // The standard error is itself estimated, both here and in the sample that will be tested.
+        // That matters when `critical` is large.
+        let spread = (1.0 + critical.powi(2) / self.freedom).sqrt();
         margin + (critical + spread) * self.variance.sqrt()
     }
 

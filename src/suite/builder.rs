@@ -13,6 +13,7 @@ use super::plan::{GroupPlan, Plan, Seeds};
 use super::resolver::Resolver;
 use super::{Case, CaseSettings, Options, Suite, select, slips};
 use crate::task::{Registry, Task};
+use crate::units;
 
 /// How many inputs a generator that takes no size is asked for, if no recipe says.
 const SEEDS_WITHOUT_SIZES: u32 = 5;
@@ -50,12 +51,16 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
     })
 }
 
-/// The solvers that `options` name for one task, and the plan's own inputs and family settings.
-pub fn load_task(
-    registry: &Registry,
-    plan: &Plan,
-    options: &Options,
-) -> Result<(Arc<CaseSettings>, Vec<Case>)> {
+/// The part of a plan that is about one task.
+pub struct TaskSuite {
+    /// With the solvers that the options name.
+    pub settings: Arc<CaseSettings>,
+    /// The kept inputs, and the plan's own inputs and family settings.
+    pub cases: Vec<Case>,
+    pub warnings: Vec<String>,
+}
+
+pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<TaskSuite> {
     let mut builder = Builder::new(registry, plan, options)?;
     let mut cases = builder.group_cases(&plan.groups)?;
     let first = cases.first().map(Case::puzzle);
@@ -68,7 +73,7 @@ pub fn load_task(
     let settings = builder.resolver.settings(task, &GroupPlan::default())?;
     cases.retain(|case| case.puzzle() == task.name());
     cases.splice(..0, builder.kept_cases(&settings)?);
-    Ok((settings, cases))
+    Ok(TaskSuite { settings, cases, warnings: builder.warnings })
 }
 
 struct Builder<'a> {
@@ -173,6 +178,15 @@ impl<'a> Builder<'a> {
                 cases.push(input.into_case(&settings, "input"));
             }
         }
+        if let (Some(case), [_, _, ..], [_, ..]) =
+            (cases.first(), tasks, &self.options.externals[..])
+        {
+            self.warnings.push(format!(
+                "The inputs are read as {}. For a task of your own, put each answer beside its \
+                 input, or add --reference",
+                case.puzzle()
+            ));
+        }
         Ok(cases)
     }
 
@@ -183,6 +197,12 @@ impl<'a> Builder<'a> {
         let Some(folder) = folder.filter(|folder| folder.is_dir()) else { return Ok(Vec::new()) };
         let files =
             list("".as_ref(), &folder, task.info().reads_stored_answers, &mut self.warnings)?;
+        // Tasks without a name share a folder, so these may well be another task's.
+        if !files.is_empty() && !task.info().known_format {
+            let (inputs, folder) = (units::count(files.len(), "kept input"), folder.display());
+            self.warnings
+                .push(format!("Adding {inputs} from {folder}; --kept names another folder"));
+        }
         let case = |file: &InputFile| Ok(inputs::read(file, task)?.into_case(settings, "kept"));
         files.iter().map(case).collect()
     }

@@ -27,7 +27,7 @@ pub fn choose(registry: &Registry, name: &Path, options: &Options) -> Result<Cho
             puzzle.map_err(|cause| Error::msg(format!("{cause}, or the path of a recipe")))?;
         return Ok(Choice { task: puzzle.clone(), external: None });
     }
-    let (settings, _) = load_task(registry, &Plan::find(name)?, options)?;
+    let settings = load_task(registry, &Plan::find(name)?, options)?.settings;
     let named = settings.solvers.first().filter(|_| !options.solvers.is_empty());
     let external = named.filter(|solver| solver.command().is_some()).cloned();
     Ok(Choice { task: settings.task.clone(), external })

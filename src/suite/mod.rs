@@ -18,11 +18,12 @@ mod slips;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-pub use builder::{load, load_task};
+pub use builder::{TaskSuite, load, load_task};
 pub use choice::{Choice, choose, is_recipe};
 use inputs::HashedFile;
 pub use inputs::{kept_folder, read_input};
@@ -65,6 +66,26 @@ impl Suite {
     /// A solver comes once for each group of cases that it runs on.
     pub fn solvers(&self) -> impl Iterator<Item = &Solver> {
         self.settings.iter().flat_map(|settings| &settings.solvers)
+    }
+
+    /// Itself with each solver replaced by those that `replace` gives for its puzzle and the solver.
+    pub fn with_solvers(&self, replace: impl Fn(&str, &Solver) -> Vec<Solver>) -> Self {
+        let mut suite = self.clone();
+        let mut replaced = HashMap::new();
+        for settings in &mut suite.settings {
+            let solvers =
+                settings.solvers.iter().flat_map(|solver| replace(settings.task.name(), solver));
+            let new = Arc::new(CaseSettings {
+                solvers: solvers.collect(),
+                ..CaseSettings::clone(settings)
+            });
+            replaced.insert(Arc::as_ptr(settings), new.clone());
+            *settings = new;
+        }
+        for case in &mut suite.cases {
+            case.settings = replaced[&Arc::as_ptr(&case.settings)].clone();
+        }
+        suite
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::plan::Plan;
 use super::{inputs, package};
@@ -53,10 +53,21 @@ impl Options {
             Some(folder) if package::is_package(folder) => {
                 package::read(folder, registry, self, progress)
             }
+            Some(file) if self.looks_like_an_input(file) => Plan::find(file).with_context(|| {
+                format!(
+                    "{} is read as a recipe; after --input, put a glob in quotes",
+                    file.display()
+                )
+            }),
             Some(recipe) => Plan::find(recipe),
             None if self.describes_task(registry, progress)? => Ok(Plan::none()),
             None => Plan::find(Path::new("quick")),
         }
+    }
+
+    /// As when the shell has expanded `--input *.in` to two files.
+    fn looks_like_an_input(&self, file: &Path) -> bool {
+        self.inputs.iter().any(|input| input.is_file() && input.extension() == file.extension())
     }
 
     fn describes_task(&self, registry: &Registry, progress: &dyn Progress) -> Result<bool> {

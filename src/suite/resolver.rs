@@ -122,9 +122,11 @@ impl<'a> Resolver<'a> {
         known.sort_unstable();
         known.dedup();
         for name in &self.options.solvers {
+            let externals = self.options.externals.iter().map(|(own, _)| own.as_str());
+            let others = known.iter().copied().chain(externals.filter(|own| own != name));
             ensure!(
                 find_named(&known, name, |known| known).is_some(),
-                unknown("solver", name, known)
+                unknown("solver", name, others)
             );
         }
         if let (Some((name, _)), [_, _, ..]) = (self.options.externals.first(), tasks) {

@@ -255,6 +255,18 @@ fn nights_pass_fail_with_the_guilty_commit_and_pass_again_once_it_is_accepted() 
 }
 
 #[test]
+fn a_night_that_fails_does_not_become_the_pin() {
+    let project = Project::new();
+    let night = || project.gridbench(&format!("nightly bench/r.toml --store ../store {GATE}"));
+    night().exits(0);
+    let first = project.0.read("store/pin");
+    project.gridbench("nightly bench/r.toml --store ../store --accept").exits(0);
+    project.commit("slow", SLOW);
+    night().exits(3);
+    assert_eq!(project.0.read("store/pin"), first);
+}
+
+#[test]
 fn a_store_of_format_1_goes_on_working() {
     let project = Project::new();
     let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1");

@@ -175,3 +175,32 @@ fn names_are_accepted_in_any_letter_case() {
     let solved = |name| gridbench::bomberman::solve(&board, name).unwrap().lower_bound;
     assert_eq!(solved("Fast"), solved("naive"));
 }
+
+#[test]
+fn inputs_that_the_user_may_not_have_meant_are_pointed_out() {
+    let folder = Folder::new();
+    folder.write("datasets/kept/task/kept-1.in", "of another task\n");
+    let said = run_generator(&folder, "echo $2", "", "--size 3").exits(0);
+    said.says("Adding 1 kept input from datasets/kept/task");
+    assert_eq!(folder.info()["commit"], serde_json::Value::Null, "there is no repository here");
+
+    folder.write("t/1.in", "5\n");
+    folder.write("t/2.in", "12\n");
+    let guessed = folder.run("run --input t --external it=true --rounds 1 --out guessed");
+    guessed.exits(1).says("The inputs are read as boggle");
+    folder.run("run --input t/1.in t/2.in --external it=cat").exits(2).says("put a glob in quotes");
+}
+
+#[test]
+fn a_slow_reference_names_the_limit_that_would_help() {
+    let task = "[task]\nname = 't'\nreference = 'sleep 60'\ntime-limit = '50ms'";
+    let (said, _) = run_recipe(&format!("{task}\n[[cases]]\ntexts = ['a']"), "--external it=cat");
+    said.exits(2).says("`time-limit` under [task]");
+}
+
+#[test]
+fn a_metric_that_no_solver_reports_is_pointed_out() {
+    let options = "--external it=cat --metric work";
+    let (said, _) = run_recipe(&format!("{TASK}\n[[cases]]\ntexts = ['a']"), options);
+    said.exits(0).says("No solver has a figure for `work`");
+}

@@ -16,7 +16,7 @@ fn a_bare_csv_gives_a_page_and_each_plot_in_both_formats() {
     }
     expected.sort();
     assert_eq!(files(&scratch.path("out")), expected);
-    assert!(page.contains("<li>square is 100× faster than cube on maze, n = 100; cube passes"));
+    assert!(page.contains("<li>square is 100× faster than cube on maze, n = 100; cube times out"));
     assert!(page.contains("All 60 answers were verified.") && page.contains("without a run.json"));
     assert!(!page.contains("No plot") && !page.contains("Trend"));
 }

@@ -14,6 +14,11 @@ fn end(row: &mut Row, outcome: Outcome) {
     (row.outcome, row.verdict, row.wall_ns) = (outcome, None, None);
 }
 
+fn time_out(row: &mut Row, limit: &str) {
+    end(row, Outcome::Timeout);
+    row.note = format!("over the time limit of {limit}").into();
+}
+
 fn bound(row: &mut Row, lower: u64, best: u64) {
     row.verdict = Some(Verdict::Unconfirmed);
     (row.lower_bound, row.objective) =
@@ -33,6 +38,38 @@ fn a_timeout_is_judged_by_the_limit_of_its_own_case() {
         row.note = format!("over the time limit of {}", crate::units::time(1.2e6)).into();
     };
     assert_eq!(between(same, near), [(FindingKind::Timeout, false)]);
+}
+
+#[test]
+fn a_timeout_near_the_limit_is_settled_by_a_round_with_more_time() {
+    let with_last_round = |last: fn(&mut Row)| {
+        two_builds(1, 2, |row| match (is_new(row), row.round) {
+            (true, 0) => time_out(row, "1.20 ms"),
+            (true, _) => last(row),
+            _ => {}
+        })
+    };
+    let verdict = |run: &Run| paired(run, &Pairing::Builds, &wall()).unwrap();
+    let doubtful = with_last_round(|row| row.wall_ns = Some(1_300_000));
+    assert_eq!(verdict(&doubtful).heading(), "Unsettled");
+    assert_eq!(near_their_limit(&doubtful, &Pairing::Builds).len(), 1);
+    let hung = with_last_round(|row| time_out(row, "2.40 ms"));
+    assert_eq!(verdict(&hung).status, Status::Regression);
+    assert_eq!(near_their_limit(&hung, &Pairing::Builds), []);
+}
+
+#[test]
+fn the_verdict_owns_up_to_cases_without_a_time() {
+    let verdict = |stops: fn(&Row) -> bool| {
+        let stop = |row: &mut Row| {
+            if row.size == 1 && stops(row) {
+                time_out(row, "2.00 s");
+            }
+        };
+        paired(&two_builds(2, 8, stop), &Pairing::Builds, &wall()).unwrap()
+    };
+    assert!(verdict(is_new).sensitivity().starts_with("In the other cases"));
+    assert_eq!(verdict(|_| true).warnings, ["1 of 2 cases timed out on both sides, with segments"]);
 }
 
 #[test]

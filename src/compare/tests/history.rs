@@ -150,6 +150,55 @@ fn a_case_that_begins_to_fail_raises_an_alarm_until_it_is_pinned() {
     assert!(!since("4").alarm());
 }
 
+#[test]
+fn a_case_that_is_no_longer_measured_is_not_called_unchanged() {
+    let night = |night: usize| {
+        summary(&Run { path: night.to_string().into(), ..run_of(3 - night / 6, |_| ()) })
+    };
+    let since = |pin| history((0..12).map(night).collect(), Some(Path::new(pin)), &wall());
+    assert_eq!(since("0").headline(), "Unsettled: segments may be worse than at 0.");
+    assert_eq!(since("0").findings[0].detail, "not measured since 5");
+    assert_eq!(since("6").findings, []);
+}
+
+#[test]
+fn pairs_that_cannot_be_placed_are_owned_up_to() {
+    let bare = summary(&Run { info: None, ..two_builds(2, 6, |_| ()) });
+    assert!(history(vec![bare], None, &wall()).warnings[0].contains("pairs of run are not used"));
+}
+
+/// Two paired nights, five commits apart. The second is three times as slow.
+fn two_nights(change: fn(&mut Run)) -> History {
+    let night = |night: u64| {
+        let mut info = info("commit-0", &format!("commit-{night}"));
+        info.as_mut().unwrap().build.commit_depth = Some(1 + 5 * night);
+        let time = |row: &mut Row| {
+            let slowdown = if is_new(row) { 1 + 2 * night } else { 1 };
+            row.wall_ns = Some(slowdown * 1_000_000 + u64::from(row.round));
+        };
+        let mut run = calibrate(two_builds(3, 20, time), 1.0);
+        if night == 1 {
+            change(&mut run);
+        }
+        summary(&Run { path: night.to_string().into(), info, ..run })
+    };
+    history(vec![night(0), night(1)], None, &wall())
+}
+
+#[test]
+fn a_step_names_the_commits_that_no_run_measured() {
+    let history = two_nights(|_| ());
+    assert_eq!(history.totals[0].steps[0].doubt.as_deref(), Some("or in the 4 commits before it"));
+}
+
+#[test]
+fn the_latest_time_of_a_paired_series_is_that_of_the_latest_run() {
+    let history = two_nights(|run| {
+        run.calibration[..40].iter_mut().for_each(|sample| sample.wall_ns = 1_150_000);
+    });
+    assert!(history.series().all(|series| series.points.last().unwrap().ns > 2.5e6));
+}
+
 /// Paired nights on a machine that turns 30% slower on night 3, which no calibration shows.
 fn paired_history(baseline_of: fn(i32) -> i32, level: fn(i32) -> f64) -> History {
     let mut machine = Machine::new(1, 0.01);

@@ -128,6 +128,23 @@ fn a_huge_ratio_fails_on_any_number_of_pairs_and_gets_no_false_interval() {
 }
 
 #[test]
+fn one_mild_pair_does_not_excuse_huge_ones_and_huge_ones_need_a_majority() {
+    let status = |ratios| paired(&staged(&[ratios]), &Pairing::Builds, &wall()).unwrap().status;
+    assert_eq!(status(&[50.0, 50.0, 1.5, 50.0]), Status::Regression);
+    assert_eq!(status(&[50.0, 1.0, 1.0, 50.0]), Status::Pass);
+}
+
+#[test]
+fn a_mean_is_slower_once_fresh_rounds_have_shown_it_in_a_case() {
+    let mut machine = Machine::new(1, 0.01);
+    let run = two_builds(2, 17, |row| {
+        row.stage = u32::from(row.round > 0);
+        row.wall_ns = machine.time(if is_new(row) { 4.0 } else { 1.0 });
+    });
+    assert_eq!(paired(&run, &Pairing::Builds, &wall()).unwrap().totals[0].change, Change::Slower);
+}
+
+#[test]
 fn a_large_ratio_that_is_not_shown_is_unsettled_and_fails_a_strict_gate() {
     let mut stalled = staged(&[&[8.0]]);
     stalled.rows.iter_mut().for_each(|row| row.cpu_ns = Some(1_000_000));
@@ -153,10 +170,11 @@ fn the_slowdown_that_is_called_detectable_is_caught_four_times_in_five() {
             cases.into_iter().find(|case| case.case.as_deref() == Some("maze/0")).unwrap()
         };
         let is_caught = |&seed: &u64| {
-            case(seed, 1.0 + case(seed, 1.0).detectable.unwrap()).change == Change::Slower
+            // The slowdown is stated by one run, and meets fresh noise in another.
+            case(seed + 1000, 1.0 + case(seed, 1.0).detectable.unwrap()).change == Change::Slower
         };
-        let caught = (0..30).filter(is_caught).count();
-        assert!(caught >= 24, "{caught} of 30 on {rounds} pairs with a jitter of {jitter}");
+        let caught = (0..100).filter(is_caught).count();
+        assert!(caught >= 80, "{caught} of 100 on {rounds} pairs with a jitter of {jitter}");
     }
 }
 

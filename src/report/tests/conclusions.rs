@@ -30,7 +30,7 @@ fn each_solver_is_set_against_the_next_and_the_slowest_on_the_largest_shared_cas
     let expected = [
         "fast is 5.00× faster than segments on maze, n = 300",
         "fast is 1600× faster than naive on maze, n = 40",
-        "segments is 320× faster than naive on maze, n = 40; naive passes its limit from n = 300",
+        "segments is 320× faster than naive on maze, n = 40; naive times out there from n = 300",
         "fast grows as n^2.0 on maze; hardest: maze, n = 300 (90.0 ms)",
         "segments grows as n^2.0 on maze; hardest: maze, n = 300 (450 ms)",
         "naive grows as n^4.0 on maze; hardest: maze, n = 300 (timeout)",
@@ -91,7 +91,7 @@ fn one_wrong_answer_costs_a_solver_every_ratio() {
     let wrong = Row { verdict: Some(Verdict::Invalid), ..timed("y", "cheat", 1) };
     let rows = [timed("x", "cheat", 1), wrong, timed("x", "fair", 8), timed("y", "fair", 9)];
     let expected =
-        ["The hardest input for fair is y (9.00 ms)", "Not ranked: cheat (wrong answer)"];
+        ["For fair, the hardest input is y (9.00 ms)", "Not ranked: cheat (wrong answer)"];
     assert_eq!(lines(rows.clone()), expected);
     assert!(!table(rows).contains('×'));
 }
@@ -101,9 +101,9 @@ fn a_solver_that_is_free_to_fail_is_ranked_only_if_it_does_not() {
     let timeout = |expectation| Row { expectation, ..failed("t2", "slow.py", Outcome::Timeout) };
     let rows =
         |last| [timed("t1", "a.cc", 10), timed("t2", "a.cc", 20), timed("t1", "slow.py", 90), last];
-    let expected = ["The hardest input for a.cc is t2 (20.0 ms)", "Not ranked: slow.py (timeout)"];
+    let expected = ["For a.cc, the hardest input is t2 (20.0 ms)", "Not ranked: slow.py (timeout)"];
     assert_eq!(lines(rows(timeout(Some(Expectation::Allowed)))), expected);
-    let expected = "a.cc is 9.00× faster than slow.py on t1; slow.py passes its limit on 1 case";
+    let expected = "a.cc is 9.00× faster than slow.py on t1; slow.py times out on 1 case";
     assert_eq!(lines(rows(timeout(None)))[0], expected);
 }
 
@@ -111,9 +111,28 @@ fn a_solver_that_is_free_to_fail_is_ranked_only_if_it_does_not() {
 fn an_exponent_needs_three_sizes_that_span_a_factor_of_two() {
     let line =
         |sizes: &[u64]| lines(sizes.iter().map(|&n| sized("f", n, "a", Some(n * n)))).concat();
-    assert_eq!(line(&[10, 100]), "The hardest input for a is f, n = 100 (10.0 ms)");
+    assert_eq!(line(&[10, 100]), "For a, the hardest input is f, n = 100 (10.0 ms)");
     assert_eq!(line(&[98, 99, 100]), line(&[10, 100]));
     assert_eq!(line(&[10, 30, 100]), "a grows as n^2.0 on f; hardest: f, n = 100 (10.0 ms)");
+}
+
+#[test]
+fn sizes_that_show_only_the_start_of_a_process_are_not_fitted() {
+    let line = |times: &[u64]| {
+        let sizes = (1..).map(|power| 10_u64.pow(power));
+        lines(sizes.zip(times).map(|(n, &time)| sized("f", n, "a", Some(1000 * time)))).concat()
+    };
+    assert_eq!(line(&[100, 100, 350]), "For a, the hardest input is f, n = 1000 (350 ms)");
+    assert!(line(&[100, 101, 102]).starts_with("a hardly grows with size"));
+    assert!(line(&[1, 10, 100]).starts_with("a grows as n^1.0"));
+}
+
+#[test]
+fn the_hardest_input_is_named_only_as_far_as_it_is_known() {
+    let tiny = [sized("f", 1, "a", Some(9)), sized("f", 2, "a", Some(8))];
+    assert_eq!(lines(tiny), [""; 0]);
+    let spared = [timed("x", "a", 1), timed("y", "a", 2), timed("z", "b", 90)];
+    assert_eq!(lines(spared), ["For a, the hardest input of its 2 is y (2.00 ms)"]);
 }
 
 #[test]

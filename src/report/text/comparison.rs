@@ -52,7 +52,9 @@ impl Comparison {
             some_of(finding_causes(self.findings.iter().filter(|it| it.fails)).chain(slower));
         let (heading, suspects) = (self.heading(), self.suspects());
         let first = match self.status {
-            Status::Fault if causes.is_empty() => return "Failed: nothing finished.".into(),
+            Status::Fault if causes.is_empty() => {
+                return "Failed: nothing finished on the new side.".into();
+            }
             Status::Fault => format!("{heading}: {causes}"),
             Status::Regression => format!("{heading} in {causes}"),
             _ if self.settled => heading.into(),
@@ -85,8 +87,9 @@ impl Comparison {
         let mut sentences = Vec::new();
         if let Some(typical) = stats::median(&limits) {
             let worst = percent(limits.iter().copied().fold(typical, f64::max));
-            let others =
-                if passing.len() < self.cases.len() { "In the other cases, the" } else { "The" };
+            let has_worse = passing.len() < self.cases.len()
+                || self.findings.iter().any(|finding| self.lacks_a_time(finding));
+            let others = if has_worse { "In the other cases, the" } else { "The" };
             let typical = percent(typical);
             sentences.push(if typical == worst {
                 format!("{others} samples rule out a slowdown of over {worst}.")
@@ -108,6 +111,14 @@ impl Comparison {
             ));
         }
         sentences.join(" ")
+    }
+
+    fn lacks_a_time(&self, finding: &Finding) -> bool {
+        let is_its_case = |one: &Difference| {
+            (&one.puzzle, &one.solver) == (&finding.puzzle, &finding.solver)
+                && one.case.as_ref() == Some(&finding.case)
+        };
+        !self.cases.iter().any(is_its_case)
     }
 
     /// `all` lifts the limit on the length of tables.
@@ -178,7 +189,10 @@ impl Comparison {
             row.extend([one.old, one.new].map(|side| self.metric.show(side)));
             row.push(format!("{}{}", mark(one.unconfirmed), words::change(self.metric, one.ratio)));
             if sampled {
-                row.extend([one.interval.map_or("-".into(), interval), one.samples.to_string()]);
+                row.extend([
+                    one.interval.map_or("-".into(), |it| interval(one.ratio, it)),
+                    one.samples.to_string(),
+                ]);
             }
             row.push(verdict(one.change, self.metric));
             row
@@ -219,8 +233,12 @@ impl Comparison {
     }
 }
 
-/// Both ends in the same form: as percentages, or as factors if one is far from 1.
-fn interval(Interval { low, high }: Interval) -> String {
+/// Both ends in the same form: as percentages, or as factors if one is far from 1. Beside a `ratio`
+/// that reads as so many times faster, the factors are that way up too.
+fn interval(ratio: f64, Interval { low, high }: Interval) -> String {
+    if ratio <= 0.5 {
+        return format!("{} to {}", units::ratio(1.0 / high), units::ratio(1.0 / low));
+    }
     let write = if low > 0.5 && high < 2.0 { units::change } else { units::ratio };
     format!("{} to {}", write(low), write(high))
 }

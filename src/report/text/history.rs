@@ -72,7 +72,11 @@ impl History {
     fn trend_table(&self, page: &mut Page, all: bool) {
         let stands_apart = |case: &&Series| {
             matches!(case.change, Change::Slower | Change::Unsettled | Change::Faster)
-                && self.total_of(case).is_none_or(|total| total.change != case.change)
+                && self.total_of(case).is_none_or(|total| {
+                    let ratios = case.since_pin.zip(total.since_pin);
+                    total.change != case.change
+                        || ratios.is_some_and(|(own, mean)| self.is_apart(own, mean))
+                })
         };
         let mut cases = Vec::from_iter(self.cases.iter().filter(|case| all || stands_apart(case)));
         cases.sort_by_key(|case| case.change);
@@ -102,7 +106,9 @@ impl History {
     fn step_table(&self, page: &mut Page, all: bool) {
         let is_own = |(series, step): &(&Series, &Step)| {
             let total = self.total_of(series).filter(|_| series.case.is_some() && !all);
-            total.is_none_or(|total| total.steps.iter().all(|shared| shared.run != step.run))
+            let is_shared =
+                |mean: &Step| mean.run == step.run && !self.is_apart(step.ratio, mean.ratio);
+            total.is_none_or(|total| !total.steps.iter().any(is_shared))
         };
         let mut steps: Vec<_> = self.steps().filter(is_own).collect();
         steps.sort_by_key(|(series, step)| (series.case.is_some(), Reverse(step.run)));
@@ -123,6 +129,11 @@ impl History {
             ("first seen in", Prose),
         ];
         page.table(&columns, steps.into_iter().map(row));
+    }
+
+    /// Whether a case's `own` ratio is too far from its solver's `mean` for that to stand for it.
+    fn is_apart(&self, own: f64, mean: f64) -> bool {
+        (own / mean).ln().abs() > self.threshold.ln_1p().max(mean.ln().abs() / 2.0)
     }
 
     fn total_of(&self, case: &Series) -> Option<&Series> {

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::failure;
 use crate::exec::{Cancelled, CommandLine, Launcher, Limits};
 
 #[derive(Debug, Clone)]
@@ -43,7 +44,7 @@ impl Generator {
         }
         let finished = launcher.run(request)?;
         if !finished.succeeded() {
-            bail!("the generator failed on `{text}`: {}", finished.describe());
+            bail!("the generator failed on `{text}`: {}", failure(&finished));
         }
         Ok(finished.stdout)
     }

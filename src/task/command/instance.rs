@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::checker::{Checker, Exhibits, Ruling};
-use super::{Comparison, Judging, Shared, StoredAnswers};
+use super::{Comparison, Judging, Shared, StoredAnswers, failure};
 use crate::exec::{Launcher, Scratch};
 use crate::task::{Check, Instance, StoredTest};
 
@@ -50,7 +50,7 @@ impl CommandInstance {
             reference.context("the input has no stored answer, and the task no reference")?;
         let input = Scratch::sealed(&self.text)?;
         let finished = launcher.run(reference.request(commands.limits()).reading(&input))?;
-        ensure!(finished.succeeded(), "the reference failed: {}", finished.describe());
+        ensure!(finished.succeeded(), "the reference failed: {}", failure(&finished));
         Ok(self.reference_answer.get_or_init(|| finished.stdout))
     }
 

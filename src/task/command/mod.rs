@@ -17,7 +17,7 @@ pub use generator::Generator;
 use instance::CommandInstance;
 
 use super::{FamilyInfo, Instance, StoredTest, Task, TaskInfo, Validity, Variant};
-use crate::exec::{CommandLine, End, Launcher, Limits, Scratch, TempFolder};
+use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Scratch, TempFolder};
 use crate::text::{self, ParseError};
 
 /// The most bytes that an input or a right answer may have.
@@ -58,6 +58,14 @@ pub struct Commands {
     pub time_limit: Duration,
     /// A folder that must last as long as the task does.
     pub _workspace: Option<Arc<TempFolder>>,
+}
+
+/// How one of the task's own commands failed. `--time-limit` is the solvers', and would not help.
+fn failure(finished: &Finished) -> String {
+    let hint = "; `time-limit` under [task] in a recipe raises it";
+    finished.with_stderr(
+        &(finished.ending() + if finished.usage.end == End::TimeLimit { hint } else { "" }),
+    )
 }
 
 impl Commands {
@@ -184,7 +192,7 @@ impl Task for CommandTask {
             End::Exited(0) => Ok(Validity::Valid),
             // A failed `assert` is how many validators refuse.
             End::Exited(_) | End::Signalled(_) => Ok(Validity::Refused(finished.describe())),
-            _ => bail!("the validator failed: {}", finished.describe()),
+            _ => bail!("the validator failed: {}", failure(&finished)),
         }
     }
 
