@@ -205,6 +205,7 @@ fn a_new_timeout_near_the_old_time_is_tried_again_with_twice_the_limit() {
     let notes = rows.iter().filter(|row| row["solver"] == "new").map(|row| &row["note"]);
     let expected = ["over the time limit of 400 ms", "over the time limit of 800 ms"];
     assert_eq!(Vec::from_iter(notes), expected);
+    assert_eq!(rows.iter().filter(|row| row["solver"] == "old").count(), 2);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::progress::ProgressLine;
 use super::{print, say, select, shown};
 use crate::compare::{self, Pairing, Settings};
 use crate::exec::Cancel;
-use crate::gate::{self, Benchmark, Gate, Measured};
+use crate::gate::{self, Benchmark, Conclusion, Gate, Measured};
 use crate::record::{Metric, Scope};
 use crate::report::{self, Format};
 use crate::suite::Options;
@@ -112,7 +112,15 @@ pub fn present(measured: &Measured, other: Option<Metric>, format: Option<Format
         tell(format, &format!("\n{}", report::metric_table(run, metric)))?;
     }
     tell(format, &format!("\nResults: {}\nReport:  {}\n", shown(&run.path), shown(page)))?;
-    let Some(verdict) = verdict else { return Ok(()) };
+    let Some(verdict) = verdict else {
+        // The tables count only what was run. A verdict carries this warning itself.
+        if measured.conclusion() == Conclusion::Incomplete
+            && let Some(warning) = compare::incomplete(run)
+        {
+            say(format!("warning: {warning}"));
+        }
+        return Ok(());
+    };
     tell(format, "\n")?;
     print(verdict.render(format.unwrap_or(Format::Table), false)?)
 }

@@ -35,7 +35,8 @@ pub struct Args {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let task = &*suite::choose(registry, &args.puzzle, &Options::default())?.task;
+    let task =
+        &*suite::choose(registry, &args.puzzle, &Options::default(), &ProgressLine::new())?.task;
     let both_stdin = args.input == args.answer && args.input.as_os_str() == "-";
     ensure!(!both_stdin, "only one of the two files can be stdin");
     let instance = read_input(task, &args.input)?;
@@ -76,6 +77,9 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     let (text, exit) = match verdict {
         Verdict::Confirmed => (format!("correct: {worth}{note}"), Exit::Success),
         Verdict::Invalid | Verdict::Suboptimal => (format!("{verdict}: {note}"), Exit::Fault),
+        Verdict::Unconfirmed if objective.is_none() => {
+            (format!("{verdict}: {note}"), Exit::Unsettled)
+        }
         Verdict::Unconfirmed => {
             let (lower, upper) = judge.evidence.bounds();
             say(format!(

@@ -84,7 +84,8 @@ fn watchdog(limit: Duration) -> io::Result<Sender<()>> {
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     let solvers = Vec::from_iter(args.solver.clone());
     let options = Options { solvers, time_limit: args.time_limit, ..Options::default() };
-    let Choice { task, external } = suite::choose(registry, &args.puzzle, &options)?;
+    let Choice { task, external } =
+        suite::choose(registry, &args.puzzle, &options, &ProgressLine::new())?;
     let read = || match &args.text {
         Some(text) => {
             task.read(&mut text.as_bytes()).map_err(|error| error.in_file(Path::new("--text")))

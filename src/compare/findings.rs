@@ -170,9 +170,16 @@ fn outcome(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
             detail,
         ));
     }
-    if let Some(failed) = old.iter().filter(|row| !answered(row)).min_by_key(|row| row.outcome) {
-        let mended = (FindingKind::Mended, Weight::Remark, format!("was: {}", ending(failed)));
-        return new.iter().all(|row| answered(row)).then_some(mended);
+    let old_failure =
+        old.iter().filter(|row| !answered(row)).min_by_key(|row| (row.stage, row.outcome));
+    if let Some(failed) = old_failure
+        && new.iter().all(|row| answered(row))
+    {
+        return Some((FindingKind::Mended, Weight::Remark, format!("was: {}", ending(failed))));
+    }
+    // One that comes only in a later round is no excuse, but it casts doubt on the machine.
+    if old_failure.is_some_and(|failed| failed.stage == 0) {
+        return None;
     }
     let before = range(old, |row| row.wall_ns)?.1 as f64;
     let stopped = new.iter().filter(|row| !answered(row)).min_by_key(|row| row.outcome)?;
@@ -184,6 +191,7 @@ fn outcome(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
         Outcome::Timeout => {
             let limit = time_limit(run, new);
             let shown = match range(new, |row| row.wall_ns) {
+                _ if old_failure.is_some() => false,
                 // The rounds that finished are all far slower, or the limit was far away.
                 Some((fastest, _)) => {
                     before * NEAR_LIMIT < fastest as f64 || before * NEAR_LIMIT_ONCE < limit

@@ -52,10 +52,7 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
         let relinked = placement::layouts(pairs, run.info.as_ref()).is_some();
         let Some(rounds) = next_rounds(pairs, case, relinked, settings) else { continue };
         let Row { puzzle, case: name, solver, .. } = pairs.sides.label().clone();
-        let solvers = match pairing {
-            Pairing::Builds => vec![solver],
-            Pairing::Solvers { old, new } => vec![old.clone(), new.clone()],
-        };
+        let solvers = solvers_to_run(solver, pairing);
         let round_ns = pairs.sides.rows().map(cost_ns).sum::<f64>() / pairs.sides.new.len() as f64;
         let cost = duration(round_ns * f64::from(rounds));
         let urgent = is_urgent(pairs, case, relinked, settings);
@@ -85,14 +82,29 @@ pub fn follow_up(run: &Run, pairing: &Pairing, settings: &Settings) -> Vec<Follo
     stage
 }
 
+fn solvers_to_run(suspect: Name, pairing: &Pairing) -> Vec<Name> {
+    match pairing {
+        Pairing::Builds => vec![suspect],
+        Pairing::Solvers { old, new } => vec![old.clone(), new.clone()],
+    }
+}
+
 /// The cases with a new timeout that may be a hang, or only noise in a time that was near the limit.
 pub fn near_their_limit(run: &Run, pairing: &Pairing) -> Vec<FollowUp> {
     let all = sides::within(&run.rows, pairing);
-    let doubtful = all.iter().filter(|sides| findings::is_near_its_limit(sides, run));
+    let untried = all.iter().filter(|sides| sides.rows().all(|row| row.stage == 0));
+    let doubtful = untried.filter(|sides| findings::is_near_its_limit(sides, run));
     let once_more = |sides: &sides::Sides| {
         let Row { puzzle, case, solver, .. } = sides.label().clone();
         let cost = duration(findings::time_limit(run, &sides.new));
-        FollowUp { puzzle, case, solvers: vec![solver], rounds: 1, urgent: true, cost }
+        FollowUp {
+            puzzle,
+            case,
+            solvers: solvers_to_run(solver, pairing),
+            rounds: 1,
+            urgent: true,
+            cost,
+        }
     };
     doubtful.map(once_more).collect()
 }

@@ -75,6 +75,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
         }
         findings.push(finding);
     }
+    let mut findings = missing_once_a_solver(findings);
     findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
     for series in totals.iter_mut().chain(&mut cases) {
         for step in &mut series.steps {
@@ -175,7 +176,8 @@ fn new_failure(track: &Track, runs: &[RunSummary], pin: usize) -> Option<Finding
     let Some(failure) = failure else {
         // It may have been left out on purpose, but nothing shows that it is still as fast.
         let is_there = latest.medians.iter().any(|it| (&it.puzzle, &it.solver, &it.input) == own);
-        return (!is_there).then(|| Finding {
+        let is_pinned = track.visits.iter().any(|visit| visit.run == pin);
+        return (is_pinned && !is_there).then(|| Finding {
             puzzle: label.puzzle.clone(),
             solver: label.solver.clone(),
             case: label.case.clone(),
@@ -194,6 +196,19 @@ fn new_failure(track: &Track, runs: &[RunSummary], pin: usize) -> Option<Finding
         finding.detail += ": too near the limit to tell";
     }
     Some(finding)
+}
+
+fn missing_once_a_solver(findings: Vec<Finding>) -> Vec<Finding> {
+    let (missing, mut findings): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|finding| finding.kind == FindingKind::Missing);
+    for own in group(&missing, |finding| (&finding.puzzle, &finding.solver)) {
+        let mut first = own[0].clone();
+        if own.len() > 1 {
+            first.detail += &format!(" (likewise {})", count(own.len() - 1, "other case"));
+        }
+        findings.push(first);
+    }
+    findings
 }
 
 /// Why the commit of a step's run may be innocent. `before` is the series' previous run.

@@ -21,7 +21,7 @@ const LEAST_FOLLOW_UP: Duration = Duration::from_secs(45);
 const LEAST_FOR_DOUBTS: Duration = Duration::from_secs(15);
 /// A count cannot be cut short at the deadline, so the clock is read after this many.
 const MOST_COUNTS_AT_ONCE: usize = 4;
-/// A solver that passes this many times the limit, which the old side kept to, is slower for sure.
+/// A new timeout near the old side's time is tried once more, with this many times the limit.
 const LONGER_LIMIT: u32 = 2;
 
 pub struct Gate {

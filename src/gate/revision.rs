@@ -234,8 +234,13 @@ impl<'a> Builder<'a> {
         let source = &self.repository.root;
         let cargo = Cargo { source, commit: head, target: &target, cancel: self.cancel };
         // No commit names an edit, so the binary that it gives does.
-        let recipe = format!("{} {}", cargo::recipe(), sha256(&fs::read(cargo.link("")?)?));
-        self.cached_gridbench(&key(head, &recipe), |folder| cargo.build(folder))
+        let build_and_hash = || anyhow::Ok(sha256(&fs::read(cargo.link("")?)?));
+        let hash = build_and_hash()?;
+        self.cached_gridbench(&key(head, &format!("{} {hash}", cargo::recipe())), |folder| {
+            cargo.build(folder)?;
+            ensure!(build_and_hash()? == hash, "the working tree changed while it was being built");
+            Ok(())
+        })
     }
 
     fn cached_gridbench(&self, key: &str, build: impl Fn(&Path) -> Result<()>) -> Result<Side> {

@@ -6,7 +6,7 @@ use super::growth;
 use super::ranking::{HeadToHead, Place, Ranking};
 use super::results::{CaseResult, SolverResults, by_size, least_measurable};
 use super::words::{self, shorten};
-use crate::record::{Build, Outcome, Row, State, Verdict};
+use crate::record::{Build, Outcome, Row, Scope, State, Verdict};
 use crate::units::{self, count};
 
 pub const MOST_PUZZLES: usize = 6;
@@ -32,7 +32,7 @@ pub fn answers(rows: &[Row]) -> String {
     }
     let others = [
         (wrong - expected, "wrong"),
-        (expected, "wrong, as expected"),
+        (expected, "wrong, from solvers that may fail"),
         (all - confirmed - wrong, "unconfirmed"),
     ];
     let others = others.iter().filter(|(number, _)| *number > 0);
@@ -169,13 +169,19 @@ fn steepest_growth(ranking: &Ranking, own: &SolverResults) -> Option<String> {
             Some((size, SolverResults { results }.median(metric, cases)?))
         });
         let row = family[0].row();
-        Some((growth::exponent(&Vec::from_iter(points), least_measurable(metric, row.scope))?, row))
+        let points = Vec::from_iter(points);
+        let exponent = growth::exponent(&points, least_measurable(metric, row.scope))?;
+        // Starting the process may still be most of the time at the second largest size.
+        let is_understated =
+            row.scope == Scope::Process && points[points.len() - 2].1 < 2.0 * points[0].1;
+        Some((exponent, is_understated, row))
     });
-    let (exponent, row) = exponents.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (exponent, is_understated, row) = exponents.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let generated = words::is_generated(row);
+    let grows = if is_understated { "grows at least" } else { "grows" };
     let mut growth = match exponent {
         ..0.05 => "hardly grows with size".into(),
-        _ => format!("grows as {}^{exponent:.1}", if generated { "n" } else { "size" }),
+        _ => format!("{grows} as {}^{exponent:.1}", if generated { "n" } else { "size" }),
     };
     if generated || own.results.iter().any(|result| result.row().family != row.family) {
         growth += &format!(" on {}", shorten(&row.family, 40));

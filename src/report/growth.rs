@@ -6,16 +6,15 @@ use crate::stats;
 ///
 /// Fixed costs flatten the small sizes, so only the larger half is fitted. That is widened to three
 /// sizes and to a factor of two, as a slope over less is mostly noise. None if there are not that
-/// many, or if no value reaches `least`. Sizes at which the curve has not begun to rise are left out
-/// too: they show only the start of a process.
+/// many, or if no value reaches `least`. The fit starts where the curve begins to rise, since smaller
+/// sizes show only the start of a process.
 pub fn exponent(points: &[(f64, f64)], least: f64) -> Option<f64> {
     let (largest, _) = *points.last()?;
     let half_as_large = points.iter().rposition(|&(size, _)| 2.0 * size <= largest)?;
     let first = points.len().checked_sub(3)?.min(points.len() / 2).min(half_as_large);
     let logs = Vec::from_iter(points[first..].iter().map(|(size, value)| (size.ln(), value.ln())));
-    let logs = rising_part(&logs).filter(|logs| logs.len() >= 3)?;
     let measurable = points.iter().any(|&(_, value)| value >= least);
-    stats::fit_line(logs).filter(|_| measurable).map(|line| line.slope)
+    stats::fit_line(rising_part(&logs)?).filter(|_| measurable).map(|line| line.slope)
 }
 
 /// `logs` without a flat start; all of them if the whole curve is flat.

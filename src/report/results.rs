@@ -248,6 +248,8 @@ pub fn by_size<'a: 'b, 'b>(
 pub enum Blame {
     /// The recipe says that this should happen.
     Expected,
+    /// The solver is free to fail in any way.
+    Allowed,
     /// A result like any other, such as a timeout.
     Nobody,
     Fault,
@@ -265,9 +267,8 @@ impl FailureKind {
         let blame = match summary.row.expectation {
             _ if summary.fault.is_some() => Blame::Fault,
             _ if summary.state == State::Timed => return None,
-            Some(Expectation::Met | Expectation::Allowed) if summary.state > State::Bounded => {
-                Blame::Expected
-            }
+            Some(Expectation::Met) if summary.state > State::Bounded => Blame::Expected,
+            Some(Expectation::Allowed) if summary.state > State::Bounded => Blame::Allowed,
             _ => Blame::Nobody,
         };
         Some(Self { blame, state: summary.state })
@@ -277,6 +278,7 @@ impl FailureKind {
     pub fn words(self) -> String {
         match self.blame {
             Blame::Expected => format!("{} (expected)", self.state),
+            Blame::Allowed => format!("{} (allowed)", self.state),
             Blame::Fault if self.state <= State::Memory => format!("{} (unexpected)", self.state),
             _ => self.state.to_string(),
         }

@@ -5,7 +5,7 @@ use super::layout::{self, Content};
 use super::ranking::{FIGURES, FIGURES_EXPLAINED, Place, Ranking};
 use super::results::{self, Blame, CaseResult, FailureKind, PuzzleResults, SolverResults};
 use super::words::{self, shorten};
-use crate::record::{Build, Metric, Row, Run, State, Summary, TIMINGS, summarise};
+use crate::record::{Build, Metric, Row, Run, State, Summary, TIMINGS, group, summarise};
 use crate::units::{self, count};
 
 /// For a pipe or a file.
@@ -57,11 +57,17 @@ pub fn metric_table(run: &Run, metric: Metric) -> String {
         return format!("No solver has a figure for `{metric}`.\n");
     }
     let all = summaries.len();
-    summaries.sort_by(|a, b| b.values[0].total_cmp(&a.values[0]));
-    summaries.truncate(MOST_CASE_LINES);
+    let median = |summary: &Summary| summary.median.unwrap_or_default();
+    let mut solvers = group(summaries, |it| (&it.row.puzzle, &it.row.solver, it.row.build));
+    let lines_each = MOST_CASE_LINES.div_ceil(solvers.len());
+    for own in &mut solvers {
+        own.sort_by(|a, b| median(b).total_cmp(&median(a)));
+        own.truncate(lines_each);
+    }
+    let summaries = Vec::from_iter(solvers.into_iter().flatten());
     let row = |summary: &Summary| {
         let Row { puzzle, case, solver, build, .. } = summary.row;
-        let value = metric.show(summary.median.unwrap_or_default());
+        let value = metric.show(median(summary));
         let value = format!("{}{value}", words::mark(summary.is_unconfirmed()));
         vec![puzzle.to_string(), case.to_string(), results::label(solver, *build), value]
     };

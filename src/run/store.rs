@@ -150,7 +150,7 @@ impl Store {
 fn difference(stored: &RunInfo, now: &RunInfo) -> Option<String> {
     if stored.suite.sha256 != now.suite.sha256 || stored.shard != now.shard {
         return Some(format!(
-            "it holds a different suite (`{}`, seed {}, {} cases); repeat the first command exactly, with --resume",
+            "it holds a different suite (`{}`, seed {}, {} cases); repeat the first command exactly, or start a new run if the recipe, an input or an answer has changed",
             stored.suite.name, stored.suite.seed, stored.suite.cases
         ));
     }

@@ -38,8 +38,8 @@ impl Target {
     ) -> Result<Self> {
         let recipe = name.filter(|path| suite::is_recipe(registry, path));
         let mut resolved = Options { scope: Some(Scope::Process), ..options.clone() };
-        let text = match (recipe, name) {
-            (Some(path), _) => Plan::find(path)?,
+        let plan = match (recipe, name) {
+            (Some(path), _) => options.find_plan(registry, Some(path), progress)?,
             (None, Some(puzzle)) => {
                 resolved.puzzle = Some(puzzle.to_string_lossy().into());
                 Plan::find(Path::new(PUZZLE_RECIPE))?
@@ -53,7 +53,7 @@ impl Target {
             resolved.time_limit.get_or_insert(TIME_LIMIT);
         }
         let TaskSuite { mut settings, cases, warnings } =
-            suite::load_task(registry, &text, &resolved)?;
+            suite::load_task(registry, &plan, &resolved)?;
         warnings.iter().for_each(|warning| progress.say(warning));
         let solvers = &mut Arc::make_mut(&mut settings).solvers;
         if options.solvers.is_empty() && options.externals.is_empty() {

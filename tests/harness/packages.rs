@@ -57,7 +57,8 @@ fn an_icpc_package_is_judged_by_its_flags_and_its_folders() {
         .exits(0)
         .says("does not build: a.hs")
         .says("Skipped broken.rs")
-        .says("1000 times");
+        .says("1000 times")
+        .says("1 crash (allowed)");
     assert_eq!(
         results(&folder),
         [
@@ -68,6 +69,9 @@ fn an_icpc_package_is_judged_by_its_flags_and_its_folders() {
         ]
     );
     assert_eq!(folder.info()["limits"]["memory_bytes"], 300 << 20);
+
+    folder.write("mine", "yes 1");
+    folder.run("check rep rep/data/sample/1.in mine").exits(0).says("correct");
 
     folder.shell("rm -r out rep/data/secret/testdata.yaml").exits(0);
     run(&folder, "--solver accepted/a.rs --time-limit 60s").exits(1).says("expected `2.01`");

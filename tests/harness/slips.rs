@@ -204,3 +204,24 @@ fn a_metric_that_no_solver_reports_is_pointed_out() {
     let (said, _) = run_recipe(&format!("{TASK}\n[[cases]]\ntexts = ['a']"), options);
     said.exits(0).says("No solver has a figure for `work`");
 }
+
+#[test]
+fn a_reference_that_never_prints_is_pointed_out() {
+    let recipe = "task = { name = 't', reference = 'true' }\ncases = [{ texts = ['a'] }]";
+    run_recipe(recipe, "--external it=true").0.exits(0).says("the reference has printed nothing");
+    let (said, _) = run_recipe(&format!("{TASK}\n[[cases]]\ntexts = ['a']"), "--external it=cat");
+    assert!(!said.exits(0).stderr.contains("printed nothing"));
+}
+
+#[test]
+fn a_checker_of_another_style_is_named_as_the_cause() {
+    let recipe = |checker| format!("{TASK}\nchecker = \"{checker}\"\n[[cases]]\ntexts = ['a']");
+    let (said, _) = run_recipe(&recipe("sh -c 'exit 42'"), "--external it=cat");
+    said.exits(2).says("checker-style = \"kattis\"");
+
+    let (said, folder) = run_recipe(&recipe("echo WRONG"), "--external it=echo");
+    said.exits(0).says("`checker-style` names another style");
+    folder.write("input", "a");
+    folder.write("answer", "b");
+    folder.run("check t.toml input answer").exits(4).says("unconfirmed: the checker also accepts");
+}

@@ -43,19 +43,30 @@ fn a_timeout_is_judged_by_the_limit_of_its_own_case() {
 #[test]
 fn a_timeout_near_the_limit_is_settled_by_a_round_with_more_time() {
     let with_last_round = |last: fn(&mut Row)| {
-        two_builds(1, 2, |row| match (is_new(row), row.round) {
-            (true, 0) => time_out(row, "1.20 ms"),
-            (true, _) => last(row),
-            _ => {}
+        two_builds(1, 2, |row| {
+            row.stage = row.round;
+            if row.round == 1 {
+                last(row);
+            } else if is_new(row) {
+                time_out(row, "1.20 ms");
+            }
         })
     };
     let verdict = |run: &Run| paired(run, &Pairing::Builds, &wall()).unwrap();
-    let doubtful = with_last_round(|row| row.wall_ns = Some(1_300_000));
-    assert_eq!(verdict(&doubtful).heading(), "Unsettled");
-    assert_eq!(near_their_limit(&doubtful, &Pairing::Builds).len(), 1);
-    let hung = with_last_round(|row| time_out(row, "2.40 ms"));
+    let hung = with_last_round(|row| {
+        if is_new(row) {
+            time_out(row, "2.40 ms");
+        }
+    });
     assert_eq!(verdict(&hung).status, Status::Regression);
-    assert_eq!(near_their_limit(&hung, &Pairing::Builds), []);
+
+    let stalled_machine = with_last_round(|row| time_out(row, "2.40 ms"));
+    assert!(verdict(&stalled_machine).findings[0].unsettled);
+    let mut slower_machine = with_last_round(|row| row.wall_ns = Some(1_800_000));
+    assert_eq!(verdict(&slower_machine).heading(), "Unsettled");
+    assert_eq!(near_their_limit(&slower_machine, &Pairing::Builds), []);
+    slower_machine.rows.retain(|row| row.stage == 0);
+    assert_eq!(near_their_limit(&slower_machine, &Pairing::Builds).len(), 1);
 }
 
 #[test]

@@ -153,12 +153,13 @@ fn a_case_that_begins_to_fail_raises_an_alarm_until_it_is_pinned() {
 #[test]
 fn a_case_that_is_no_longer_measured_is_not_called_unchanged() {
     let night = |night: usize| {
-        summary(&Run { path: night.to_string().into(), ..run_of(3 - night / 6, |_| ()) })
+        summary(&Run { path: night.to_string().into(), ..run_of([3, 4, 1][night / 4], |_| ()) })
     };
     let since = |pin| history((0..12).map(night).collect(), Some(Path::new(pin)), &wall());
     assert_eq!(since("0").headline(), "Unsettled: segments may be worse than at 0.");
-    assert_eq!(since("0").findings[0].detail, "not measured since 5");
-    assert_eq!(since("6").findings, []);
+    let details = Vec::from_iter(since("0").findings.into_iter().map(|finding| finding.detail));
+    assert_eq!(details, ["not measured since 7 (likewise 1 other case)"]);
+    assert_eq!(since("8").findings, []);
 }
 
 #[test]

@@ -120,9 +120,10 @@ fn an_exponent_needs_three_sizes_that_span_a_factor_of_two() {
 fn sizes_that_show_only_the_start_of_a_process_are_not_fitted() {
     let line = |times: &[u64]| {
         let sizes = (1..).map(|power| 10_u64.pow(power));
-        lines(sizes.zip(times).map(|(n, &time)| sized("f", n, "a", Some(1000 * time)))).concat()
+        let rows = sizes.zip(times).map(|(n, &time)| sized("f", n, "a", Some(1000 * time)));
+        lines(rows.map(|row| Row { scope: Scope::Process, ..row })).concat()
     };
-    assert_eq!(line(&[100, 100, 350]), "For a, the hardest input is f, n = 1000 (350 ms)");
+    assert!(line(&[10, 11, 900]).starts_with("a grows at least as n^1.9"));
     assert!(line(&[100, 101, 102]).starts_with("a hardly grows with size"));
     assert!(line(&[1, 10, 100]).starts_with("a grows as n^1.0"));
 }

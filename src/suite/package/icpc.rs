@@ -139,7 +139,7 @@ impl Icpc<'_> {
         let mut tests = Vec::new();
         for part in ["sample", "secret"] {
             let mut inputs = files_below(&data.join(part))?;
-            inputs.retain(|path| ending(path) == "in");
+            inputs.retain(|path| ending(path).eq_ignore_ascii_case("in"));
             if inputs.is_empty() && part == "secret" {
                 let slip = "data/secret holds no tests; make them with the package's own tools";
                 ensure!(!tests.is_empty(), slip);

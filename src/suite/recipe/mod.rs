@@ -41,7 +41,7 @@ impl Plan {
         }
         if path.is_dir() {
             bail!(
-                "{given} is a folder, not a recipe. `run` takes a package, which has problem.yaml, \
+                "{given} is a folder, not a recipe. A package has problem.yaml, \
                  or config.yml and prog/; give a folder of inputs with --input"
             );
         }

@@ -102,6 +102,11 @@ fn testlib(checker: &Finished) -> Ruling {
         End::Exited(1) => rejected(checker, WRONG, comment),
         // 4 is for extra output, and 8 for output that ends too soon.
         End::Exited(2 | 4 | 8) => rejected(checker, "finds it malformed", comment),
+        End::Exited(code @ (42 | 43)) => {
+            Ruling::Failed(checker.with_stderr(&format!(
+                "exit code {code}; for that, set `checker-style = \"kattis\"`"
+            )))
+        }
         _ => Ruling::Failed(checker.describe()),
     }
 }

@@ -51,6 +51,8 @@ impl CommandInstance {
         let input = Scratch::sealed(&self.text)?;
         let finished = launcher.run(reference.request(commands.limits()).reading(&input))?;
         ensure!(finished.succeeded(), "the reference failed: {}", failure(&finished));
+        let has_printed = !finished.stdout.trim_ascii().is_empty();
+        self.task.reference_prints.fetch_or(has_printed, Ordering::Relaxed);
         Ok(self.reference_answer.get_or_init(|| finished.stdout))
     }
 
@@ -165,11 +167,17 @@ impl Instance for CommandInstance {
     }
 
     fn warning(&self) -> Option<String> {
-        let Judging::Checker(checker) = &self.task.commands.judging else { return None };
+        let Judging::Checker(checker) = &self.task.commands.judging else {
+            let is_mute = self.reference_answer.get().is_some()
+                && !self.task.reference_prints.load(Ordering::Relaxed);
+            let slip = "the reference has printed nothing so far, so any program that prints nothing \
+                        counts as right; answers go to stdout, not to a file";
+            return is_mute.then(|| slip.into());
+        };
         let junk = (*self.accepted_junk.get()?)?;
         Some(format!(
             "the checker `{}`, read in the {} style, accepts {junk}; where it does, only a copy \
-             of the right answer is confirmed",
+             of the right answer is confirmed. A recipe's `checker-style` names another style",
             checker.command.text(),
             checker.style
         ))

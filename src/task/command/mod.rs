@@ -62,10 +62,11 @@ pub struct Commands {
 
 /// How one of the task's own commands failed. `--time-limit` is the solvers', and would not help.
 fn failure(finished: &Finished) -> String {
-    let hint = "; `time-limit` under [task] in a recipe raises it";
-    finished.with_stderr(
-        &(finished.ending() + if finished.usage.end == End::TimeLimit { hint } else { "" }),
-    )
+    let mut ending = finished.ending();
+    if finished.usage.end == End::TimeLimit {
+        ending += "; `time-limit` under [task] in a recipe raises it";
+    }
+    finished.with_stderr(&ending)
 }
 
 impl Commands {
@@ -108,7 +109,8 @@ impl Commands {
             needs_stored_answers: self.reference.is_none(),
             ..TaskInfo::default()
         };
-        let shared = Shared { commands: self, checker_is_sound: AtomicBool::new(false) };
+        let (checker_is_sound, reference_prints) = Default::default();
+        let shared = Shared { commands: self, checker_is_sound, reference_prints };
         Arc::new(CommandTask { info, shared: shared.into() })
     }
 }
@@ -118,6 +120,8 @@ struct Shared {
     commands: Commands,
     /// Whether the checker has, on some input, accepted the right answer and refused junk.
     checker_is_sound: AtomicBool,
+    /// Whether the reference has, on some input, printed anything.
+    reference_prints: AtomicBool,
 }
 
 struct CommandTask {
