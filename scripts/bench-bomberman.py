@@ -122,11 +122,14 @@ def families(bench: Bench) -> list[str]:
 
 def scaling(bench: Bench) -> list[str]:
     """The linear solvers, around the solve alone, at n = 1000 and with ten times the cells."""
-    solvers = ["fast", "segments", "layered"]
-    keys = f"families = {SCALED_FAMILIES}", "sizes = [1000, 3162]", f"solvers = {solvers}"
-    timings = bench.run("scaling", 3, [bench.recipe(*keys)])
-    found = {(solver, timing.family, timing.size): timing
-             for case in timings.values() for solver, timing in case.items()}
+    solvers = {"fast": 15, "segments": 3, "layered": 3}
+    recipe = bench.recipe(f"families = {SCALED_FAMILIES}", "sizes = [1000, 3162]")
+    found: dict[tuple[str, str, int], Timing] = {}
+    # One at a time. In turns, a solver would rest for seconds at the larger size alone, and the
+    # host of a virtual machine may take idle memory back in that time.
+    for solver, rounds in solvers.items():
+        for case in bench.run(solver, rounds, [recipe, "--solver", solver]).values():
+            found[solver, case[solver].family, case[solver].size] = case[solver]
     rows = [["solver, family", "ms at 1000", "at 3162", "growth", "MiB at 1000", "at 3162", "growth"]]
     for solver in solvers:
         for family in SCALED_FAMILIES:
@@ -150,7 +153,7 @@ def main() -> None:
     parser.add_argument("part", choices=PARTS, nargs="?", default="yardstick",
                         help=" ".join(f"{name}: {part.__doc__}" for name, part in PARTS.items()))
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/gridbench")
-    parser.add_argument("--rounds", type=int, help="default: 15 for yardstick, else 3")
+    parser.add_argument("--rounds", type=int, help="default: 15 for yardstick and the scaling of `fast`, else 3")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.binary.resolve(), Path(scratch), arguments.rounds)

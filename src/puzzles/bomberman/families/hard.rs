@@ -1,4 +1,5 @@
-//! The worst cases of `fast` and `segments`: none has a straight route, and no flood settles one.
+//! The worst cases of `fast` and `segments`: none has a straight route, and no flood from P
+//! settles one.
 
 use rand::RngExt;
 

@@ -54,7 +54,7 @@ pub const ALL: &[Family<Board>] = &[
     family("two-tails", 5, &[], hard::two_tails,
         "pruning: the searches from P and from K must both cover the whole board"),
     family("sealed-maze", 3, &[], hard::sealed_maze,
-        "flood fills that look for NIE: found only after a whole maze"),
+        "flood fills from P that look for NIE: found only after a whole maze"),
     family("sealed", 3, &[], blast::sealed,
         "slow or wrong NIE: a wall of rock, found after half the board"),
     family("two-bombs", 5, &[], blast::two_bombs,

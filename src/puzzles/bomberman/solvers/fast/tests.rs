@@ -100,8 +100,10 @@ fn tiles_cross_an_open_field_in_half_the_steps() {
 
 #[test]
 fn a_wall_of_rock_is_found_without_a_search() {
-    for which in 0..symmetry::COUNT {
-        assert!(flood::parts_ends(&symmetry::apply(generate("sealed", 200, 0.0), which), &mut 0));
+    for name in ["sealed", "sealed-maze"] {
+        for which in 0..symmetry::COUNT {
+            assert!(flood::parts_ends(&symmetry::apply(generate(name, 200, 0.0), which), &mut 0));
+        }
     }
 }
 
