@@ -93,7 +93,8 @@ impl<'a> Pairs<'a> {
         };
         case.p_value = p_values.fold(stats::signed_rank_test(&shifts), f64::min) / share;
 
-        let [gross, huge] = [pairs.len(), 1].map(|pairs| gross_factor(pairs).max(1.0 + threshold));
+        let gross = gross_factor(pairs.len()).max(1.0 + threshold);
+        let huge = gross_factor(1).max(1.0 + threshold);
         let beyond = |factor| {
             pairs.iter().filter(|pair| is_gross(pair.old, pair.new, metric, factor)).count()
         };

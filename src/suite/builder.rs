@@ -178,9 +178,8 @@ impl<'a> Builder<'a> {
                 cases.push(input.into_case(&settings, "input"));
             }
         }
-        if let (Some(case), [_, _, ..], [_, ..]) =
-            (cases.first(), tasks, &self.options.externals[..])
-        {
+        let may_be_misread = tasks.len() > 1 && !self.options.externals.is_empty();
+        if may_be_misread && let Some(case) = cases.first() {
             self.warnings.push(format!(
                 "The inputs are read as {}. For a task of your own, put each answer beside its \
                  input, or add --reference",

@@ -1,5 +1,7 @@
 //! A comparison as text.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::page::Page;
@@ -87,8 +89,7 @@ impl Comparison {
         let mut sentences = Vec::new();
         if let Some(typical) = stats::median(&limits) {
             let worst = percent(limits.iter().copied().fold(typical, f64::max));
-            let has_worse = passing.len() < self.cases.len()
-                || self.findings.iter().any(|finding| self.lacks_a_time(finding));
+            let has_worse = passing.len() < self.cases.len() || self.has_untimed_finding();
             let others = if has_worse { "In the other cases, the" } else { "The" };
             let typical = percent(typical);
             sentences.push(if typical == worst {
@@ -113,12 +114,11 @@ impl Comparison {
         sentences.join(" ")
     }
 
-    fn lacks_a_time(&self, finding: &Finding) -> bool {
-        let is_its_case = |one: &Difference| {
-            (&one.puzzle, &one.solver) == (&finding.puzzle, &finding.solver)
-                && one.case.as_ref() == Some(&finding.case)
-        };
-        !self.cases.iter().any(is_its_case)
+    /// Whether a finding is about a case that has no time to compare.
+    fn has_untimed_finding(&self) -> bool {
+        let timed = self.cases.iter().map(|one| (&one.puzzle, &one.solver, one.case.as_ref()));
+        let timed: HashSet<_> = timed.collect();
+        self.findings.iter().any(|it| !timed.contains(&(&it.puzzle, &it.solver, Some(&it.case))))
     }
 
     /// `all` lifts the limit on the length of tables.
