@@ -81,13 +81,24 @@ pub struct Request {
     pub cpus: Vec<usize>,
     /// Lets the stack grow to the memory limit, as contest judges do.
     pub deep_stack: bool,
+    /// How many bytes at the end of stderr are kept.
+    pub stderr_kept: usize,
 }
 
 impl Request {
     /// With empty input, on any CPU.
     pub fn new(words: Vec<OsString>, limits: Limits) -> Self {
         let (env, cpus) = (Vec::new(), Vec::new());
-        Self { words, folder: None, env, stdin: None, limits, cpus, deep_stack: false }
+        Self {
+            words,
+            folder: None,
+            env,
+            stdin: None,
+            limits,
+            cpus,
+            deep_stack: false,
+            stderr_kept: 4096,
+        }
     }
 
     /// The size that its stack may grow to.

@@ -24,7 +24,6 @@ const TICK: Duration = Duration::from_millis(10);
 /// A launcher that wakes this late was frozen. A container's pause, unlike SIGSTOP, leaves no
 /// other trace.
 const STALL: Duration = Duration::from_millis(250);
-const STDERR_TAIL: usize = 4096;
 const NOT_STARTED: &str = "it could not be started";
 
 /// Serves the orders that come through the socket on stdin.
@@ -78,6 +77,7 @@ struct Watch {
     output: File,
     output_bytes: u64,
     stderr_tail: Vec<u8>,
+    stderr_kept: usize,
     cpu: Duration,
     memory: MemoryMeter,
     busy_threads: usize,
@@ -112,6 +112,7 @@ impl Supervisor {
             output,
             output_bytes: 0,
             stderr_tail: Vec::new(),
+            stderr_kept: request.stderr_kept,
             cpu: Duration::ZERO,
             memory: MemoryMeter::new(request.limits.memory),
             busy_threads: 0,
@@ -233,10 +234,10 @@ impl Watch {
             }
             result => result.context("cannot keep its output")?,
         }
-        let tail = &mut self.stderr_tail;
+        let (tail, kept) = (&mut self.stderr_tail, self.stderr_kept);
         Ok(self.stderr.pump(buffer, |bytes| {
-            tail.extend(&bytes[bytes.len().saturating_sub(STDERR_TAIL)..]);
-            tail.drain(..tail.len().saturating_sub(STDERR_TAIL));
+            tail.extend(&bytes[bytes.len().saturating_sub(kept)..]);
+            tail.drain(..tail.len().saturating_sub(kept));
             Ok(())
         })?)
     }

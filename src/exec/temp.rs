@@ -28,10 +28,12 @@ impl TempFolder {
         self.0.path()
     }
 
-    /// Creates the file `name` and returns its path.
+    /// Creates the file `name`, which may lie in a subfolder, and returns its path.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
         let path = self.path().join(name);
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        let written = fs::create_dir_all(path.parent().unwrap_or(self.path()))
+            .and_then(|()| fs::write(&path, bytes));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }
 }

@@ -20,7 +20,7 @@ mod tests;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 pub use builder::{TaskSuite, load, load_task};
@@ -32,7 +32,7 @@ pub use plan::Plan;
 pub use prepare::{prepare, run_build};
 pub use recipe::EMBEDDED;
 
-use crate::exec::{Launcher, Limits};
+use crate::exec::{Launcher, Limits, lock};
 use crate::record::{Name, Shard};
 use crate::solver::{Expect, Solver};
 use crate::task::{Instance, Task, Validity, Variant};
@@ -144,8 +144,14 @@ impl Case {
 
     /// An input that the task's validator refuses is an error.
     pub fn instance(&self, launcher: &mut Launcher) -> Result<Box<dyn Instance>> {
+        // Generators run one at a time. Two that shared a scratch file would swap their inputs,
+        // and no later check could notice.
+        static GENERATOR: Mutex<()> = Mutex::new(());
         let task = &*self.settings.task;
+        let runs_generator = self.seed().is_some() && !task.commands().is_empty();
+        let turn = runs_generator.then(|| lock(&GENERATOR));
         let instance = self.source.instance(task, self.size, launcher)?;
+        drop(turn);
         // A puzzle has no validator: it makes only sound inputs, and has just read any other.
         if !task.info().known_format
             && let Validity::Refused(words) = task.check_input(&instance.text(), launcher)?

@@ -29,6 +29,7 @@ fn accept(style: &str) -> String {
     format!("case $ours in 5|05) {ending};; esac")
 }
 
+const TRACEBACK: &str = "Traceback (most recent call last):";
 const THREE: [(&str, &str); 3] = [("bad", "echo 6"), ("copy", "cat"), ("other", "echo 05")];
 
 #[test]
@@ -40,6 +41,8 @@ fn anything_short_of_full_points_is_a_wrong_answer_and_the_run_goes_on() {
         ("testlib", "exit 8".into(), "malformed"),
         ("testlib", "echo points 0.5 >&2; exit 7".into(), "partial points"),
         ("testlib", partial(0), "partial points"),
+        ("testlib", "printf 'partially correct (0) %032000d' 0 >&2".into(), "partial points"),
+        ("testlib", format!("echo '{TRACEBACK} AssertionError' >&2; exit 1"), "finds it wrong"),
         ("testlib", partial(3), "partial points"),
         ("testlib", partial(50), "partial points"),
         ("sinol", "printf 'WRONG\\noff by one\\n'".into(), "wrong: off by one"),
@@ -80,6 +83,14 @@ fn a_checker_that_gives_no_verdict_or_rejects_the_right_answer_blames_no_solver(
         said.exits(2).says("the checker failed").says(words);
         assert_eq!(verdicts, [""; 0], "{script}");
     }
+}
+
+#[test]
+fn a_checker_that_dies_on_one_answer_blames_no_solver() {
+    let script = format!("[ $ours = 5 ] && exit; echo '{TRACEBACK} NameError' >&2; exit 1");
+    let (said, verdicts) = judge("testlib", &script, &[("other", "echo 05")]);
+    said.exits(2).says("the checker failed").says("NameError");
+    assert_eq!(verdicts, [""; 0]);
 }
 
 #[test]

@@ -71,6 +71,16 @@ fn slips_of_a_generator_are_pointed_out_and_the_run_goes_on() {
 }
 
 #[test]
+fn a_generator_with_a_scratch_file_gives_each_seed_its_own_input() {
+    let folder = Folder::new();
+    let script = "echo $1 > scratch; sleep 0.05; cat scratch";
+    run_generator(&folder, script, "{seed}", "--jobs 2").exits(0);
+    let mut inputs = sorted(columns(&folder.rows(), "input_sha256"));
+    inputs.dedup();
+    assert_eq!(inputs.len(), 5);
+}
+
+#[test]
 fn an_input_that_the_validator_refuses_is_the_tasks_fault() {
     let folder = Folder::new();
     folder.write("valid.sh", "read n rest; [ $n -lt 10 ] || { echo too large >&2; exit 1; }");
@@ -118,8 +128,9 @@ fn bad_task_settings_are_refused_with_their_cause() {
     let own = "[[cases]]\nsizes = 1\nname = 'a'\ngenerator";
     for (keys, cause) in [
         ("compare = 'words'", "unordered-lines"),
-        ("tolerance = -1.0", "from 0 up"),
-        ("tolerance = nan", "from 0 up"),
+        ("tolerance = -1.0", "at least 0"),
+        ("tolerance = nan", "at least 0"),
+        ("tolerance = 1e6", "below 1"),
         ("tolerance = 0.1\ncompare = 'bytes'", "`tolerance` needs"),
         ("ignore-case = 'yes'", "boolean"),
         ("checker = 'cmp'\nignore-case = true", "without a `checker`"),

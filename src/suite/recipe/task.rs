@@ -94,8 +94,9 @@ fn comparison(table: &TaskTable) -> Result<Judging, &'static str> {
     if table.checker_style.is_some() {
         return Err("`checker-style` needs a `checker`");
     }
-    if table.tolerance.is_some_and(|tolerance| !(0.0..f64::INFINITY).contains(&tolerance)) {
-        return Err("`tolerance` must be a number from 0 up, such as 1e-6");
+    if table.tolerance.is_some_and(|tolerance| !(0.0..1.0).contains(&tolerance)) {
+        // A relative error of 1 would accept 0 for any number.
+        return Err("`tolerance` must be at least 0 and below 1, such as 1e-6");
     }
     if table.tolerance.is_some() && matches!(by, CompareBy::UnorderedLines | CompareBy::Bytes) {
         return Err("`tolerance` needs `compare` to be \"tokens\" or \"lines\"");

@@ -6,8 +6,20 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Scratch, TempFolder};
+use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Request, Scratch, TempFolder};
 use crate::text::printable;
+
+/// testlib prints its verdict first, and then a message of up to 32,000 bytes.
+const STDERR_KEPT: usize = 1 << 20;
+/// What Python, Java, Node, Go and Ruby print when a program dies or its script is missing.
+const CRASH_REPORTS: [&str; 6] = [
+    "Traceback (most recent call last):",
+    ": can't open file '",
+    "Exception in thread \"",
+    "\nNode.js v",
+    "\ngoroutine 1 [",
+    "<main>'",
+];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -29,7 +41,7 @@ pub struct Checker {
 
 /// What a checker is shown beside the answer.
 #[derive(Clone, Copy)]
-pub struct Exhibits<'a> {
+pub struct TestFiles<'a> {
     /// Some checkers read a test's group off the name of its file.
     pub input_name: &'a str,
     pub input: &'a [u8],
@@ -52,16 +64,16 @@ impl Checker {
     /// An error is the harness's or the machine's.
     pub fn rule(
         &self,
-        exhibits: Exhibits,
+        test: TestFiles,
         answer: &[u8],
         limits: Limits,
         launcher: &mut Launcher,
     ) -> Result<Ruling> {
         let folder = TempFolder::new(launcher)?;
-        let input = folder.write(exhibits.input_name, exhibits.input)?;
-        let right = folder.write("answer.ans", exhibits.right_answer)?;
+        let input = folder.write(&format!("input/{}", test.input_name), test.input)?;
+        let right = folder.write("answer.ans", test.right_answer)?;
         let feedback = folder.path().join("feedback/");
-        let mut request = self.command.request(limits);
+        let mut request = Request { stderr_kept: STDERR_KEPT, ..self.command.request(limits) };
         let files = if self.style == CheckerStyle::Kattis {
             fs::create_dir(&feedback)?;
             request = request.reading(&Scratch::sealed(answer)?);
@@ -73,11 +85,21 @@ impl Checker {
         request.words.extend(self.flags.iter().map(Into::into));
         let finished = launcher.run(request)?;
         Ok(match self.style {
+            _ if has_crashed(&finished) => Ruling::Failed(finished.describe()),
             CheckerStyle::Testlib => testlib(&finished),
             CheckerStyle::Sinol => sinol(&finished),
             CheckerStyle::Kattis => kattis(&finished, &feedback),
         })
     }
+}
+
+/// An uncaught exception exits with 1 or 2, which many checkers use for a wrong answer, so only
+/// stderr tells the two apart. A failed `assert` is a checker's own way to reject an answer.
+fn has_crashed(checker: &Finished) -> bool {
+    let stderr = &checker.usage.stderr_tail;
+    matches!(checker.usage.end, End::Exited(1 | 2))
+        && CRASH_REPORTS.iter().any(|phrase| stderr.contains(phrase))
+        && !stderr.contains("AssertionError")
 }
 
 const WRONG: &str = "finds it wrong";

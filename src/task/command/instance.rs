@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::checker::{Checker, Exhibits, Ruling};
+use super::checker::{Checker, Ruling, TestFiles};
 use super::{Comparison, Judging, Shared, StoredAnswers, failure};
 use crate::exec::{Launcher, Scratch};
 use crate::task::{Check, Instance, StoredTest};
@@ -65,11 +65,11 @@ impl CommandInstance {
     fn ask(&self, checker: &Checker, answer: &[u8], launcher: &mut Launcher) -> Result<Ruling> {
         let right_answer = self.right_answer(launcher)?;
         let input_name = self.stored.file_name.as_deref().unwrap_or("input.in");
-        let exhibits = Exhibits { input_name, input: &self.text, right_answer };
+        let test = TestFiles { input_name, input: &self.text, right_answer };
         let limits = self.task.commands.limits();
-        let ruling = checker.rule(exhibits, answer, limits, launcher)?;
+        let ruling = checker.rule(test, answer, limits, launcher)?;
         let Ruling::Scored(score) = ruling else { return Ok(ruling) };
-        Ok(match checker.rule(exhibits, right_answer, limits, launcher)? {
+        Ok(match checker.rule(test, right_answer, limits, launcher)? {
             Ruling::Scored(full) if score >= full => Ruling::Accepted,
             Ruling::Scored(full) => {
                 Ruling::Rejected(format!("the checker gives it {score} of {full} points"))
