@@ -148,12 +148,24 @@ fn a_run_is_judged_again_as_its_own_gate_judged_it() {
 }
 
 #[test]
-fn a_run_and_its_own_gate_fail_together() {
+fn every_verb_calls_a_run_failed_that_failed() {
     let scratch = Scratch::new();
-    scratch.derive("run", |row| set(row, "verdict", "invalid"));
-    scratch.expect(0, "compare run --solvers SEGMENTS,layered");
-    scratch.amend("run", "gate", json!({"threshold": 0.03, "solvers": ["segments", "layered"]}));
-    scratch.says(1, "compare run", "Failed: segments (wrong answer)");
+    scratch.derive("wrong/1", |row| set(row, "verdict", "invalid"));
+    scratch.derive("reference/1", |_| ());
+    scratch.amend("reference/1", "reference_faults", json!(["maze: the reference crashed"]));
+    for (runs, cause, title) in [
+        ("wrong", "segments (wrong answer)", "3 wrong answers"),
+        ("reference", "a reference failed", "A reference failed"),
+    ] {
+        let failed = format!("Failed: {cause}");
+        scratch.says(1, &format!("compare {runs}/1 --solvers segments,layered"), &failed);
+        scratch.says(1, &format!("compare old {runs}/1"), &failed);
+        scratch.says(1, &format!("compare {runs}/1 {runs}/1"), &failed);
+        scratch.says(1, &format!("history {runs}"), "Failed in 1");
+        scratch.expect(0, &format!("report {runs}/1 --out page"));
+        let page = fs::read_to_string(scratch.at("page/index.html")).unwrap();
+        assert!(page.contains(&format!("<h1>{title}</h1>")), "{runs}");
+    }
 }
 
 #[test]

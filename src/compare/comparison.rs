@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::sides::{Sides, values};
 use super::{Change, Difference, Finding, Settings, findings, warnings};
-use crate::record::{Metric, Run, RunStatus};
+use crate::record::{Metric, Outcome, Run, RunStatus};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Comparison {
@@ -13,6 +13,9 @@ pub struct Comparison {
     pub kind: ComparisonKind,
     pub metric: Metric,
     pub status: Status,
+    /// Of the run that holds the new side.
+    #[serde(skip)]
+    pub run_status: RunStatus,
     /// Whether a regression is shown or ruled out everywhere.
     pub settled: bool,
     /// What to call the two sides.
@@ -51,7 +54,7 @@ pub enum Status {
     /// In a strict comparison, none was shown but one is not ruled out.
     Unsettled,
     Regression,
-    /// A paired run has failed, or nothing finished.
+    /// The run that holds the new side has failed, or nothing finished on that side.
     Fault,
 }
 
@@ -109,11 +112,15 @@ impl Comparison {
             warnings.extend(runs.iter().filter_map(|run| warnings::busy(run)));
         }
 
-        let status = match RunStatus::of(sides.iter().flat_map(|sides| sides.new.iter().copied())) {
-            RunStatus::Faulty if kind != ComparisonKind::Stored => Status::Fault,
-            // A gate must not pass for want of anything to look at.
-            RunStatus::Empty | RunStatus::NothingFinished if !regressed => Status::Fault,
-            _ => Status::of(regressed, settled, settings),
+        let run_status = RunStatus::of(runs[runs.len() - 1]);
+        // A gate must not pass for want of anything to look at.
+        let mut new_rows = sides.iter().flat_map(|sides| &sides.new);
+        let has_result =
+            new_rows.any(|row| row.outcome == Outcome::Finished || row.expectation.is_some());
+        let status = if run_status.failed() || !(has_result || regressed) {
+            Status::Fault
+        } else {
+            Status::of(regressed, settled, settings)
         };
         let placement = differences.iter().map(|one| one.placement).fold(0.0, f64::max);
         let (cases, totals) = differences.into_iter().partition(|one| one.case.is_some());
@@ -121,6 +128,7 @@ impl Comparison {
             kind,
             metric,
             status,
+            run_status,
             settled,
             old,
             new,

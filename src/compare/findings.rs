@@ -97,8 +97,7 @@ pub(super) fn find(
     // Each solver counts work in a unit of its own, and another may well buy time with memory.
     let one_solver = comparison != ComparisonKind::Solvers;
     let find_in = |sides: &Sides| {
-        let mut found =
-            Vec::from_iter(fault(sides, comparison).or_else(|| outcome(sides, comparison, run)));
+        let mut found = Vec::from_iter(fault(sides).or_else(|| outcome(sides, comparison, run)));
         if found.is_empty() {
             found.extend(optimum(sides).or_else(|| lost_proof(sides)).or_else(|| bounds(sides)));
             if one_solver && metric != Metric::Work {
@@ -132,12 +131,12 @@ pub(super) fn fault_kind(row: &Row) -> Option<FindingKind> {
     })
 }
 
-fn fault(sides: &Sides, comparison: ComparisonKind) -> Option<Found> {
+fn fault(sides: &Sides) -> Option<Found> {
     let faults = sides.new.iter().filter_map(|row| Some((fault_kind(row)?, *row)));
     let (kind, row) = faults.min_by_key(|(kind, row)| (*kind, row.round))?;
     let known = sides.old.iter().any(|row| fault_kind(row) == Some(kind));
     let detail = if known { format!("on both sides: {}", reason(row)) } else { reason(row) };
-    Some((kind, Weight::fails_if(!(known && comparison == ComparisonKind::Stored)), detail))
+    Some((kind, Weight::Fails, detail))
 }
 
 fn reason(row: &Row) -> String {

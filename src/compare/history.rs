@@ -89,11 +89,12 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     let regressed =
         changes().any(|change| change == Change::Slower) || findings.iter().any(|it| it.fails);
     let settled = changes().all(Change::is_settled);
+    let failed = runs.last().is_some_and(|latest| latest.status.failed());
     History {
         pin: pin.unwrap_or(0),
         metric: settings.metric,
         threshold: settings.threshold_for(Subject::History),
-        status: Status::of(regressed, settled, settings),
+        status: if failed { Status::Fault } else { Status::of(regressed, settled, settings) },
         settled,
         warnings: warnings(&runs, &totals),
         totals,

@@ -9,7 +9,7 @@ use super::comparison::Parts;
 use super::difference::decide;
 use super::pairs::{self, Pairs};
 use super::sides::{self, Sides};
-use super::{Change, Comparison, ComparisonKind, Difference, Finding, Pairing, Settings, Status};
+use super::{Change, Comparison, ComparisonKind, Difference, Finding, Pairing, Settings};
 use super::{exact, findings, placement};
 use crate::record::{Build, BuildInfo, Run, RunInfo, group};
 
@@ -97,21 +97,12 @@ pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Compa
         let judged = judge(&all, info, settings);
         (judged.differences, judged.findings)
     };
-    // A run's own gate fails when the run does, whichever solver is at fault.
-    let others = match pairing {
-        Pairing::Solvers { new, .. } if *pairing == Pairing::of(run) => {
-            findings::faults(run.rows.iter().filter(|row| row.solver != *new))
-        }
-        _ => Vec::new(),
-    };
-    let run_failed = !others.is_empty();
-    findings.extend(others);
+    // The gate fails when the run does, whichever solver is at fault.
+    if let Pairing::Solvers { new, .. } = pairing {
+        findings.extend(findings::faults(run.rows.iter().filter(|row| row.solver != *new)));
+    }
     let parts = Parts { kind, old, new, sides: &all, runs: &[run], differences, findings };
-    let comparison = Comparison::new(parts, settings)?;
-    Ok(Comparison {
-        status: if run_failed { Status::Fault } else { comparison.status },
-        ..comparison
-    })
+    Comparison::new(parts, settings)
 }
 
 fn build_name(build: Build, info: Option<&BuildInfo>) -> String {

@@ -10,7 +10,8 @@ use super::drift::{MachineSpeed, MachineSpeeds};
 use super::findings::{self, FindingKind, Weight};
 use super::{Difference, Finding, Pairing, Settings, paired, sides, warnings};
 use crate::record::{
-    BuildInfo, Metric, Name, Row, Run, RunInfo, Scope, State, Summary, group, short_commit,
+    BuildInfo, Metric, Name, Row, Run, RunInfo, RunStatus, Scope, State, Summary, group,
+    short_commit,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -22,6 +23,8 @@ pub struct RunSummary {
     pub commit: Option<String>,
     #[serde(skip)]
     pub path: PathBuf,
+    #[serde(skip)]
+    pub status: RunStatus,
     #[serde(skip)]
     pub(super) content: RunContent,
 }
@@ -123,6 +126,7 @@ impl RunSummary {
             started: info.map(|info| info.started.clone()),
             commit: info.and_then(|info| info.build.commit.clone()),
             path: run.path.clone(),
+            status: RunStatus::of(run),
             content: RunContent {
                 build: info.map(|info| info.build.clone()).unwrap_or_default(),
                 medians,

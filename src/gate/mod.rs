@@ -62,11 +62,9 @@ impl Conclusion {
 
 impl Measured {
     pub fn conclusion(&self) -> Conclusion {
-        let info = self.run.info.as_ref();
-        let reference_failed = info.is_some_and(|info| !info.reference_faults.is_empty());
-        if info.is_some_and(|info| !info.complete) {
+        if self.run.info.as_ref().is_some_and(|info| !info.complete) {
             Conclusion::Incomplete
-        } else if reference_failed || RunStatus::of(&self.run.rows).failed() {
+        } else if RunStatus::of(&self.run).failed() {
             Conclusion::Fault
         } else {
             self.verdict.as_ref().map_or(Conclusion::Passed, Conclusion::of)

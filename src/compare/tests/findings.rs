@@ -108,14 +108,14 @@ fn old_expected_or_mended_timeout_is_not() {
 }
 
 #[test]
-fn one_new_crash_or_wrong_answer_fails() {
+fn one_crash_or_wrong_answer_fails() {
     let crash = |row: &mut Row| {
         if row.round == 3 {
             end(row, Outcome::Crash);
         }
     };
     assert_eq!(between(same, crash), [(FindingKind::Crash, true)]);
-    assert_eq!(between(crash, crash), [(FindingKind::Crash, false)]);
+    assert_eq!(between(crash, crash), [(FindingKind::Crash, true)]);
     let wrong = |row: &mut Row| row.verdict = Some(Verdict::Suboptimal);
     assert_eq!(between(crash, wrong), [(FindingKind::WrongAnswer, true)]);
 }

@@ -24,7 +24,7 @@ pub struct Headline {
 /// The gravest thing that can be said of the run.
 pub fn headline(report: &ReportData) -> Headline {
     let rows = &report.run.rows;
-    let status = RunStatus::of(rows);
+    let status = RunStatus::of(report.run);
     let faults = || report.faults.iter().filter(|row| row.fails_run());
     let wrong = faults().filter(|row| row.is_wrong()).count();
     let others = faults().count() - wrong;
@@ -41,14 +41,14 @@ pub fn headline(report: &ReportData) -> Headline {
         "no wrong answer"
     };
     let (tone, text) = match (wrong, others) {
-        _ if status == RunStatus::Empty => ("doubt", "nothing was run".into()),
+        _ if status == RunStatus::Empty => ("doubt", status.to_string()),
         (1.., 0) => ("bad", count(wrong, "wrong answer")),
         (0, 1..) => ("bad", count(others, "fault")),
         (1.., 1..) => (
             "bad",
             format!("{} and {}", count(wrong, "wrong answer"), count(others, "other fault")),
         ),
-        _ if status == RunStatus::NothingFinished => ("bad", "nothing finished".into()),
+        _ if status.failed() => ("bad", status.to_string()),
         _ if answers().next().is_none() => ("good", "nothing finished, as expected".into()),
         _ if regressed => ("bad", format!("a regression; {right}")),
         _ if report.history.is_some_and(History::alarm) => {

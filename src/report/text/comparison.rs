@@ -10,7 +10,7 @@ use super::{
     verdict,
 };
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
-use crate::record::{Metric, Noise};
+use crate::record::{Metric, Noise, RunStatus};
 use crate::report::layout::Content;
 use crate::report::words;
 use crate::stats::{self, Interval};
@@ -54,6 +54,9 @@ impl Comparison {
             some_of(finding_causes(self.findings.iter().filter(|it| it.fails)).chain(slower));
         let (heading, suspects) = (self.heading(), self.suspects());
         let first = match self.status {
+            Status::Fault if self.run_status == RunStatus::ReferenceFailed => {
+                format!("{heading}: {}", self.run_status)
+            }
             Status::Fault if causes.is_empty() => {
                 return "Failed: nothing finished on the new side.".into();
             }

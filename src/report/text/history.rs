@@ -22,7 +22,10 @@ impl History {
             |change: Change| some_of(with(change).map(|series| series.solver.to_string()));
         let failing = some_of(finding_causes(self.findings.iter().filter(|finding| finding.fails)));
         let (slower, worse) = (solvers(Change::Slower), verdict(Change::Slower, self.metric));
-        if !failing.is_empty() {
+        if let Some(latest) = self.runs.last().filter(|latest| latest.status.failed()) {
+            let cause = if failing.is_empty() { latest.status.to_string() } else { failing };
+            format!("Failed in {}: {cause}.", latest.label())
+        } else if !failing.is_empty() {
             let also = if slower.is_empty() { slower } else { format!("; {slower} {worse}") };
             format!("Regression since {pin}: {failing}{also}.")
         } else if self.alarm() {
