@@ -8,6 +8,7 @@
 //! peak memory starts from its parent's and a fork costs by the parent's size, so the big runner
 //! never forks a solver. The launcher also outlives a killed runner for long enough to clean up.
 
+mod accounts;
 mod blame;
 mod cancel;
 mod channel;
@@ -128,6 +129,10 @@ pub struct Usage {
     pub end: End,
     pub wall: Duration,
     pub cpu: Duration,
+    /// The part of `wall` for which the program was ready to run, but had no core.
+    pub wait: Duration,
+    /// Whether it may have written to anything but stdout and stderr.
+    pub wrote_files: bool,
     pub peak_rss: u64,
     /// The most threads of one process that were seen ready to run at once.
     pub busy_threads: usize,
@@ -142,6 +147,8 @@ impl Usage {
             end: End::LauncherLost,
             wall: Duration::ZERO,
             cpu: Duration::ZERO,
+            wait: Duration::ZERO,
+            wrote_files: true,
             peak_rss: 0,
             busy_threads: 0,
             stderr_tail: String::new(),

@@ -11,12 +11,13 @@ use anyhow::{Context, Result, bail};
 use rustix::event::{PollFd, PollFlags};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
+use super::accounts::{Accounts, OwnWait};
 use super::channel::{Channel, Order, Reply};
 use super::memory::MemoryMeter;
 use super::pipes::{Drain, wait_for};
 use super::signals::Signals;
 use super::spawn::Spawner;
-use super::tree::{self, Reaped, Wait};
+use super::tree::{self, ProcEntry, Reaped, Wait};
 use super::{End, Limits, Request, Usage, cpu_time, machine, temp};
 
 /// How often memory is read.
@@ -36,6 +37,7 @@ pub fn serve() -> io::Result<()> {
         signals: Signals::hold()?,
         spawner: Spawner::new()?,
         all_cpus: sched_getaffinity(None)?,
+        own_wait: OwnWait::open(),
         buffer: vec![0; 1 << 16],
     };
     let (Order::Start { temp_prefix }, _) = supervisor.runner.receive()? else {
@@ -65,6 +67,7 @@ struct Supervisor {
     signals: Signals,
     spawner: &'static Spawner,
     all_cpus: CpuSet,
+    own_wait: OwnWait,
     buffer: Vec<u8>,
 }
 
@@ -76,8 +79,10 @@ struct Watch {
     stderr: Drain,
     output: File,
     output_bytes: u64,
+    stderr_bytes: u64,
     stderr_tail: Vec<u8>,
     stderr_kept: usize,
+    accounts: Accounts,
     cpu: Duration,
     memory: MemoryMeter,
     busy_threads: usize,
@@ -111,8 +116,10 @@ impl Supervisor {
             stderr,
             output,
             output_bytes: 0,
+            stderr_bytes: 0,
             stderr_tail: Vec::new(),
             stderr_kept: request.stderr_kept,
+            accounts: Accounts::default(),
             cpu: Duration::ZERO,
             memory: MemoryMeter::new(request.limits.memory),
             busy_threads: 0,
@@ -128,22 +135,28 @@ impl Supervisor {
         let mut ticks = 0u64;
         let mut idle_before = Duration::ZERO;
         let cpu_at_start = cpu_time();
-        let (end, wall) = loop {
-            if self.wait(watch, next_tick)? {
+        let mut changed = None;
+        let (end, wall, own_wait) = loop {
+            let waited = self.own_wait.total();
+            // One signal may stand for several children, so after each it looks again at once.
+            if self.wait(watch, if changed.is_some() { Instant::now() } else { next_tick })? {
                 bail!("the runner has given up on it");
             }
             if let Some(interruption) = self.signals.take_interruption() {
                 return Ok(interruption);
             }
-            let ended = watch.reap();
+            changed = tree::changed_child();
             let wall = self.spawner.elapsed();
+            // If the program has ended, the launcher's wait for a core has kept the clock running.
+            let own_wait = self.own_wait.total().saturating_sub(waited);
+            let ended = changed.and_then(|child| watch.reap(child));
             let idle = wall.saturating_sub(cpu_time() - cpu_at_start);
             if idle > idle_before + STALL {
                 watch.stalled += idle - idle_before;
             }
             idle_before = idle;
             if let Some(end) = ended {
-                break (end, wall);
+                break (end, wall, own_wait);
             }
             watch.pump(&mut self.buffer)?;
             if Instant::now() >= next_tick {
@@ -156,7 +169,7 @@ impl Supervisor {
                 next_tick = Instant::now() + TICK;
             }
             if let Some(end) = watch.over_limit(wall) {
-                break (end, wall);
+                break (end, wall, own_wait);
             }
         };
         // A suspension may also have come just before the clock was read.
@@ -174,6 +187,9 @@ impl Supervisor {
             end: watch.over_limit(wall).unwrap_or(end),
             wall,
             cpu: watch.cpu,
+            // While one thread waits, the program's others may run. That time is the program's own.
+            wait: (watch.accounts.wait + own_wait).min(wall.saturating_sub(watch.cpu)),
+            wrote_files: watch.accounts.written != Some(watch.output_bytes + watch.stderr_bytes),
             peak_rss: watch.memory.peak(),
             busy_threads: watch.busy_threads,
             stderr_tail: String::from_utf8_lossy(&watch.stderr_tail).into_owned(),
@@ -205,22 +221,19 @@ impl Watch {
         self.memory.record(child.peak_rss);
     }
 
-    /// Reaps what has ended, and says how the program did if it is among them.
-    fn reap(&mut self) -> Option<End> {
-        loop {
-            match tree::reap() {
-                Wait::Reaped(child) => {
-                    self.charge(&child);
-                    if child.pid == self.pid {
-                        let status = ExitStatus::from_raw(child.status);
-                        let exited = status.code().map(End::Exited);
-                        return exited.or(status.signal().map(End::Signalled));
-                    }
-                }
-                Wait::Stopped => self.was_stopped = true,
-                Wait::StillRunning | Wait::NoChildren => return None,
-            }
+    /// Reaps the child `pid`, and says how it ended if it is the program itself.
+    fn reap(&mut self, pid: i32) -> Option<End> {
+        if pid == self.pid {
+            self.accounts = ProcEntry::of_child(pid).map(Accounts::of).unwrap_or_default();
         }
+        let Wait::Reaped(child) = tree::reap_one(pid) else {
+            self.was_stopped = true;
+            return None;
+        };
+        self.charge(&child);
+        let status = ExitStatus::from_raw(child.status);
+        let end = status.code().map(End::Exited).or(status.signal().map(End::Signalled));
+        end.filter(|_| pid == self.pid)
     }
 
     fn pump(&mut self, buffer: &mut [u8]) -> Result<()> {
@@ -238,6 +251,7 @@ impl Watch {
         Ok(self.stderr.pump(buffer, |bytes| {
             tail.extend(&bytes[bytes.len().saturating_sub(kept)..]);
             tail.drain(..tail.len().saturating_sub(kept));
+            self.stderr_bytes += bytes.len() as u64;
             Ok(())
         })?)
     }

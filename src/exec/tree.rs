@@ -7,6 +7,7 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
@@ -27,6 +28,13 @@ impl ProcEntry {
 
     fn this_process() -> Option<Self> {
         Self::parse(fs::read_link("/proc/self").ok()?.to_str()?)
+    }
+
+    /// None if `/proc` belongs to an outer PID namespace.
+    pub fn of_child(pid: i32) -> Option<Self> {
+        static SAME_IDS: LazyLock<bool> =
+            LazyLock::new(|| ProcEntry::this_process().is_some_and(|this| this.ids().len() == 1));
+        SAME_IDS.then_some(Self(pid as u64))
     }
 
     /// One of its files. The name of a process, which some hold, can be any bytes.
@@ -113,7 +121,6 @@ pub fn busy_threads() -> usize {
 
 /// A child that has ended.
 pub struct Reaped {
-    pub pid: i32,
     pub status: i32,
     pub cpu: Duration,
     pub peak_rss: u64,
@@ -129,12 +136,30 @@ pub enum Wait {
 
 /// Reaps one ended child, with its own resource usage.
 pub fn reap() -> Wait {
+    reap_one(-1)
+}
+
+/// A child that has ended, stopped or continued. It stays in `/proc` until [`reap_one`] takes it.
+pub fn changed_child() -> Option<i32> {
+    let changes = libc::WEXITED | libc::WSTOPPED | libc::WCONTINUED;
+    // SAFETY: `siginfo_t` is plain integers, and `waitid` either fills in its id or leaves it zero.
+    let pid = unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        let options = changes | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
+        libc::waitid(libc::P_ALL, 0, &mut info, options);
+        info.si_pid()
+    };
+    (pid != 0).then_some(pid)
+}
+
+/// Reaps the child `pid`, or any child if that is -1.
+pub fn reap_one(pid: i32) -> Wait {
     let mut status = 0;
     let options = libc::WNOHANG | libc::WUNTRACED | libc::WCONTINUED | libc::__WALL;
     // SAFETY: `rusage` is plain integers, and both pointers are to live locals.
     let (pid, usage) = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::wait4(-1, &mut status, options, &mut usage), usage)
+        (libc::wait4(pid, &mut status, options, &mut usage), usage)
     };
     let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     match pid {
@@ -143,7 +168,7 @@ pub fn reap() -> Wait {
         _ if libc::WIFSTOPPED(status) || libc::WIFCONTINUED(status) => Wait::Stopped,
         _ => {
             let cpu = span(usage.ru_utime) + span(usage.ru_stime);
-            Wait::Reaped(Reaped { pid, status, cpu, peak_rss: usage.ru_maxrss as u64 * 1024 })
+            Wait::Reaped(Reaped { status, cpu, peak_rss: usage.ru_maxrss as u64 * 1024 })
         }
     }
 }

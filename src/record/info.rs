@@ -157,6 +157,12 @@ pub struct SolverSetup {
     pub scope: Scope,
     pub threads: usize,
     pub limits: Limits,
+    /// In how many code layouts the gate's further rounds take turns; 0 for the build as it is.
+    #[serde(default)]
+    pub layouts: usize,
+    /// Whether nothing builds it, so that both sides of a pair run the same machine code.
+    #[serde(default)]
+    pub interpreted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

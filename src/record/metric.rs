@@ -73,6 +73,21 @@ impl Metric {
         value.filter(|_| row.is_solved())
     }
 
+    /// The value that comparisons use: a wall time is without its wait for a core.
+    #[allow(dead_code)]
+    pub fn compared(self, row: &Row) -> Option<u64> {
+        let value = self.value(row)?;
+        match self {
+            // Only programs that never sleep share a core, so all their other time is waiting.
+            Self::Wall if row.shared_core == Some(true) => row.cpu_ns,
+            Self::Wall => {
+                let off_processor = value.saturating_sub(row.cpu_ns.unwrap_or(0));
+                Some(value - row.wait_ns.unwrap_or(0).min(off_processor))
+            }
+            _ => Some(value),
+        }
+    }
+
     /// A value with its unit, for people.
     pub fn show(self, value: f64) -> String {
         match self.unit() {

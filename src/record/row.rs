@@ -106,12 +106,18 @@ pub struct Row {
     pub peak_rss_bytes: Option<u64>,
     pub work: Option<u64>,
     pub note: Name,
-    /// 0 for the planned rounds; 1 and up for each batch of further rounds given to a suspect.
+    /// 0 for the planned rounds; 1 and up for the gate's further rounds, which give only ratios.
     pub stage: u32,
     /// None if the recipe expects nothing in particular.
     pub expectation: Option<Expectation>,
     /// Counted in an execution of its own, off the clock. One round of a solver may stand for all.
     pub instructions: Option<u64>,
+    /// The part of `wall_ns` for which the program was ready to run, but had no core.
+    pub wait_ns: Option<u64>,
+    /// True if both sides of the pair ran at once, taking turns on one core.
+    pub shared_core: Option<bool>,
+    /// For a timeout, the limit that it passed.
+    pub time_limit_ns: Option<u64>,
 }
 
 impl Row {

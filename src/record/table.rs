@@ -10,7 +10,7 @@ use csv::StringRecord;
 use super::Row;
 use crate::text::printable;
 
-pub const COLUMNS: [&str; 23] = [
+pub const COLUMNS: [&str; 26] = [
     "puzzle",
     "family",
     "case",
@@ -34,6 +34,9 @@ pub const COLUMNS: [&str; 23] = [
     "stage",
     "expectation",
     "instructions",
+    "wait_ns",
+    "shared_core",
+    "time_limit_ns",
 ];
 
 pub const CALIBRATION_COLUMNS: [&str; 4] = ["workload", "puzzle", "case", "wall_ns"];

@@ -170,6 +170,9 @@ impl<'a> CaseRun<'a> {
             stage: self.stage.number(),
             expectation: None,
             instructions: None,
+            wait_ns: None,
+            shared_core: None,
+            time_limit_ns: None,
         }
     }
 
@@ -271,7 +274,7 @@ impl<'a> CaseRun<'a> {
     /// Takes the time away from a wrong row, and holds the row against the recipe's expectations.
     fn finish(&self, row: &mut Row, solver: &Solver) {
         if row.is_wrong() {
-            (row.wall_ns, row.cpu_ns, row.iterations) = (None, None, None);
+            (row.wall_ns, row.cpu_ns, row.wait_ns, row.iterations) = (None, None, None, None);
         }
         let covering = solver.expect.iter().filter(|expect| self.case.falls_under(expect));
         let strictest = covering
@@ -331,6 +334,8 @@ fn fill(row: &mut Row, solver: &Solver, execution: &Execution, judgement: Option
     row.peak_rss_bytes = Some(execution.peak_rss).filter(|&bytes| bytes > 0);
     let Some(Judgement { verdict, objective, note }) = judgement else {
         row.note = execution.ending.as_str().into();
+        row.time_limit_ns =
+            (row.outcome == Outcome::Timeout).then_some(solver.limits.time.as_nanos() as u64);
         return;
     };
     // An external heuristic proves nothing, but where it hit the optimum its time counts.
@@ -338,5 +343,6 @@ fn fill(row: &mut Row, solver: &Solver, execution: &Execution, judgement: Option
     row.lower_bound = execution.lower_bound.filter(|_| !settled);
     (row.verdict, row.objective, row.note) = (Some(verdict), objective, note.into());
     (row.wall_ns, row.cpu_ns) = (Some(execution.wall_ns), Some(execution.cpu_ns));
+    row.wait_ns = execution.wait_ns;
     (row.iterations, row.work) = (Some(execution.iterations), execution.work);
 }

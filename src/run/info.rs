@@ -6,6 +6,7 @@ use super::Setup;
 use super::programs::{Programs, Role};
 use crate::exec::{self, JobPool, cpu_name, host_name, os_name};
 use crate::record::{self, Build, FORMAT, Machine, RunInfo, SolverSetup, SuiteInfo, TaskProgram};
+use crate::solver::Solver;
 use crate::suite::{Case, Suite};
 
 pub fn describe(suite: &Suite, setup: &Setup, pool: &JobPool, programs: &Programs) -> RunInfo {
@@ -66,7 +67,12 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
                 continue;
             }
             let command = solver.command();
+            let sides = settings.solvers.iter().filter(|side| side.name == solver.name);
+            let is_built = !solver.builds().is_empty() || !settings.task.builds().is_empty();
+            let layouts = sides.map(Solver::layouts).min().unwrap_or(0);
             setups.push(SolverSetup {
+                layouts,
+                interpreted: command.is_some() && !is_built && layouts == 0,
                 puzzle: puzzle.into(),
                 name: solver.name.to_string(),
                 command: command.map(|command| command.text().into()),

@@ -23,6 +23,10 @@ pub struct Execution {
     /// The mean of `iterations` solves, as is `cpu_ns`.
     pub wall_ns: u64,
     pub cpu_ns: u64,
+    /// The part of `wall_ns` that it waited for a core. None if `wall_ns` is by its own clock.
+    pub wait_ns: Option<u64>,
+    #[allow(dead_code)]
+    pub wrote_files: bool,
     pub iterations: u64,
     pub peak_rss: u64,
     /// The most of its threads that were seen ready to run at once.
@@ -120,6 +124,8 @@ impl Execution {
             lower_bound: inexact.then_some(Objective::Value(0)),
             wall_ns: usage.wall.as_nanos() as u64,
             cpu_ns: usage.cpu.as_nanos() as u64,
+            wait_ns: Some(usage.wait.as_nanos() as u64),
+            wrote_files: usage.wrote_files,
             iterations: 1,
             peak_rss: usage.peak_rss,
             busy_threads: usage.busy_threads,
@@ -142,7 +148,7 @@ impl Execution {
                 return Err(format!("`solve_ns={solve_ns}` is longer than the process ran"));
             }
             // A coarse clock reads 0, which no ratio can be taken of.
-            self.wall_ns = solve_ns.max(1);
+            (self.wall_ns, self.wait_ns) = (solve_ns.max(1), None);
         }
         Ok(())
     }
@@ -155,6 +161,11 @@ impl Execution {
         self.lower_bound = Some(lower_bound.parse().ok()?);
         self.work = Some(work);
         if scope == Scope::Solve {
+            // Whatever the process slept is charged to the timed solves. For the rest of their time
+            // off the processor, they waited for a core.
+            let slept = self.wall_ns.saturating_sub(self.cpu_ns + self.wait_ns?);
+            let slept = slept.checked_div(iterations)?;
+            self.wait_ns = Some(wall_ns.saturating_sub(cpu_ns).saturating_sub(slept));
             (self.wall_ns, self.cpu_ns, self.iterations) = (wall_ns, cpu_ns, iterations);
         }
         self.answer.drain(..=end);

@@ -75,6 +75,14 @@ impl Solver {
         }
     }
 
+    /// In how many code layouts it has been built, beside the user's own build.
+    pub fn layouts(&self) -> usize {
+        match &self.program {
+            Program::Builtin { layouts, .. } => layouts.len(),
+            Program::External { .. } => 0,
+        }
+    }
+
     /// Itself in the layout whose turn it is in `round`, if it has layouts.
     pub fn relinked(&self, round: u32) -> Option<Self> {
         let Program::Builtin { info, ref layouts, budget, .. } = self.program else { return None };

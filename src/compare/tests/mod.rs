@@ -101,6 +101,9 @@ fn row(case: usize, round: u32) -> Row {
         stage: 0,
         expectation: None,
         instructions: None,
+        wait_ns: None,
+        shared_core: None,
+        time_limit_ns: None,
     }
 }
 

@@ -114,8 +114,8 @@ pub fn decode_stored(file: &File) -> io::Result<impl Read> {
 }
 
 fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
-    let layout =
-        Layout { columns: &COLUMNS, optional: &["note", "stage", "expectation", "instructions"] };
+    // The columns from `note` on may be absent.
+    let layout = Layout { columns: &COLUMNS, optional: &COLUMNS[19..] };
     sheet::read(source, &layout, |cells| {
         execution(cells).map_err(|cause| {
             let foreign = !matches!(cells.word::<Outcome>("outcome"), Ok(Some(_)))
@@ -156,7 +156,16 @@ fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
         stage: cells.count("stage")?.unwrap_or(0),
         expectation: cells.word("expectation")?,
         instructions: cells.number("instructions", Exact)?,
+        wait_ns: cells.number("wait_ns", Rounded)?,
+        shared_core: cells.name("shared_core").eq_ignore_ascii_case("true").then_some(true),
+        time_limit_ns: cells.number("time_limit_ns", Rounded)?.or(limit_in(&cells.name("note"))),
     })
+}
+
+/// A run without the column `time_limit_ns` has the limit of a timeout only in its note.
+fn limit_in(note: &str) -> Option<u64> {
+    let limit = note.split_once("over the time limit of ")?.1.split(';').next()?;
+    Some(crate::units::parse_time(&limit.replace(' ', "")).ok()?.as_nanos() as u64)
 }
 
 fn execution(cells: &mut Cells) -> Result<Row, String> {

@@ -137,7 +137,7 @@ prop_compose! {
         let [objective, lower_bound] = [objective, lower_bound]
             .map(|value| value.map(|value| value.map_or(Objective::Impossible, Objective::Value)));
         let finished = outcome == Outcome::Finished;
-        Row {
+        Row { wait_ns: None, shared_core: None, time_limit_ns: None,
             puzzle, family, case, size, seed, input_sha256, solver, build, round, scope, outcome,
             verdict: finished.then_some(verdict), objective, lower_bound,
             wall_ns: finished.then_some(wall_ns), cpu_ns, iterations, peak_rss_bytes, work, note,

@@ -29,6 +29,9 @@ fn timed(case: &str, solver: &str, milliseconds: u64) -> Row {
         stage: 0,
         expectation: None,
         instructions: None,
+        wait_ns: None,
+        shared_core: None,
+        time_limit_ns: None,
     }
 }
 

@@ -1,0 +1,46 @@
+//! What the kernel's accounts say of a process. A kernel may lack them, and then they say nothing.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+
+use super::tree::ProcEntry;
+
+/// What can be read of a process after it has ended, until it is reaped.
+#[derive(Default)]
+pub struct Accounts {
+    /// How long its first thread was ready to run while its core ran something else.
+    pub wait: Duration,
+    /// The bytes that it and its children wrote, to any file or pipe.
+    pub written: Option<u64>,
+}
+
+impl Accounts {
+    pub fn of(process: ProcEntry) -> Self {
+        let written = || {
+            let io = process.read("io")?;
+            io.lines().find_map(|line| line.strip_prefix("wchar: "))?.parse().ok()
+        };
+        let wait = process.read("schedstat").and_then(|text| wait_in(&text));
+        Self { wait: wait.unwrap_or_default(), written: written() }
+    }
+}
+
+/// Reads how long this process has waited for a core so far.
+pub struct OwnWait(Option<File>);
+
+impl OwnWait {
+    pub fn open() -> Self {
+        Self(File::open("/proc/self/schedstat").ok())
+    }
+
+    pub fn total(&self) -> Duration {
+        let mut bytes = [0; 64];
+        let length = self.0.as_ref().and_then(|file| file.read_at(&mut bytes, 0).ok());
+        wait_in(&String::from_utf8_lossy(&bytes[..length.unwrap_or(0)])).unwrap_or_default()
+    }
+}
+
+fn wait_in(schedstat: &str) -> Option<Duration> {
+    schedstat.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
+}
