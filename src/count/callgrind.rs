@@ -2,20 +2,20 @@
 //!
 //! The format is described at <https://valgrind.org/docs/manual/cl-format.html>.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use rustix::fs::{CWD, Mode};
+use anyhow::{Result, ensure};
 
+use super::NoCount;
 use crate::solver::SOLVE_SYMBOL;
 
-const DUMP: &str = "dump";
-const LOG: &str = "log";
 const LONGEST_NAME: usize = 300;
+
+/// The instructions that each function executed itself, without its callees.
+pub type Costs = HashMap<String, u64>;
 
 /// What is counted.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,112 +26,78 @@ pub enum Extent {
     Whole,
 }
 
-/// Valgrind's options. It writes into `folder`, and so leaves the program's stderr alone.
+/// Valgrind's options. It writes into `folder`, and so leaves the program's stderr alone. Each
+/// process writes files named `dump.PID` or `dump.PID.N`. One that has started a program, and is
+/// not just a fork, also writes `log.PID`.
 pub fn options(extent: Extent, folder: &Path, stack_bytes: u64) -> Vec<OsString> {
     let folder = folder.to_string_lossy().replace('%', "%%");
     let mut options = format!(
-        "--tool=callgrind --quiet --command-line-only=yes --vgdb=no --trace-children=yes \
-         --trace-syscalls=yes          --compress-strings=no --compress-pos=no --separate-recs=1 --main-stacksize={stack_bytes}"
+        "--tool=callgrind --quiet --command-line-only=yes --vgdb=no --fair-sched=try \
+         --trace-children=yes --child-silent-after-fork=yes --compress-strings=no \
+         --compress-pos=no --separate-recs=1 --main-stacksize={stack_bytes}"
     );
-    // Valgrind stops at the thread that would reach `--max-threads`.
     options += &match extent {
-        // Only the thread that enters the function is counted.
+        // Only the thread that enters the function is counted, so valgrind must stop at a second.
         Extent::Solve => format!(" --max-threads=2 --toggle-collect={SOLVE_SYMBOL}"),
-        // One more thread is allowed, as programs start one to get a deep stack. A dump resets the
-        // counts: without one, a fork would inherit them and an `exec` would lose them.
-        Extent::Whole => " --max-threads=3 --dump-before=fork \
-            --dump-before=vfork --dump-before=posix_spawn* --dump-before=execve"
+        // A dump resets the counts. Without one, a fork would inherit them and an `exec` lose them.
+        Extent::Whole => " --dump-before=fork --dump-before=vfork --dump-before=posix_spawn* \
+            --dump-before=execve"
             .into(),
     };
     let files =
-        [format!("--callgrind-out-file={folder}/{DUMP}.%p"), format!("--log-file={folder}/{LOG}")];
+        [format!("--callgrind-out-file={folder}/dump.%p"), format!("--log-file={folder}/log.%p")];
     options.split_whitespace().map(String::from).chain(files).map(OsString::from).collect()
 }
 
-/// What callgrind saw of all the processes of one execution.
-#[derive(Default)]
-pub struct Trace {
-    /// The instructions of each function itself.
-    pub functions: HashMap<String, u64>,
-    /// The programs and libraries that ran, and the files that they tried to open.
-    pub files: BTreeSet<PathBuf>,
-    pub clock_reads: usize,
-    pub second_thread: bool,
-    pub too_many_threads: bool,
-    /// Valgrind's first message.
-    pub complaint: Option<String>,
+/// Each file in `folder` whose name starts with `prefix`: the rest of its name, and its text.
+fn read_files(folder: &Path, prefix: &str) -> Result<Vec<(String, String)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if let Some(rest) = entry.file_name().to_string_lossy().strip_prefix(prefix) {
+            files.push((rest.into(), String::from_utf8_lossy(&fs::read(entry.path())?).into()));
+        }
+    }
+    Ok(files)
 }
 
-impl Trace {
-    /// Calls `run`, which runs valgrind with the [`options`] for `folder`, and reads what it wrote.
-    pub fn record<T>(folder: &Path, run: impl FnOnce() -> Result<T>) -> Result<(T, Self)> {
-        // Valgrind opens its log anew after each `exec`, which would empty an ordinary file.
-        let log = folder.join(LOG);
-        rustix::fs::mkfifoat(CWD, &log, Mode::RUSR | Mode::WUSR).context("cannot make a pipe")?;
-        // While this is open, the reader waits for more.
-        let writer = File::options().read(true).write(true).open(&log)?;
-        let reader = BufReader::new(File::open(&log)?);
-        let mut trace = Self::default();
-        let result = std::thread::scope(|scope| {
-            std::thread::Builder::new().spawn_scoped(scope, || {
-                let lines = reader.split(b'\n').map_while(Result::ok);
-                lines.for_each(|line| trace.add_log_line(&String::from_utf8_lossy(&line)));
-            })?;
-            let result = run();
-            drop(writer);
-            result
-        })?;
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            if entry.file_name().to_string_lossy().starts_with(DUMP) {
-                trace.add_dump(BufReader::new(File::open(entry.path())?))?;
-            }
-        }
-        Ok((result, trace))
+/// The costs of all the processes that wrote into `folder`.
+pub fn read_costs(folder: &Path) -> Result<Costs> {
+    let mut costs = Costs::new();
+    for (suffix, dump) in read_files(folder, "dump.")? {
+        // Callgrind finds `fork` by its symbol. If there is none, the child's dump starts at the
+        // beginning of its parent, and holds the parent's instructions a second time.
+        let process = suffix.split('.').next().unwrap_or_default();
+        let is_fork = !folder.join(format!("log.{process}")).exists();
+        ensure!(!(is_fork && dump.contains("Timerange: Basic block 0 -")), NoCount::HiddenFork);
+        add_dump(&mut costs, &dump);
     }
-
-    fn add_dump(&mut self, dump: impl BufRead) -> io::Result<()> {
-        let (mut object, mut function) = (PathBuf::new(), String::new());
-        let mut is_call = false;
-        for line in dump.split(b'\n') {
-            let line = String::from_utf8_lossy(&line?).into_owned();
-            if let Some(path) = line.strip_prefix("ob=") {
-                object = path.into();
-                self.files.insert(object.clone());
-            } else if let Some(symbol) = line.strip_prefix("fn=") {
-                function = stable_name(symbol, &object);
-            } else if line.starts_with(|first: char| first.is_ascii_digit()) && !is_call {
-                let cost = line.split(' ').nth(1).and_then(|cost| cost.parse::<u64>().ok());
-                *self.functions.entry(function.clone()).or_default() += cost.unwrap_or(0);
-            }
-            // The line after a call gives the callee's cost, which its own entry has too.
-            is_call = line.starts_with("calls=");
-        }
-        Ok(())
-    }
-
-    /// Reads a line such as `SYSCALL[71,1](257) sys_openat ( 3, 0x40b1(/etc/hosts), 0 ) --> …`.
-    /// The pieces of several processes can be mixed in one.
-    fn add_log_line(&mut self, line: &str) {
-        const CLOCKS: [&str; 4] =
-            ["sys_clock_gettime", "sys_gettimeofday", "sys_time", "sys_getrusage"];
-        let mut callers = line.split("SYSCALL[").skip(1).filter_map(|rest| rest.split_once(']'));
-        self.second_thread |=
-            callers.any(|(process_and_thread, _)| !process_and_thread.ends_with(",1"));
-        self.too_many_threads |= line.contains("--max-threads");
-        self.clock_reads += CLOCKS.iter().map(|clock| line.matches(clock).count()).sum::<usize>();
-        self.files.extend(line.split("sys_open").skip(1).filter_map(opened_path));
-        if let Some((_, message)) = line.strip_prefix("==").and_then(|rest| rest.split_once("== "))
-            && !message.trim().is_empty()
-        {
-            self.complaint.get_or_insert_with(|| message.trim().into());
-        }
-    }
+    Ok(costs)
 }
 
-fn opened_path(call: &str) -> Option<PathBuf> {
-    let (_, arguments) = call.split_once("( ")?;
-    Some(arguments.split_once('(')?.1.split_once("), ")?.0.into())
+/// Why a program failed under valgrind, if valgrind said so.
+pub fn read_complaint(folder: &Path) -> Result<Option<String>> {
+    let log = String::from_iter(read_files(folder, "log.")?.into_iter().map(|(_, text)| text));
+    ensure!(!log.contains("--max-threads"), NoCount::Threads);
+    let messages = log.lines().filter_map(|line| line.strip_prefix("==")?.split_once("== "));
+    Ok(messages.map(|(_, text)| text.trim()).find(|text| !text.is_empty()).map(String::from))
+}
+
+fn add_dump(costs: &mut Costs, dump: &str) {
+    let (mut object, mut function) = (Path::new(""), String::new());
+    let mut is_call = false;
+    for line in dump.lines() {
+        if let Some(path) = line.strip_prefix("ob=") {
+            object = Path::new(path);
+        } else if let Some(symbol) = line.strip_prefix("fn=") {
+            function = stable_name(symbol, object);
+        } else if line.starts_with(|first: char| first.is_ascii_digit()) && !is_call {
+            let cost = line.split(' ').nth(1).and_then(|cost| cost.parse::<u64>().ok());
+            *costs.entry(function.clone()).or_default() += cost.unwrap_or(0);
+        }
+        // The line after a call gives the callee's cost, which the callee's own entry has too.
+        is_call = line.starts_with("calls=");
+    }
 }
 
 /// A demangled symbol without the parts that change from one build to the next.
@@ -160,11 +126,10 @@ mod tests {
     fn a_function_is_charged_for_its_own_instructions_only() {
         let dump = "events: Ir\nsummary: 36\n\nob=/bin/it\nfl=a.c\nfn=main\n3 5\ncfn=work\n\
             calls=2 9\n4 30\nfi=b.h\n5 1\n\nfn=work.part.0\n9 20\nfn=work\n9 6\nfn=0x0010\n0 4\n\ntotals: 36\n";
-        let mut trace = Trace::default();
-        trace.add_dump(dump.as_bytes()).unwrap();
+        let mut costs = Costs::new();
+        add_dump(&mut costs, dump);
         let expected = [("main", 6), ("work", 26), ("(unnamed code in it)", 4)];
-        assert_eq!(trace.functions, expected.map(|(name, count)| (name.into(), count)).into());
-        assert_eq!(trace.files, ["/bin/it".into()].into());
+        assert_eq!(costs, expected.map(|(name, count)| (name.into(), count)).into());
     }
 
     #[test]

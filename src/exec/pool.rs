@@ -1,11 +1,12 @@
 //! The jobs of a run, and the cores of each.
 
 use std::error::Error;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 
 use super::machine::{cpu_count, pin_thread, usable_cores};
-use super::{Cancel, Launcher};
+use super::{Cancel, Launcher, lock};
 
 pub struct JobPool {
     pub jobs: usize,
@@ -68,5 +69,29 @@ impl JobPool {
             Ok(job(&mut Executor { launcher: Launcher::new(cancel), cpus }))
         };
         pool.context("cannot start the jobs")?.broadcast(work).into_iter().collect()
+    }
+
+    /// Calls `work` on each of `items`, in whichever job is free. The results keep their order.
+    pub fn map<I: Sync, T: Send>(
+        &self,
+        cancel: &Cancel,
+        items: &[I],
+        work: impl Fn(&I, &mut Executor) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let waiting = Mutex::new(items.iter().enumerate());
+        let job = |executor: &mut Executor| -> Result<Vec<(usize, T)>> {
+            let own = std::iter::from_fn(|| lock(&waiting).next());
+            own.map(|(place, item)| {
+                cancel.check()?;
+                Ok((place, work(item, executor)?))
+            })
+            .collect()
+        };
+        let mut done = Vec::new();
+        for of_job in self.each(cancel, job)? {
+            done.extend(of_job?);
+        }
+        done.sort_by_key(|(place, _)| *place);
+        Ok(done.into_iter().map(|(_, result)| result).collect())
     }
 }

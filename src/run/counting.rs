@@ -1,15 +1,13 @@
 //! Filling the `instructions` column of rows that have been timed.
 
-use std::sync::Mutex;
-
 use anyhow::{Error, Result, ensure};
 use indexmap::IndexMap;
 
 use super::{Extra, Runner, by_case};
-use crate::count::{BUDGETED, Count, Counter, Unrepeatable};
-use crate::exec::{Cancelled, Executor, lock};
+use crate::count::{Count, Counter, NoCount};
+use crate::exec::{Cancelled, Executor};
 use crate::judge::{Effort, Judge};
-use crate::record::{NO_COUNT, Row, sha256};
+use crate::record::{Metric, NO_COUNT, Row, sha256};
 use crate::solver::{Program, Solver};
 use crate::suite::Case;
 use crate::units;
@@ -39,7 +37,7 @@ impl Runner<'_> {
 
     /// A solver that cannot be counted gets a warning, and its rows keep their times.
     fn count_where(&self, wanted: impl Fn(&Case, &Solver) -> bool) -> Result<()> {
-        let counter = Counter::new(self.cancel)?;
+        let counter = Counter::new()?;
         let stored = self.rows();
         let rows_of = by_case(&stored);
         let mut subjects = Vec::new();
@@ -57,36 +55,41 @@ impl Runner<'_> {
         }
 
         self.progress.begin(subjects.len() as u64, 0);
-        let queue = Mutex::new(subjects.iter().enumerate());
-        let next = || lock(&queue).next();
-        let job = |executor: &mut Executor| {
-            let mut failures = Vec::new();
-            while let Some((place, subject)) = next() {
-                self.cancel.check()?;
-                let count = subject.count(&counter, executor);
-                self.store_count(subject, &count)?;
-                failures.extend(count.err().map(|error| (place, error)));
-                self.progress.step(&format!("counting instructions: {}", subject.case));
-            }
-            anyhow::Ok(failures)
+        let failures = self.pool.map(self.cancel, &subjects, |subject, executor| {
+            let count = subject.count(&counter, executor);
+            self.store_count(subject, count.as_ref())?;
+            self.progress.step(&format!("counting instructions: {}", subject.case));
+            Ok(count.err())
+        })?;
+        let failed =
+            || subjects.iter().zip(&failures).filter_map(|(of, it)| Some((of, it.as_ref()?)));
+        self.warn_of(failed());
+
+        // If a solver's count varies enough to fail a gate on one case, it may have repeated only by
+        // chance on the others.
+        let varies = |(_, error): &(_, &Error)| {
+            let threshold = Metric::Instructions.threshold();
+            matches!(error.downcast_ref(), Some(&NoCount::CountVaries(by)) if by > threshold)
         };
-        let mut failures = Vec::new();
-        for of_job in self.pool.each(self.cancel, job)? {
-            failures.extend(of_job?);
+        let erratic =
+            IndexMap::<_, _>::from_iter(failed().filter(varies).map(|(of, it)| (of.program(), it)));
+        for subject in &subjects {
+            if let Some(error) = erratic.get(&subject.program()) {
+                self.store_count(subject, Err(error))?;
+            }
         }
-        failures.sort_by_key(|(place, _)| *place);
-        self.warn_of(failures.iter().map(|(place, error)| (&subjects[*place], error)));
         Ok(())
     }
 
-    fn store_count(&self, subject: &Subject, count: &Result<Count>) -> Result<()> {
+    fn store_count(&self, subject: &Subject, count: Result<&Count, &Error>) -> Result<()> {
         let mut rows = Vec::from_iter(subject.rows.iter().copied().cloned());
         match count {
-            Ok(Count { profile, .. }) => {
+            Ok(count) => {
+                let profile = count.profile();
                 profile.write(self.folder(), &rows[0])?;
                 rows.iter_mut().for_each(|row| row.instructions = Some(profile.total()));
             }
-            Err(error) if error.is::<Unrepeatable>() => {
+            Err(error) if error.is::<NoCount>() => {
                 for row in &mut rows {
                     let separator = if row.note.is_empty() { "" } else { "; " };
                     row.note = format!("{}{separator}{NO_COUNT}{error}", row.note).into();
@@ -99,7 +102,7 @@ impl Runner<'_> {
         self.store.amend(&rows)
     }
 
-    /// One line for each reason.
+    /// Prints one warning for each reason why counts are missing.
     fn warn_of<'s>(&self, failures: impl Iterator<Item = (&'s Subject<'s>, &'s Error)>) {
         const MOST_LINES: usize = 10;
         let mut by_reason: IndexMap<String, Vec<&Subject>> = IndexMap::new();
@@ -124,38 +127,27 @@ impl Runner<'_> {
 }
 
 impl Subject<'_> {
-    /// A count of the same work that was timed, from the cache if it is there.
+    /// The same for all the cases of one build of a solver.
+    fn program(&self) -> (&str, String) {
+        (self.case.puzzle(), self.solver.label())
+    }
+
+    /// A count of the same work that was timed.
     fn count(&self, counter: &Counter, executor: &mut Executor) -> Result<Count> {
         let Self { case, solver, rows } = self;
         let is_builtin = matches!(solver.program, Program::Builtin { .. });
-        ensure!(!(is_builtin && rows.iter().any(|row| row.is_bounded())), BUDGETED);
-        let slot = counter.cache.slot(case.puzzle(), solver, &rows[0].input_sha256);
-        if let Some(count) = slot.as_ref().and_then(|slot| slot.load())
-            && self.agrees_with(&count)
-        {
-            return Ok(count);
-        }
+        ensure!(!(is_builtin && rows.iter().any(|row| row.is_bounded())), NoCount::Budget);
         let instance = case.instance(&mut executor.launcher)?;
         ensure!(
             sha256(&instance.text()) == *rows[0].input_sha256,
             "the generator gave another input for the same size and seed"
         );
-        // The timed rows have been held against the references, so matching them is enough.
+        // The timed rows have been checked against the references, so matching them is enough.
         let effort = Effort { time: Default::default(), deadline: None, threads: 1 };
         let mut judge = Judge::new(&*case.settings.task, instance, effort)?;
-        let count = counter.count(solver, &mut judge, executor)?;
-        ensure!(self.agrees_with(&count), Unrepeatable("its work or its result varies"));
-        if let Some(slot) = slot {
-            // A cache that cannot be written only costs time.
-            let _ = slot.store(&count);
-        }
+        let count = counter.count_and_repeat(solver, &mut judge, executor)?;
+        let matches = |row: &&Row| (row.work, row.objective) == (count.work, count.objective);
+        ensure!(rows.iter().all(matches), NoCount::ResultVaries);
         Ok(count)
-    }
-
-    fn agrees_with(&self, count: &Count) -> bool {
-        self.rows.iter().all(|row| {
-            row.work == count.work
-                && row.objective.map(|worth| worth.to_string()) == count.objective
-        })
     }
 }

@@ -62,10 +62,6 @@ impl Binary {
         has_it.then_some(Program::Builtin { info, binary, layouts, budget })
     }
 
-    pub fn can_be_counted(&self) -> bool {
-        self.hello.countable
-    }
-
     pub fn info(&self) -> Result<BuildInfo> {
         let Hello { version, commit, compiler, .. } = self.hello.clone();
         Ok(BuildInfo {

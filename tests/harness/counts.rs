@@ -1,4 +1,4 @@
-//! Instruction counts, and `explain`. All but the first test are skipped without valgrind.
+//! Instruction counts, and `explain`. A test that needs valgrind is skipped without it.
 
 use crate::support::{Folder, Row, columns};
 
@@ -11,7 +11,6 @@ const PROGRAM: &str = r#"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 volatile long sum;
 __attribute__((noinline)) void common(long steps) { while (steps--) sum += 1; }
@@ -19,17 +18,16 @@ __attribute__((noinline)) void guilty(long steps) { while (steps--) sum += 2; }
 void *idle(void *none) { pause(); return none; }
 int main(int count, char **words) {
     pthread_t thread;
-    struct timespec now;
     common(1000000);
     guilty(atol(words[2]));
     if (!strcmp(words[1], "forks") && !fork()) return common(1000000), 0;
     if (!strcmp(words[1], "threads")) for (int i = 0; i < 2; i++) pthread_create(&thread, 0, idle, 0);
-    if (!strcmp(words[1], "clock")) {
-        for (int i = 0; i < 20; i++) clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!strcmp(words[1], "varies") && getchar() != '1') {
         FILE *calls = fopen("calls", "a");
         fputc('.', calls);
         guilty(100000 * ftell(calls));
     }
+    if (getenv("STEPS")) guilty(atol(getenv("STEPS")));
     wait(0);
     puts(!strcmp(words[1], "lies") && getenv("LD_PRELOAD") ? "junk" : "4 2 2 DPPG");
 }"#;
@@ -73,7 +71,6 @@ fn a_built_in_solve_is_counted_alone_and_exactly() {
     let Some(folder) = with_valgrind() else { return };
     folder.shell("cp \"$G\" old").exits(0);
     folder.run(&format!("{RUN} --solver layered --out out")).exits(0);
-    std::fs::remove_dir_all(folder.path(".cache")).unwrap();
     folder.run(&format!(
         "{RUN} --solver layered --baseline ./old --out paired --follow-up-budget 1ms"
     ));
@@ -96,7 +93,7 @@ fn explain_puts_the_function_that_grew_first() {
     assert!((600_000..1_600_000).contains(&growth), "{growth}");
 
     // The stored run is enough.
-    folder.shell("rm -r it .cache; mv out moved").exits(0);
+    folder.shell("rm it; mv out moved").exits(0);
     let said = folder.shell("PATH=/nowhere \"$G\" explain moved --case board").exits(0).stdout;
     let first = said.lines().skip_while(|line| !line.starts_with('─')).nth(1).unwrap();
     assert!(first.trim_start().starts_with('+') && first.ends_with("guilty"), "{said}");
@@ -127,35 +124,67 @@ fn children_are_counted_once() {
 }
 
 #[test]
-fn a_count_that_cannot_repeat_or_has_a_wrong_answer_is_left_out() {
+fn a_fork_that_valgrind_cannot_see_gives_no_count() {
     let Some(folder) = with_valgrind() else { return };
-    let solvers =
-        ["threads", "clock", "lies"].map(|mode| format!("--external '{mode}=./it {mode} 0'"));
-    let said = folder.run(&format!("{RUN} {} --out out", solvers.join(" "))).exits(0);
-    said.says("its answer under valgrind is wrong").says("no instruction count for threads");
-    assert_eq!(columns(&folder.rows(), "verdict instructions"), ["confirmed "; 3]);
-    assert!(row_of(&folder, "out", "threads")["note"].contains("it uses threads"));
-    assert!(row_of(&folder, "out", "clock")["note"].contains("it goes by the clock"));
-    folder.run("explain out --case board --solver threads").exits(2).says("cannot repeat");
+    if folder.shell("cc -O1 -pthread -static -s it.c -o stripped").code != Some(0) {
+        return eprintln!("skipped: there is no static C library");
+    }
+    let solvers = "--external 'one=./stripped plain 0' --external 'two=./stripped forks 0'";
+    folder.run(&format!("{RUN} {solvers} --out out")).exits(0).says("sees no `fork` symbol");
+    assert!(count_of(&folder, "out", "one") > 3_000_000);
+    assert_eq!(row_of(&folder, "out", "two")["instructions"], "");
 }
 
 #[test]
-fn the_cache_is_used_until_a_file_that_the_solver_reads_changes() {
+fn a_count_that_does_not_repeat_or_has_a_wrong_answer_is_left_out() {
     let Some(folder) = with_valgrind() else { return };
-    let script =
-        "[ -z \"$LD_PRELOAD\" ] || mkdir counted; read steps < steps; exec ./it plain $steps";
-    folder.write("it.sh", script);
-    let count = |run: &str| {
-        folder.run(&format!("{RUN} --external 'it=sh it.sh' --out {run}")).exits(0);
-        (count_of(&folder, run, "it"), std::fs::remove_dir(folder.path("counted")).is_ok())
+    let solvers = "--external 'varies=./it varies 0' --external 'lies=./it lies 0'";
+    let said = folder.run(&format!("{RUN} {solvers} --out out")).exits(0);
+    said.says("its answer under valgrind is wrong").says("no instruction count for varies");
+    assert_eq!(columns(&folder.rows(), "verdict instructions"), ["confirmed "; 2]);
+    folder.run("explain out --case board --solver varies").exits(2).says("does not repeat");
+}
+
+#[test]
+fn a_count_that_varies_on_one_case_is_not_believed_on_another() {
+    let Some(folder) = with_valgrind() else { return };
+    folder.write("1.in", "1\n");
+    folder.write("2.in", "2\n");
+    let task = "--input 1.in --input 2.in --reference 'echo 4 2 2 DPPG' --rounds 1 --count";
+    folder.run(&format!("run {task} --external 'it=./it varies 0' --out out")).exits(0);
+    assert_eq!(columns(&folder.rows(), "verdict instructions"), ["confirmed "; 2]);
+}
+
+#[test]
+fn threads_are_counted_if_their_count_repeats() {
+    let Some(folder) = with_valgrind() else { return };
+    folder.run(&format!("{RUN} --external 'it=./it threads 1000000' --out out")).exits(0);
+    assert!(count_of(&folder, "out", "it") > 6_000_000);
+}
+
+#[test]
+fn a_count_follows_what_the_program_reads_but_not_the_size_of_the_environment() {
+    let Some(folder) = with_valgrind() else { return };
+    folder.write("it.sh", "cd sub && read steps < steps && exec ../it plain $steps");
+    let count = |variables: &str, run: &str| {
+        let line = format!("{variables} \"$G\" {RUN} --external 'it=sh it.sh' --out {run}");
+        folder.shell(&line).exits(0);
+        count_of(&folder, run, "it")
     };
-    folder.write("steps", "0\n");
-    let (first, was_counted) = count("first");
-    assert!(was_counted);
-    assert_eq!(count("again"), (first, false));
-    folder.write("steps", "100000\n");
-    let (changed, was_counted) = count("changed");
-    assert!(was_counted && changed > first + 300_000);
+    folder.shell("mkdir sub; echo 0 > sub/steps").exits(0);
+    let first = count("", "first");
+    // Left in, a hundred variables would add over 100,000 instructions.
+    let many = String::from_iter((0..100).map(|number| format!("SETTING_{number}=value ")));
+    assert!(count(&many, "crowded").abs_diff(first) < 40_000);
+    folder.write("sub/steps", "100000\n");
+    assert!(count("STEPS=100000", "changed") > first + 700_000);
+}
+
+#[test]
+fn a_profile_of_format_1_is_explained() {
+    let run = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1/counted-run");
+    let said = Folder::new().run(&format!("explain '{run}' --case board")).exits(0);
+    said.says("7,244,655 instructions against 6,044,655").says("guilty");
 }
 
 #[test]

@@ -57,7 +57,7 @@ pub struct Meter<'s, 'a> {
     pub solver: Solver,
     pub metric: Metric,
     /// If the metric is instructions.
-    pub counter: Option<Counter<'a>>,
+    pub counter: Option<Counter>,
 }
 
 impl<'a> Meter<'_, 'a> {
@@ -106,7 +106,7 @@ impl<'a> Meter<'_, 'a> {
             if let Some(counter) = &self.counter {
                 let count = counter.count(&self.solver, &mut trial.judge, executor);
                 let context = || format!("cannot count `{}`", self.solver.name);
-                measured.costed.cost = count.with_context(context)?.profile.total();
+                measured.costed.cost = count.with_context(context)?.total();
             }
         }
         Ok(Measurement::Cost(measured.into()))

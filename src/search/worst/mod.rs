@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
         if solver.command().is_none() && matches!(metric, Metric::Wall | Metric::Cpu) {
             solver.scope = Scope::Solve;
         }
-        let counter = (metric == Metric::Instructions).then(|| Counter::new(self.interrupt));
+        let counter = (metric == Metric::Instructions).then(Counter::new);
         let meter = Meter { search: self, solver, metric, counter: counter.transpose()? };
         let mut climb = Climb {
             meter: &meter,
