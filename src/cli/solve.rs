@@ -130,7 +130,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     print(&solution.answer)?;
     if let Some((path, png)) = picture {
         let drawing = input.picture(&solution.answer).context("this task has no pictures")?;
-        files::replace(path, if png { drawing.to_png()? } else { drawing.to_svg().into() })?;
+        files::write_own(path, if png { drawing.to_png()? } else { drawing.to_svg().into() })?;
     }
     if proved {
         return Ok(Exit::Success);

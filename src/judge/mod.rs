@@ -260,7 +260,6 @@ impl<'a> Judge<'a> {
         let picture = answered.then(|| self.instance.picture(&execution.answer)).flatten();
         let picture = picture.map(|picture| picture.to_png()).transpose()?;
         let stderr = Some(execution.stderr_tail.as_bytes()).filter(|tail| !tail.is_empty());
-        files::create_folder(folder)?;
         for (name, content) in [
             (input_name, Some(&*self.instance.text())),
             ("answer.out", Some(&execution.answer[..])),
@@ -270,9 +269,9 @@ impl<'a> Judge<'a> {
             (FAILURE_PICTURE, picture.as_deref()),
         ] {
             match content {
-                Some(content) => files::replace(&folder.join(name), content)?,
+                Some(content) => files::write_own(&folder.join(name), content)?,
                 // One left from an earlier input would mislead.
-                None => drop(std::fs::remove_file(folder.join(name))),
+                None => files::remove_own(&folder.join(name))?,
             }
         }
         Ok(())

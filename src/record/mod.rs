@@ -11,12 +11,7 @@ mod status;
 mod summary;
 mod table;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
 
 pub use amend::{AwaitedFailure, amended, broken_expectations, read_amendments};
 pub use import::{Run, decode_stored, read_calibration};
@@ -32,6 +27,8 @@ pub use status::RunStatus;
 pub use summary::{State, Summary, group, summarise, write_summary};
 pub use table::{CALIBRATION_COLUMNS, COLUMNS, csv_line, read_rows, write_rows};
 
+pub use crate::files::{hash_files, sha256};
+
 pub const TIMINGS: &str = "timings.csv";
 pub const SUMMARY: &str = "summary.csv";
 pub const RUN_JSON: &str = "run.json";
@@ -40,6 +37,10 @@ pub const CALIBRATION: &str = "calibration.csv";
 pub const AMENDMENTS: &str = "amendments.csv";
 pub const FAILURES: &str = "failures";
 pub const PROFILES: &str = "profiles";
+pub const REPORT: &str = "report";
+/// All that a run writes into its folder.
+pub const RUN_FILES: [&str; 8] =
+    [RUN_JSON, TIMINGS, SUMMARY, CALIBRATION, AMENDMENTS, FAILURES, PROFILES, REPORT];
 /// In a failure's folder, for a puzzle that can be drawn.
 pub const FAILURE_PICTURE: &str = "picture.png";
 
@@ -69,29 +70,7 @@ pub fn file_name(name: &str) -> String {
     }
     let keep = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
     let stem: String = name.chars().take(LONGEST).map(keep).collect();
-    format!("{stem}~{}", hex(&Sha256::digest(name)[..4]))
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-/// One hash of the contents of `paths`.
-pub fn hash_files(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<String> {
-    let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
-    for path in paths {
-        let context = || format!("cannot read {}", path.as_ref().display());
-        let mut file = File::open(&path).with_context(context)?;
-        while let count @ 1.. = file.read(&mut buffer).with_context(context)? {
-            hash.update(&buffer[..count]);
-        }
-    }
-    Ok(hex(&hash.finalize()))
-}
-
-/// Lower-case hexadecimal, as hashes are stored.
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    format!("{stem}~{}", &sha256(name.as_bytes())[..8])
 }
 
 /// A full hash cut to twelve digits; any other text as it is.

@@ -41,6 +41,7 @@ use plots::{Figure, Palette, PlotOptions};
 use ranking::Ranking;
 
 const PAGE: &str = "index.html";
+const UNSIGNED_PAGE: &str = r#"<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">"#;
 /// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
 const PNG_SCALE: f32 = 2.0;
 
@@ -86,19 +87,35 @@ pub fn write(runs: &[Run], out: &Path, options: &ReportOptions) -> Result<PathBu
     let sections = PlotKind::VARIANTS.par_iter().map(|&kind| plots::draw(kind, &report, &as_usual));
     let sections: Vec<_> = sections.collect();
     let figures: Vec<&Figure> = sections.iter().flat_map(|plots| &plots.figures).collect();
-    files::create_folder(out)?;
+    let path = out.join(PAGE);
+    let earlier_plots = earlier_plots(out)?;
     let (saved, page) = rayon::join(|| save(&figures, out), || page::render(&report, &sections));
     saved?;
-    let path = out.join(PAGE);
-    let previous = std::fs::read_to_string(&path).unwrap_or_default();
-    files::replace(&path, &page)?;
+    files::write_own(&path, &page)?;
 
     // A plot that is left over from an earlier report would pass for part of this one.
     let current: HashSet<&str> = page::linked_files(&page).collect();
-    for stale in page::linked_files(&previous).filter(|file| !current.contains(file)) {
-        let _ = std::fs::remove_file(out.join(stale));
+    for stale in earlier_plots.iter().filter(|file| !current.contains(file.as_str())) {
+        files::remove_own(&out.join(stale))?;
     }
     Ok(path)
+}
+
+/// The plots that the page in `out` links to. An error if that page is not gridbench's.
+fn earlier_plots(out: &Path) -> Result<Vec<String>> {
+    let path = out.join(PAGE);
+    let page = std::fs::read_to_string(&path).unwrap_or_default();
+    let plots = Vec::from_iter(page::linked_files(&page).map(String::from));
+    // A report that was stored before files had a signature is known by its page.
+    if page.starts_with(UNSIGNED_PAGE) && page.contains(" · gridbench · ") {
+        let own = files::OwnFiles::read(out);
+        let paths = plots.iter().map(|plot| out.join(plot)).chain([path.clone()]);
+        for path in paths.filter(|path| path.is_file()) {
+            own.record(&path, &files::hash_files([&path])?)?;
+        }
+    }
+    files::ensure_own(&path)?;
+    Ok(plots)
 }
 
 /// Without a `metric`, pairs go by that of the run's own gate.
@@ -130,8 +147,8 @@ fn save(figures: &[&Figure], out: &Path) -> Result<()> {
     // Each thread holds a whole bitmap, so their number is bounded whatever the machine.
     const MOST_THREADS: usize = 4;
     let save = |Figure { stem, wide, .. }: &Figure| {
-        files::replace(&out.join(format!("{stem}.svg")), wide.to_svg())?;
-        files::replace(&out.join(format!("{stem}.png")), wide.to_png(PNG_SCALE)?)
+        files::write_own(&out.join(format!("{stem}.svg")), wide.to_svg())?;
+        files::write_own(&out.join(format!("{stem}.png")), wide.to_png(PNG_SCALE)?)
     };
     let shares = figures.par_chunks(figures.len().div_ceil(MOST_THREADS).max(1));
     shares.try_for_each(|share| share.iter().copied().try_for_each(save))

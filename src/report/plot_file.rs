@@ -93,10 +93,10 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
         bail!("cannot draw `{kind}`: {}", plots.obstacles.join("; "));
     };
     if extension == "svg" {
-        files::replace(out, drawing.to_svg())?;
+        files::write_own(out, drawing.to_svg())?;
     } else {
         let scale = if drawing.height > TALLEST_SHARP { 1.0 } else { PNG_SCALE };
-        files::replace(out, drawing.to_png(scale)?)?;
+        files::write_own(out, drawing.to_png(scale)?)?;
     }
     let omitted = plots.obstacles.iter().map(|obstacle| format!("No plot for {obstacle}."));
     Ok(plots.notes.into_iter().chain(omitted).collect())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use super::store::LOCK;
+use super::store::lock_folder;
 use crate::files;
 use crate::progress::Progress;
 use crate::record::{
@@ -22,11 +22,10 @@ pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<
     let folders = Vec::from_iter(runs.iter().map(|run| run.path.clone()));
     let (info, rows, calibration) = record::join(runs)?;
 
-    let lock = files::lock_folder(out, LOCK, "another run", progress)?;
+    let lock = lock_folder(out, progress)?;
     let (run_json, unfinished) = (out.join(RUN_JSON), RunInfo { complete: false, ..info.clone() });
-    let is_vacant = !run_json.exists() && !out.join(TIMINGS).exists();
     ensure!(
-        is_vacant || RunInfo::read(&run_json).is_ok_and(|stored| stored == unfinished),
+        !run_json.exists() || RunInfo::read(&run_json).is_ok_and(|stored| stored == unfinished),
         "{} already holds a run, and a run is never overwritten",
         out.display()
     );

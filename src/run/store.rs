@@ -13,10 +13,15 @@ use crate::exec::lock;
 use crate::files;
 use crate::progress::Progress;
 use crate::record::{self, AMENDMENTS, CALIBRATION, CALIBRATION_COLUMNS, COLUMNS};
-use crate::record::{RUN_JSON, Row, RunInfo, TIMINGS, csv_line, read_rows};
+use crate::record::{RUN_FILES, RUN_JSON, Row, RunInfo, TIMINGS, csv_line, read_rows};
 
-/// The file by which a run or a merge holds its folder.
-pub const LOCK: &str = ".lock";
+/// Locks the folder of a run. Unless it holds a run already, nothing in it may be in the way.
+pub fn lock_folder(folder: &Path, progress: &dyn Progress) -> Result<File> {
+    if !folder.join(RUN_JSON).exists() {
+        files::ensure_unused(folder, RUN_FILES)?;
+    }
+    files::lock_folder(folder, ".lock", "another run", progress)
+}
 
 pub struct Store {
     pub folder: PathBuf,
@@ -58,10 +63,10 @@ impl Store {
         resume: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let folder_lock = files::lock_folder(folder, LOCK, "another run", progress)?;
+        let folder_lock = lock_folder(folder, progress)?;
         let (run_json, timings) = (folder.join(RUN_JSON), folder.join(TIMINGS));
         let mut rows = Vec::new();
-        if run_json.exists() || timings.exists() {
+        if run_json.exists() {
             let shown = folder.display();
             ensure!(
                 resume,

@@ -1,39 +1,28 @@
 //! A suite's inputs as files, with a manifest.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::{Case, Source, Suite};
 use crate::exec::{Cancel, Launcher};
-use crate::files;
+use crate::files::{self, OwnFiles, sha256};
 use crate::progress::Progress;
-use crate::record::{csv_line, file_name, hash_files, sha256};
+use crate::record::{csv_line, file_name};
 
 pub const MANIFEST: &str = "manifest.csv";
 const COLUMNS: [&str; 9] =
     ["puzzle", "family", "case", "size", "seed", "input_sha256", "file", "bytes", "optimum"];
-/// Stands in for the manifest while files are being replaced, so that the next attempt knows which
-/// files are ours.
-const UNFINISHED: &str = ".unfinished.csv";
-
-#[derive(Deserialize)]
-struct Listing {
-    file: String,
-    /// Empty for a file that was about to be written.
-    input_sha256: String,
-}
 
 fn file_of(case: &Case) -> String {
     format!("{}/{}.in", file_name(case.puzzle()), file_name(&case.name))
 }
 
 /// Writes each case to `out/PUZZLE/CASE.in` on the current rayon pool, then the manifest. If the
-/// suite `is_whole`, it also removes the inputs that an earlier one left in `out`.
+/// suite `is_whole`, it also removes the inputs that gridbench wrote there for an earlier suite.
 pub fn write(
     suite: &Suite,
     is_whole: bool,
@@ -42,76 +31,55 @@ pub fn write(
     progress: &dyn Progress,
 ) -> Result<()> {
     files::create_folder(out)?;
-    let mut earlier = listed_in(out);
-    earlier.extend(suite.cases.iter().map(|case| (file_of(case), String::new())));
-    files::replace_with(&out.join(UNFINISHED), |file| {
-        file.write_all(&csv_line(["file", "input_sha256"])?)?;
-        earlier.iter().try_for_each(|(name, hash)| Ok(file.write_all(&csv_line([name, hash])?)?))
-    })?;
-    files::remove(&out.join(MANIFEST))?;
-
+    remove_manifest(out)?;
     progress.begin(suite.cases.len() as u64, 0);
-    let write_one = |launcher: &mut Launcher, case| {
+    let own = OwnFiles::read(out);
+    let write_one = |launcher: &mut Launcher, case: &Case| {
         cancel.check()?;
-        write_case(case, out, launcher).inspect(|_| progress.step(&case.name))
+        let instance = case.instance(launcher)?;
+        let (text, file) = (instance.text(), file_of(case));
+        own.write(&out.join(&file), &text)?;
+        progress.step(&case.name);
+        csv_line([
+            case.puzzle(),
+            &case.family,
+            &case.name,
+            &case.size.to_string(),
+            &case.seed().map(|seed| seed.to_string()).unwrap_or_default(),
+            &sha256(&text),
+            &file,
+            &text.len().to_string(),
+            &instance.planted_optimum().map(|optimum| optimum.to_string()).unwrap_or_default(),
+        ])
     };
-    let lines: Vec<Vec<u8>> = suite
-        .cases
-        .par_iter()
-        .map_init(|| Launcher::new(cancel), write_one)
-        .collect::<Result<_>>()?;
-    if is_whole {
-        remove_stale(earlier, &suite.cases, out)?;
-    }
-    files::replace(&out.join(MANIFEST), [csv_line(COLUMNS)?, lines.concat()].concat())?;
-    files::remove(&out.join(UNFINISHED))
-}
+    let lines = suite.cases.par_iter().map_init(|| Launcher::new(cancel), write_one);
+    let lines = lines.collect::<Result<Vec<_>>>()?.concat();
 
-/// Writes the input, and returns its line of the manifest.
-fn write_case(case: &Case, out: &Path, launcher: &mut Launcher) -> Result<Vec<u8>> {
-    let instance = case.instance(launcher)?;
-    let (text, file) = (instance.text(), file_of(case));
-    files::create_folder(&out.join(file_name(case.puzzle())))?;
-    files::replace(&out.join(&file), &text)?;
-    csv_line([
-        case.puzzle(),
-        &case.family,
-        &case.name,
-        &case.size.to_string(),
-        &case.seed().map(|seed| seed.to_string()).unwrap_or_default(),
-        &sha256(&text),
-        &file,
-        &text.len().to_string(),
-        &instance.planted_optimum().map(|optimum| optimum.to_string()).unwrap_or_default(),
-    ])
-}
-
-/// The hashes of the inputs that earlier attempts wrote into `out`, by file.
-fn listed_in(out: &Path) -> BTreeMap<String, String> {
-    let lists = [MANIFEST, UNFINISHED].map(|name| csv::Reader::from_path(out.join(name)));
-    let listings = lists.into_iter().flatten().flat_map(|list| list.into_deserialize().flatten());
-    let is_inside = |Listing { file, .. }: &Listing| {
-        file.ends_with(".in")
-            && Path::new(file).components().all(|part| matches!(part, Component::Normal(_)))
-    };
-    listings.filter(is_inside).map(|listing| (listing.file, listing.input_sha256)).collect()
-}
-
-/// Spares a file that the user has edited since, or that one of `cases` is read from.
-fn remove_stale(mut earlier: BTreeMap<String, String>, cases: &[Case], out: &Path) -> Result<()> {
-    let mut sources = HashSet::new();
-    for case in cases {
-        earlier.remove(&file_of(case));
+    let mut in_use = HashSet::new();
+    for case in &suite.cases {
+        in_use.insert(fs::canonicalize(out.join(file_of(case)))?);
         if let Source::File { input, .. } = &case.source {
-            sources.insert(fs::canonicalize(&input.path)?);
+            in_use.insert(fs::canonicalize(&input.path)?);
         }
     }
-    for (file, hash) in earlier {
-        let path = out.join(file);
-        let is_edited = !hash.is_empty() && hash_files([&path]).is_ok_and(|now| now != hash);
-        if !is_edited && !fs::canonicalize(&path).is_ok_and(|path| sources.contains(&path)) {
-            files::remove(&path)?;
+    let is_in_use = |path: &Path| path.canonicalize().is_ok_and(|path| in_use.contains(&path));
+    OwnFiles::read(out).retain(|path| !is_whole || is_in_use(path))?;
+    files::replace(&out.join(MANIFEST), [csv_line(COLUMNS)?, lines].concat())
+}
+
+/// Removes an earlier manifest, which would be false from the first new input on. The inputs that
+/// it lists with a seed were generated, so they count as gridbench's own even if no other list says so.
+fn remove_manifest(out: &Path) -> Result<()> {
+    let (path, own) = (out.join(MANIFEST), OwnFiles::read(out));
+    let manifest = fs::read(&path).unwrap_or_default();
+    if !manifest.starts_with(COLUMNS.join(",").as_bytes()) {
+        return files::ensure_unused(out, [MANIFEST]);
+    }
+    for row in csv::Reader::from_reader(&manifest[..]).into_records().flatten() {
+        let (seed, hash, file) = (&row[4], &row[5], &row[6]);
+        if !seed.is_empty() {
+            own.record(&out.join(file), hash)?;
         }
     }
-    Ok(())
+    files::remove(&path)
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Case, CaseSettings, Source};
 use crate::exec::CommandLine;
-use crate::record::{hex, sha256};
+use crate::files::{hex, sha256};
 use crate::solver::{Program, Solver};
 use crate::task::{Checker, CheckerStyle, Comparison, Generator, Judging, ParamValue, Variant};
 

@@ -7,6 +7,7 @@ mod datasets;
 mod files;
 mod folders;
 mod machine;
+mod own_files;
 mod own_programs;
 mod packages;
 mod processes;

@@ -117,7 +117,7 @@ fn a_stopped_merge_is_repeated_and_out_may_be_the_working_folder_or_a_link() {
 #[test]
 fn generate_leaves_no_false_manifest_and_no_stale_input() {
     let folder = echo_task("");
-    let inputs = || folder.shell("cd d && find . -type f | sort | xargs").stdout;
+    let inputs = || folder.shell("cd d && find . -type f ! -name '.*' | sort | xargs").stdout;
     folder.run("generate t.toml --out d").exits(0);
     folder.write("d/t/mine.in", "my own");
     folder.write("d/t/generated-n4-s1.in", "edited");

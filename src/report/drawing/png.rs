@@ -62,6 +62,7 @@ fn encode(opaque: &Pixmap) -> Result<Vec<u8>> {
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::NoFilter);
+    encoder.add_text_chunk("Comment".into(), crate::files::SIGNATURE.into())?;
     encoder.write_header()?.write_image_data(Vec::from_iter(rgb).as_flattened())?;
     Ok(file)
 }

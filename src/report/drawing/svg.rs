@@ -5,13 +5,15 @@ use std::fmt::{self, Display, Formatter};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Anchor, Colour, DASH_GAP, Drawing, Paint, Shape};
+use crate::files::SIGNATURE;
 use crate::text::printable;
 
 impl Drawing {
     pub fn to_svg(&self) -> String {
         let (width, height) = (self.width.ceil(), self.height.ceil());
         let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" data-{SIGNATURE}=\"\" \
+             width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\" role=\"img\" xml:space=\"preserve\" fill=\"none\" \
              font-family=\"'DejaVu Sans',Verdana,sans-serif\" stroke-linecap=\"round\" \
              stroke-linejoin=\"round\"><title>{}</title>\n\

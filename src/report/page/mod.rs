@@ -58,7 +58,7 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
     });
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang="en" class=(crate::files::SIGNATURE) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
