@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::progress::ProgressLine;
 use super::select::{self, KEPT};
 use super::{Exit, print, shown};
-use crate::search::{self, Counterexample, Reduction, SearchOptions, Shrunk, Target};
+use crate::search::{self, Counterexample, Ending, SearchOptions, Shrunk, Target};
 use crate::suite::Options;
 use crate::task::Registry;
 use crate::text::printable;
@@ -46,7 +46,7 @@ pub struct SearchFlags {
 pub struct Presenter {
     pub target: Target,
     out: PathBuf,
-    /// Where to keep a find, if that was asked for.
+    /// Where to keep the input, if that was asked for.
     kept: Option<PathBuf>,
 }
 
@@ -69,31 +69,34 @@ impl SearchFlags {
 impl Presenter {
     /// `when` says how long it took to find, as in `after 7 inputs`.
     pub fn failure(&self, found: Shrunk, when: &str) -> Result<Exit> {
-        let Shrunk { smallest, origin, change, uncut, stopped_early, saved } = found;
+        let Shrunk { smallest, origin, first_bytes, uncut, ending, saved } = found;
         let mut text = format!("{}\n\n", printable(&smallest.headline()));
         text += &show_input(&smallest.text());
         text += &printable(&format!("Found {when}, on {origin}."));
-        text += &match change {
-            Some(Reduction::Size { from, to }) if to < from => format!(" Shrunk to size {to}."),
-            Some(Reduction::Bytes { from, to }) if to < from => {
-                let [from, to] = [from, to].map(|bytes| units::bytes(bytes as f64));
-                format!(" Shrunk from {from} to {to}.")
+        let [from, to] = [first_bytes, smallest.text().len()];
+        if to < from {
+            let [from, to] = [from, to].map(|bytes| units::bytes(bytes as f64));
+            text += &format!(" Shrunk from {from} to {to}.");
+        }
+        text += match ending {
+            Ending::Complete if to < from => "\n",
+            Ending::Complete => " No smaller failing input was found.\n",
+            Ending::CutShort => " Shrinking was cut short.\n",
+            Ending::NotRepeated => {
+                "\nThe solver passed this input when it was run again alone. Either it fails only \
+                 now and then,\nor its copies share a file; --jobs 1 rules that out.\n"
             }
-            Some(_) => " The input shown is a changed one, but no smaller.".into(),
-            None => " No smaller failing input was found.".into(),
         };
-        text += if stopped_early { " Shrinking was cut short.\n" } else { "\n" };
         if let Some((path, uncut)) = uncut {
             text += &format!(
-                "\nWithout a validator, the cuts may have broken a rule of the task. They kept its \
-                 counts in step\nas far as the format could be guessed, and the reference accepts \
-                 the result.\nThe input before the cuts fails too, and is saved as {}:\n\n{}",
+                "\nWithout a validator, shrinking may have broken a rule of the task.\nThe \
+                 unedited input fails too, and is saved as {}:\n\n{}",
                 shown(&path),
                 show_input(&uncut)
             );
         }
         print(text)?;
-        // A find that cannot be saved has been shown by now.
+        // The input is printed first, in case it could not be saved.
         saved?;
         let path = self.out.join(Counterexample::FILE);
         print(format!("Saved as {}, with both answers beside it. ", shown(&path)))?;
@@ -101,7 +104,7 @@ impl Presenter {
         Ok(Exit::Fault)
     }
 
-    /// Prints the command that repeats a find, and keeps its input if that was asked for.
+    /// Prints the command that runs the input again, and keeps the input if that was asked for.
     pub fn finish(&self, arguments: Vec<String>, input: &[u8]) -> Result<()> {
         let arguments = shlex::try_join(arguments.iter().map(String::as_str))?;
         print(format!("To repeat it:\n\n  gridbench {}\n", printable(&arguments)))?;

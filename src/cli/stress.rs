@@ -1,4 +1,4 @@
-//! `stress`: hunt for a failing input, and shrink it.
+//! `stress`: search for a failing input, and shrink it.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use super::search::SearchFlags;
 use super::{Exit, print};
 use crate::exec::Cancel;
 use crate::search::Search;
-use crate::search::stress::{Coverage, HuntResult};
+use crate::search::stress::{Coverage, StressResult};
 use crate::task::Registry;
 use crate::text::printable;
 use crate::units;
@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     let (presenter, options) = args.flags.load(registry, args.out, args.max_size)?;
     let (interrupt, progress) = (Cancel::on_interrupt()?, ProgressLine::new());
-    let HuntResult { coverage, time, notes, found } =
+    let StressResult { coverage, time, notes, found } =
         Search::new(&presenter.target, options, &interrupt, &progress)?.stress()?;
     progress.clear();
 
@@ -54,7 +54,7 @@ fn describe(coverage: &Coverage, time: Duration) -> String {
     if coverage.inputs == 0 {
         return format!("Nothing was judged in {time}; give a larger --budget.\n");
     }
-    let distinct = units::count(coverage.distinct(), "distinct input");
+    let distinct = units::count(coverage.hashes.len(), "distinct input");
     let size = coverage.largest_size.map(|size| format!("size {size} and ")).unwrap_or_default();
     let bytes = units::bytes(coverage.most_bytes as f64);
     let mut text = format!(

@@ -11,7 +11,7 @@ use crate::exec::Cancel;
 use crate::record::Metric;
 use crate::report::least_measurable;
 use crate::search::Search;
-use crate::search::worst::{Cost, Costliest, WorstResult};
+use crate::search::worst::{Costliest, Measured, WorstResult};
 use crate::task::Registry;
 use crate::text::printable;
 use crate::units;
@@ -53,7 +53,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
             if args.metric != Metric::default() {
                 arguments.extend(["--metric".into(), args.metric.to_string()]);
             }
-            presenter.finish(arguments, &found.text)?;
+            presenter.finish(arguments, &found.record.costed.text)?;
             Exit::Success
         }
     };
@@ -62,44 +62,37 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
 }
 
 fn describe(found: &Costliest, metric: Metric) -> String {
-    let Costliest { solver, origin, found_at, inputs, .. } = found;
-    let mut lines = Vec::new();
-    let headline = match &found.cost {
-        Cost::Measured(cost) => format!("{metric} {}", metric.show(*cost as f64)),
-        Cost::OverLimit(limit) => format!("{limit}, which no input can beat"),
+    let Costliest { solver, record, found_at, inputs, .. } = found;
+    let Measured { costed, limit, validated, confirmed, .. } = record;
+    let (cost, mut lines) = (costed.cost as f64, Vec::new());
+    let headline = match limit {
+        Some(limit) => format!("{limit}, so the search stopped"),
+        None => format!("{metric} {}", metric.show(cost)),
     };
     if let Some((start, start_cost)) = &found.best_start {
         let shown = metric.show(*start_cost as f64);
-        lines.push(match found.cost {
-            Cost::Measured(cost) => {
-                let ratio = units::ratio(cost.max(1) as f64 / (*start_cost).max(1) as f64);
-                format!("That is {ratio} the best family's {shown} ({start}).")
-            }
-            Cost::OverLimit(_) => {
-                format!("The best family before it had {metric} {shown} ({start}).")
-            }
+        let ratio = units::ratio(cost.max(1.0) / (*start_cost).max(1) as f64);
+        lines.push(match limit {
+            Some(_) => format!("The best family before it had {metric} {shown} ({start})."),
+            None => format!("That is {ratio} the best family's {shown} ({start})."),
         });
     }
-    if let Cost::Measured(cost) = found.cost
-        && (cost as f64) < least_measurable(metric, solver.scope)
-    {
+    if cost < least_measurable(metric, solver.scope) {
         lines.push("A time this short is mostly noise; raise --size, or search by a count.".into());
     }
-    lines.push(format!("It was input {found_at} of {inputs}: {origin}."));
-    if let Cost::Measured(_) = found.cost {
-        lines.push(if found.confirmed {
-            "Its answer is confirmed.".into()
-        } else {
-            "Its answer could be neither confirmed nor refuted.".into()
-        });
+    lines.push(format!("It was input {found_at} of {inputs}: {}.", costed.input.origin));
+    if limit.is_none() {
+        let verdict =
+            if *confirmed { "is confirmed" } else { "could be neither confirmed nor refuted" };
+        lines.push(format!("Its answer {verdict}."));
     }
-    if found.only_generated {
+    if !validated {
         lines.push("Without a validator no input was changed; only seeds were searched.".into());
     }
     format!(
         "{}\n\n{}{}Saved as {}. ",
         printable(&format!("{}: {headline}", solver.name)),
-        show_input(&found.text),
+        show_input(&costed.text),
         String::from_iter(lines.iter().map(|line| printable(line) + "\n")),
         shown(&found.path)
     )

@@ -1,12 +1,22 @@
 //! Where a search gets its inputs from.
 
+use std::hash::BuildHasher;
+
 use anyhow::Result;
+use foldhash::quality::FixedState;
 
 use super::Target;
 use crate::exec::Launcher;
 use crate::record::Name;
 use crate::suite::Source;
 use crate::task::{Instance, Params, Rng, Task, Variant};
+
+/// Up to this size even brute force is instant.
+pub const TINY: usize = 5;
+
+pub fn hash(text: &[u8]) -> u64 {
+    FixedState::default().hash_one(text)
+}
 
 /// An input that may not have been made yet.
 #[derive(Clone)]
@@ -15,7 +25,7 @@ pub struct Input {
     /// As a recipe's expectations name it.
     pub family: Name,
     pub size: usize,
-    /// False if `size` says nothing: the generator takes none, or it only counts a file's bytes.
+    /// Whether `size` was given to a generator.
     pub has_size: bool,
     /// Where it comes from, for people.
     pub origin: String,
@@ -27,8 +37,16 @@ impl Input {
     }
 
     /// An input that was made from this one.
-    pub fn with_text(&self, text: &[u8], size: usize) -> Self {
-        Self { source: Source::Text(text.into()), size, ..self.clone() }
+    pub fn with_text(&self, text: &[u8]) -> Self {
+        Self { source: Source::Text(text.into()), ..self.clone() }
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self.source, Source::Generated { .. })
+    }
+
+    pub fn is_tiny(&self) -> bool {
+        self.has_size && self.size <= TINY
     }
 }
 
@@ -90,7 +108,7 @@ impl Inputs {
             source: case.source.clone(),
             family: case.family.clone(),
             size: case.size,
-            has_size: info.known_format,
+            has_size: false,
             origin: format!("the input {}", case.name),
         });
         Self { given: given.collect(), generators, max_size }

@@ -1,9 +1,10 @@
 //! Searching for inputs: `stress` for one that makes a solver fail, `worst` for one that makes it
 //! slow.
 
+mod editor;
 mod format;
 mod inputs;
-mod queue;
+mod jobs;
 mod shrink;
 pub mod stress;
 mod target;
@@ -11,24 +12,20 @@ mod trial;
 pub mod worst;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use inputs::Inputs;
-pub use shrink::{Reduction, Shrunk};
+pub use shrink::{Ending, Shrunk};
 pub use target::Target;
 pub use trial::Counterexample;
 
-use crate::exec::{Cancel, Cancelled, JobPool};
+use crate::exec::{Cancel, JobPool};
 use crate::files;
 use crate::progress::Progress;
 use crate::record::sha256;
 use crate::suite::{self, kept_folder};
 use crate::task::Task;
-
-/// How often a failure is tried alone before it counts as one that does not repeat.
-const RETRIES: usize = 3;
 
 pub struct SearchOptions {
     /// The folder for what is found.
@@ -44,8 +41,7 @@ pub struct Search<'a> {
     target: &'a Target,
     options: SearchOptions,
     inputs: Inputs,
-    /// Falls to 1 if jobs turn out to disturb each other.
-    jobs: AtomicUsize,
+    jobs: usize,
     start: Instant,
     interrupt: &'a Cancel,
     progress: &'a dyn Progress,
@@ -68,7 +64,7 @@ impl<'a> Search<'a> {
         );
         check_writable(&options.out)?;
         suite::prepare([target.task()], target.solvers(), interrupt, progress)?;
-        let jobs = JobPool::new(options.jobs, target.threads()).jobs.into();
+        let jobs = JobPool::new(options.jobs, target.threads()).jobs;
         Ok(Self { target, options, inputs, jobs, start: Instant::now(), interrupt, progress })
     }
 
@@ -76,43 +72,13 @@ impl<'a> Search<'a> {
         self.target.task()
     }
 
-    fn jobs(&self) -> usize {
-        self.jobs.load(Ordering::Relaxed)
-    }
-
     fn deadline(&self) -> Instant {
         self.start + self.options.budget
     }
 
-    /// Goes on with one job, because `what` did not happen again when it was tried alone.
-    fn stop_running_in_parallel(&self, what: &str) {
-        self.jobs.store(1, Ordering::Relaxed);
-        self.progress.say(&format!(
-            "warning: this happened beside other jobs, but not when it was tried alone:\n  {what}\n\
-             The programs may share a file, so the search goes on as with --jobs 1."
-        ));
-    }
-
-    /// Tries a failure again with nothing else running. None if the other jobs may have caused it.
-    fn confirm(&self, found: Counterexample<'a>) -> Result<Option<Counterexample<'a>>> {
-        for _ in 0..RETRIES {
-            match self.repeat(&found) {
-                Ok(Some(again)) => return Ok(Some(again)),
-                Ok(None) => {}
-                Err(error) if error.is::<Cancelled>() => return Ok(Some(found)),
-                Err(error) => return Err(error),
-            }
-        }
-        if self.jobs() == 1 {
-            self.progress.say(&format!(
-                "warning: `{}` fails only now and then: it passed the same input {RETRIES} more times",
-                found.solver.name
-            ));
-            return Ok(Some(found));
-        }
-        let path = self.save("unrepeated.in", &found.text())?;
-        self.stop_running_in_parallel(&format!("on {}, {}", path.display(), found.headline()));
-        Ok(None)
+    /// A brute-force reference that takes longer than this has failed, whatever its own limit.
+    fn reference_limit(&self) -> Duration {
+        (self.options.budget / 8).max(Duration::from_secs(1))
     }
 
     /// Writes one file into the search's folder.
@@ -133,7 +99,7 @@ pub fn keep(kept: &Path, target: &Target, text: &[u8]) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Fails now if `folder` could not take a find later. It does not create the folder.
+/// Fails now if `folder` could not be written later. It does not create the folder.
 fn check_writable(folder: &Path) -> Result<()> {
     let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
     let test = tempfile::tempfile_in(nearest.unwrap_or(Path::new(".")));

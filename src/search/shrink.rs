@@ -1,329 +1,276 @@
-//! Making a failing input small: first by generating smaller ones of its kind, then by cutting it.
+//! Making a failing input small: first by generating smaller ones, then by editing it.
 
 use std::collections::HashSet;
-use std::hash::BuildHasher;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use foldhash::quality::FixedState;
 use rand::SeedableRng;
 
-use super::format::{Edit, Format, count_tokens};
-use super::inputs::Input;
-use super::queue::Queue;
+use super::editor::{Editor, SAMPLES};
+use super::format::{Edit, count_tokens};
+use super::inputs::{Input, hash};
+use super::trial::Inconsistent;
 use super::{Counterexample, Search};
-use crate::exec::{Cancelled, Executor};
+use crate::exec::{Executor, lock};
 use crate::files;
 use crate::record::State;
 use crate::solver::Solver;
 use crate::suite::Source;
 use crate::task::Rng;
 
-/// Up to this size inputs are cheap, and few of them may fail.
-const SMALL: usize = 20;
-/// How many seeds must pass before a size counts as too small to fail.
+/// A size counts as too small to fail once this many seeds have passed. Up to size `SMALL`, inputs
+/// are cheap and few of them fail, so more seeds are tried.
 const SMALL_SEEDS: usize = 12;
 const LARGE_SEEDS: usize = 3;
-/// How many inputs a format is guessed from.
-const SAMPLES: usize = 12;
-/// While a hang is shrunk, a solver gets this many times its slowest success.
+const SMALL: usize = 20;
+/// While a hang is shrunk, the time limit is this many times the solver's slowest success.
 const HANG_MARGIN: u32 = 4;
 const LEAST_HANG_LIMIT: Duration = Duration::from_millis(100);
-/// The input as it was before cuts that no validator has seen.
 const UNCUT_FILE: &str = "uncut.in";
 
 /// A failure, made as small as it could be.
 pub struct Shrunk<'a> {
     pub smallest: Counterexample<'a>,
-    /// Where the first failing input came from.
+    /// Where the first failing input came from, and its length.
     pub origin: String,
-    /// Of the first failing input and of the smallest, where they differ.
-    pub change: Option<Reduction>,
-    /// The input before it was cut, with its file, if no validator has seen the cuts.
+    pub first_bytes: usize,
+    /// If the task has no validator: the input as it was before any edit, and its file.
     pub uncut: Option<(PathBuf, Vec<u8>)>,
-    /// Whether it stopped with cuts left to try.
-    pub stopped_early: bool,
+    pub ending: Ending,
     /// Whether its files could be written.
     pub saved: Result<()>,
 }
 
-pub enum Reduction {
-    Size {
-        from: usize,
-        to: usize,
-    },
-    /// For a format whose size cannot be read off an input.
-    Bytes {
-        from: usize,
-        to: usize,
-    },
+/// How shrinking ended.
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Complete,
+    /// By the budget, Ctrl-C or an error.
+    CutShort,
+    /// The solver passed the same input when it was run again, so nothing was tried.
+    NotRepeated,
 }
 
-/// One try at shrinking.
-#[derive(Default)]
-struct Steps<'a> {
-    regenerated: Option<Counterexample<'a>>,
-    cut: Option<Counterexample<'a>>,
-    stopped_early: bool,
+/// What one try at shrinking has found.
+struct Smaller<'a> {
+    generated: Option<Counterexample<'a>>,
+    edited: Option<Counterexample<'a>>,
+    ending: Ending,
 }
 
 impl<'a> Search<'a> {
     /// Shrinks `found` and saves it. `slowest` is the longest that a solver has taken to pass.
-    pub(super) fn shrink(&self, found: Counterexample<'a>, slowest: Duration) -> Shrunk<'a> {
+    pub(super) fn shrink(
+        &self,
+        found: Counterexample<'a>,
+        slowest: Duration,
+    ) -> Result<Shrunk<'a>> {
         let (out, uncut_path) = (&self.options.out, self.options.out.join(UNCUT_FILE));
-        // It is saved again below, and an error is told then.
+        // This guards against a kill. It is saved again below, and an error is reported then.
         let _ = found.save(out).and_then(|()| files::remove(&uncut_path));
         self.progress.status("found a failure; shrinking it");
-        let steps = self.shrink_and_confirm(&found, slowest).unwrap_or_else(|error| {
-            self.progress.say(&format!("warning: could not shrink the input: {error:#}"));
-            Steps::default()
-        });
-
-        let (origin, first_size) = (found.trial.input.origin.clone(), found.trial.input.size);
-        let first_text = found.text().into_owned();
-        let generated = steps.regenerated.unwrap_or(found);
-        let needs_uncut = steps.cut.is_some() && !generated.trial.validated;
-        let uncut = needs_uncut.then(|| (uncut_path, generated.text().into_owned()));
-        let smallest = steps.cut.unwrap_or(generated);
-        let text = smallest.text();
-        let change = (text != first_text).then(|| {
-            if self.task().info().known_format {
-                Reduction::Size { from: first_size, to: smallest.trial.input.size }
-            } else {
-                Reduction::Bytes { from: first_text.len(), to: text.len() }
+        let nothing = |ending| Smaller { generated: None, edited: None, ending };
+        let Smaller { generated, edited, ending } = match self.find_smaller(&found, slowest) {
+            Ok(smaller) => smaller.unwrap_or(nothing(Ending::NotRepeated)),
+            Err(error) if error.is::<Inconsistent>() => return Err(error),
+            Err(error) => {
+                self.progress.say(&format!("warning: could not shrink the input: {error:#}"));
+                nothing(Ending::CutShort)
             }
-        });
+        };
+
+        let (origin, first_bytes) = (found.trial.input.origin.clone(), found.text().len());
+        let unedited = generated.unwrap_or(found);
+        let needs_uncut = edited.is_some() && !unedited.trial.validated;
+        let uncut = needs_uncut.then(|| (uncut_path, unedited.text().into_owned()));
+        let smallest = edited.unwrap_or(unedited);
         let saved = smallest
             .save(out)
             .and_then(|()| uncut.iter().try_for_each(|(path, text)| files::replace(path, text)));
-        Shrunk { smallest, origin, change, uncut, stopped_early: steps.stopped_early, saved }
+        Ok(Shrunk { smallest, origin, first_bytes, uncut, ending, saved })
     }
 
-    /// Shrinks on all jobs, and a hang under a short limit. Either can make a solver seem to fail,
-    /// so the result is tried alone under the full limit. If it passes then, shrinks again that way.
-    fn shrink_and_confirm(&self, found: &Counterexample, slowest: Duration) -> Result<Steps<'a>> {
-        let full = found.solver.limits.time;
-        let mut hasty = found.solver.clone();
-        if found.failure.kind == State::Timeout {
-            hasty.limits.time = (slowest * HANG_MARGIN).max(LEAST_HANG_LIMIT).min(full);
-        }
-        let mut steps = self.shrink_once(found, &hasty, self.jobs())?;
-        let is_certain = self.jobs() == 1 && hasty.limits.time == full;
-        let last = steps.cut.as_mut().or(steps.regenerated.as_mut());
-        let Some(last) = last.filter(|_| !is_certain) else { return Ok(steps) };
-        last.solver.limits.time = full;
-        match self.repeat(last) {
-            Ok(Some(again)) if again.failure.kind == found.failure.kind => *last = again,
-            Ok(_) => return self.shrink_once(found, &found.solver, 1),
-            // A wrong answer or a crash stands without that, but not a timeout under a short limit.
-            Err(error) if error.is::<Cancelled>() && hasty.limits.time == full => {}
-            Err(error) => return Err(error),
-        }
-        Ok(steps)
-    }
-
-    fn shrink_once(
+    /// None if the failure does not repeat.
+    ///
+    /// For speed it shrinks on all jobs, and a hang under a short time limit. Either can make an
+    /// input fail by chance, so if the result does not repeat, it starts again without them.
+    fn find_smaller(
         &self,
         found: &Counterexample,
-        solver: &Solver,
-        jobs: usize,
-    ) -> Result<Steps<'a>> {
-        let budget = self.options.budget;
-        let left = budget.mul_f64(0.9).saturating_sub(self.start.elapsed());
-        let allowance = left.max(budget / 4).max(Duration::from_secs(1));
-        let deadline = Instant::now() + allowance;
-        let mut shrinker = Shrinker {
-            search: self,
-            solver,
-            kind: found.failure.kind,
-            jobs,
-            passed: HashSet::new(),
+        slowest: Duration,
+    ) -> Result<Option<Smaller<'a>>> {
+        if !self.fails_again(found, &found.solver)? {
+            return Ok(None);
+        }
+        let (mut hurried, full_limit) = (found.solver.clone(), found.solver.limits.time);
+        if found.failure.kind == State::Timeout {
+            hurried.limits.time = (slowest * HANG_MARGIN).max(LEAST_HANG_LIMIT).min(full_limit);
+        }
+        let mut smaller = Shrinker::new(self, found, &hurried, self.jobs).shrink(found)?;
+        let Some(last) = smaller.edited.as_mut().or(smaller.generated.as_mut()) else {
+            return Ok(Some(smaller));
         };
-
-        // Cuts need some of the time too.
-        let halfway = Some(deadline - allowance / 2);
-        let regenerated = self.with_queue(jobs, halfway, |queue| shrinker.by_size(found, queue))?;
-        let from = regenerated.as_ref().unwrap_or(found);
-        let format = if self.task().info().known_format {
-            None
-        } else {
-            Some(Format::learn(&self.samples(from, jobs, deadline)?))
-        };
-        let (cut, stopped_early) = self.with_queue(jobs, Some(deadline), |queue| {
-            (shrinker.by_cuts(from, format.as_ref(), queue), queue.is_over())
-        })?;
-        Ok(Steps { regenerated, cut, stopped_early })
-    }
-
-    /// The failing input's text, and others of its generator.
-    fn samples(&self, of: &Counterexample, jobs: usize, deadline: Instant) -> Result<Vec<Vec<u8>>> {
-        let mut samples = vec![of.text().into_owned()];
-        let Some(generator) = self.inputs.generator_of(&of.trial.input) else { return Ok(samples) };
-        let mut rng = Rng::seed_from_u64(self.options.seed);
-        self.with_queue(jobs, Some(deadline), |queue| {
-            for size in (generator.min_size..).skip(2).take(SAMPLES) {
-                let input = generator.random_input(size.min(self.inputs.max_size), &mut rng);
-                queue.push(move |executor| input.instance(self.task(), &mut executor.launcher));
-            }
-            while let Some(made) = queue.pop_oldest() {
-                samples.extend(made.map(|instance| instance.text().into_owned()));
-            }
-            samples
-        })
+        // After Ctrl-C nothing can be run, and only a timeout under the short limit proves nothing.
+        let stands = self.interrupt.is_fired() && hurried.limits.time == full_limit;
+        if !stands && !self.fails_again(last, &found.solver)? {
+            return Shrinker::new(self, found, &found.solver, 1).shrink(found).map(Some);
+        }
+        if found.failure.kind == State::Timeout {
+            (last.solver, last.failure.reason) =
+                (found.solver.clone(), found.failure.reason.clone());
+        }
+        Ok(Some(smaller))
     }
 }
 
-struct Shrinker<'w, 'a> {
-    search: &'w Search<'a>,
-    solver: &'w Solver,
-    /// It keeps to one kind of failure, so as not to slide from one bug to another.
+struct Shrinker<'s, 'a> {
+    search: &'s Search<'a>,
+    solver: &'s Solver,
+    /// Only this kind of failure counts, so that shrinking does not move on to another bug.
     kind: State,
     jobs: usize,
-    /// The hashes of the cuts that did not fail.
-    passed: HashSet<u64>,
+    halfway: Instant,
+    deadline: Instant,
+    /// The hashes of the texts that need no other try.
+    tried: Mutex<HashSet<u64>>,
 }
 
-struct Tried<'a> {
-    position: usize,
-    hash: Option<u64>,
-    failure: Option<Counterexample<'a>>,
-}
-
-impl<'w, 'a> Shrinker<'w, 'a> {
-    /// Bisects the generator's size.
-    fn by_size(
-        &mut self,
+impl<'s, 'a> Shrinker<'s, 'a> {
+    fn new(
+        search: &'s Search<'a>,
         found: &Counterexample,
-        queue: &mut Queue<'w, Tried<'a>>,
-    ) -> Option<Counterexample<'a>> {
-        let input = &found.trial.input;
-        let generator = self.search.inputs.generator_of(input).filter(|_| input.has_size)?;
-        let mut rng = Rng::seed_from_u64(self.search.options.seed);
+        solver: &'s Solver,
+        jobs: usize,
+    ) -> Self {
+        let budget = search.options.budget;
+        let left = budget.mul_f64(0.9).saturating_sub(search.start.elapsed());
+        let (now, time) = (Instant::now(), left.max(budget / 4).max(Duration::from_secs(1)));
+        let (kind, halfway, deadline) = (found.failure.kind, now + time / 2, now + time);
+        Self { search, solver, kind, jobs, halfway, deadline, tried: Mutex::default() }
+    }
+
+    fn shrink(&self, found: &Counterexample) -> Result<Smaller<'a>> {
+        let generated = self.bisect_size(found)?;
+        let unedited = generated.as_ref().unwrap_or(found);
+        let editor = Editor::new(self.search.task(), || self.samples(unedited))?;
+        let edits = editor.edits(unedited.trial.validated);
+        let (mut edited, mut stage) = (None, 0);
+        while let Some(&edit) = edits.get(stage) {
+            if self.search.is_over(self.deadline) {
+                return Ok(Smaller { generated, edited, ending: Ending::CutShort });
+            }
+            match self.one_pass(edited.as_ref().unwrap_or(unedited), &editor, edit)? {
+                Some(smaller) => (edited, stage) = (Some(smaller), 0),
+                None => stage += usize::from(!self.search.is_over(self.deadline)),
+            }
+        }
+        Ok(Smaller { generated, edited, ending: Ending::Complete })
+    }
+
+    /// Looks for the least size at which the generator gives a failing input.
+    fn bisect_size(&self, found: &Counterexample) -> Result<Option<Counterexample<'a>>> {
+        let (search, input) = (self.search, &found.trial.input);
+        let generator = search.inputs.generator_of(input).filter(|_| input.has_size);
+        let Some(generator) = generator else { return Ok(None) };
+        let mut rng = Rng::seed_from_u64(search.options.seed);
         let (mut low, mut high, mut best) = (generator.min_size, input.size, None);
-        while low < high && !queue.is_over() {
+        while low < high && !search.is_over(self.halfway) {
             let size = low.midpoint(high);
             let seeds = if size <= SMALL { SMALL_SEEDS } else { LARGE_SEEDS };
-            let others = (0..seeds).map(|_| Some(generator.random_input(size, &mut rng)));
-            let Some((_, smaller)) = self.first_failing(others, queue) else {
+            let inputs = Vec::from_iter((0..seeds).map(|_| generator.random_input(size, &mut rng)));
+            let Some((_, smaller)) =
+                self.first_failing(inputs.into_iter().map(Some), self.halfway)?
+            else {
                 low = size + 1;
                 continue;
             };
             high = size;
             // A generator may ignore its size.
-            let before = count_tokens(&best.as_ref().unwrap_or(found).text());
-            if count_tokens(&smaller.text()) <= before {
+            if count_tokens(&smaller.text()) <= count_tokens(&best.as_ref().unwrap_or(found).text())
+            {
                 best = Some(smaller);
             }
         }
-        best
+        Ok(best)
     }
 
-    /// Takes one cut after another until none fails.
-    fn by_cuts(
-        &mut self,
-        found: &Counterexample,
-        format: Option<&Format>,
-        queue: &mut Queue<'w, Tried<'a>>,
-    ) -> Option<Counterexample<'a>> {
-        let edits = if format.is_some() { Edit::all(found.trial.validated) } else { &[Edit::Cut] };
-        let (mut best, mut stage) = (None, 0);
-        while let Some(&edit) = edits.get(stage).filter(|_| !queue.is_over()) {
-            match self.one_pass(best.as_ref().unwrap_or(found), format, edit, queue) {
-                Some(smaller) => (best, stage) = (Some(smaller), 0),
-                None => stage += 1,
-            }
+    /// The text of the failing input, and of other inputs from its generator.
+    fn samples(&self, found: &Counterexample) -> Result<Vec<Vec<u8>>> {
+        let (search, mut samples) = (self.search, vec![found.text().into_owned()]);
+        if let Some(generator) = search.inputs.generator_of(&found.trial.input) {
+            let mut rng = Rng::seed_from_u64(search.options.seed);
+            let sizes = (generator.min_size..).skip(2).take(SAMPLES);
+            let inputs = sizes
+                .map(|size| generator.random_input(size.min(search.inputs.max_size), &mut rng));
+            let text = |input: Input, executor: &mut Executor| {
+                Some(
+                    input.instance(search.task(), &mut executor.launcher).ok()?.text().into_owned(),
+                )
+            };
+            samples
+                .extend(search.collect_until(self.jobs, self.deadline, inputs, text, |_| false)?);
         }
-        best
+        Ok(samples)
     }
 
-    /// Goes through the edits of one kind, and takes each that fails.
+    /// Goes through the edits of one kind, and keeps each after which the solver still fails.
     fn one_pass(
-        &mut self,
+        &self,
         found: &Counterexample,
-        format: Option<&Format>,
+        editor: &Editor,
         edit: Edit,
-        queue: &mut Queue<'w, Tried<'a>>,
-    ) -> Option<Counterexample<'a>> {
+    ) -> Result<Option<Counterexample<'a>>> {
         let (mut best, mut skipped): (Option<Counterexample>, usize) = (None, 0);
         loop {
             let current = best.as_ref().unwrap_or(found);
             let (input, text) = (&current.trial.input, current.text());
-            self.passed.insert(hash(&text));
-            let failing = if let Some(format) = format {
-                let cuts = format.shrink(&text, edit).skip(skipped);
-                self.first_failing(cuts.map(|cut| Some(input.with_text(&cut?, input.size))), queue)
-            } else {
-                let cuts = current.trial.judge.instance.shrink().skip(skipped);
-                let cuts = cuts.map(|cut| Some(input.with_text(&cut.text(), cut.size())));
-                self.first_failing(cuts, queue)
+            lock(&self.tried).insert(hash(&text));
+            let texts = editor.simpler(&*current.trial.judge.instance, edit).skip(skipped);
+            let inputs = texts.map(|text| Some(input.with_text(&text?)));
+            let Some((position, smaller)) = self.first_failing(inputs, self.deadline)? else {
+                return Ok(best);
             };
-            let Some((position, smaller)) = failing else { return best };
             if edit == Edit::Random {
-                return Some(smaller);
+                return Ok(Some(smaller));
             }
-            // After a small cut, the ones before it will mostly pass again.
-            let is_small = match format {
-                Some(_) => edit != Edit::Cut || 2 * smaller.text().len() > text.len(),
-                None => smaller.trial.input.size == input.size,
-            };
-            skipped = if is_small { skipped + position } else { 0 };
+            let is_minor = editor.is_minor(edit, text.len(), smaller.text().len());
+            skipped = if is_minor { skipped + position } else { 0 };
             best = Some(smaller);
         }
     }
 
-    /// The first candidate that fails in the same way, with its position.
+    /// The first of `inputs` on which the solver fails in the same way, with its position.
     fn first_failing(
-        &mut self,
-        candidates: impl Iterator<Item = Option<Input>>,
-        queue: &mut Queue<'w, Tried<'a>>,
-    ) -> Option<(usize, Counterexample<'a>)> {
-        let mut candidates = candidates.enumerate();
-        queue.forget();
-        loop {
-            while queue.pending() < self.jobs && !queue.is_over() {
-                let Some((position, candidate)) = candidates.next() else { break };
-                let Some(input) = candidate else { continue };
-                let hash = match &input.source {
-                    Source::Text(text) => Some(hash(text)),
-                    _ => None,
-                };
-                if hash.is_none_or(|hash| !self.passed.contains(&hash)) {
-                    let (search, solver) = (self.search, self.solver);
-                    queue.push(move |executor| {
-                        // An input that the validator or the reference cannot take is no use.
-                        let failure = search.try_candidate(input, solver, executor).ok().flatten();
-                        Tried { position, hash, failure }
-                    });
-                }
-            }
-            let Tried { position, hash, failure } = queue.pop_oldest()?;
-            match failure.filter(|found| found.failure.kind == self.kind) {
-                Some(found) => return Some((position, found)),
-                None => self.passed.extend(hash),
-            }
-        }
-    }
-}
-
-impl<'a> Search<'a> {
-    fn try_candidate(
         &self,
-        input: Input,
-        solver: &Solver,
-        executor: &mut Executor,
-    ) -> Result<Option<Counterexample<'a>>> {
-        let trial = self.begin(input, executor)?;
-        trial.run_reference(Some(self.reference_limit()), executor)?;
-        trial.failure_of(solver, executor)
+        inputs: impl Iterator<Item = Option<Input>> + Send,
+        deadline: Instant,
+    ) -> Result<Option<(usize, Counterexample<'a>)>> {
+        let try_input = |(position, input): (usize, Option<Input>), executor: &mut Executor| {
+            let hash = match &input.as_ref()?.source {
+                Source::Text(text) => Some(hash(text)),
+                _ => None,
+            };
+            if hash.is_some_and(|hash| lock(&self.tried).contains(&hash)) {
+                return None;
+            }
+            let found = self.failure_on(input?, executor);
+            lock(&self.tried).extend(hash.filter(|_| found.is_none()));
+            Some((position, found?))
+        };
+        let inputs = inputs.enumerate();
+        let found = self.search.collect_until(self.jobs, deadline, inputs, try_input, |_| true)?;
+        Ok(found.into_iter().next())
     }
 
-    /// A brute force that takes longer than this has given out, whatever its own limit.
-    pub(super) fn reference_limit(&self) -> Duration {
-        (self.options.budget / 8).max(Duration::from_secs(1))
+    /// Also None for an input that the validator refuses or that the reference cannot solve.
+    fn failure_on(&self, input: Input, executor: &mut Executor) -> Option<Counterexample<'a>> {
+        let trial = self.search.begin(input, executor).ok()?;
+        trial.run_reference(Some(self.search.reference_limit()), executor).ok()?;
+        trial
+            .failure_of(self.solver, executor)
+            .ok()?
+            .filter(|found| found.failure.kind == self.kind)
     }
-}
-
-pub fn hash(text: &[u8]) -> u64 {
-    FixedState::default().hash_one(text)
 }

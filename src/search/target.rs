@@ -1,6 +1,6 @@
 //! What a search is about: one task, its solvers and the inputs that come with it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,8 +21,8 @@ pub struct Target {
     pub(super) settings: Arc<CaseSettings>,
     /// The kept inputs, and the recipe's cases.
     pub(super) cases: Vec<Case>,
-    /// None for a puzzle, and for a task that flags define.
-    recipe: Option<PathBuf>,
+    /// The arguments that name the task to `run`.
+    task_arguments: Vec<String>,
     /// As the user gave them.
     pub(super) options: Options,
 }
@@ -66,7 +66,11 @@ impl Target {
             !solvers.is_empty(),
             "name the solver to try, with --external NAME=COMMAND or --solver NAME"
         );
-        Ok(Self { settings, cases, recipe: recipe.map(Into::into), options })
+        let mut task_arguments = options.task.flags();
+        task_arguments.splice(..0, recipe.map(|path| path.to_string_lossy().into()));
+        task_arguments
+            .extend(resolved.puzzle.into_iter().flat_map(|name| ["--puzzle".into(), name]));
+        Ok(Self { settings, cases, task_arguments, options })
     }
 
     pub fn task(&self) -> &dyn Task {
@@ -84,13 +88,8 @@ impl Target {
 
     /// The arguments of `gridbench` that run `solver` once on `input`.
     pub fn arguments_to_repeat(&self, solver: &Solver, input: &Path) -> Vec<String> {
-        let mut words = vec!["run".into()];
-        words.extend(self.recipe.iter().map(|path| path.to_string_lossy().into()));
-        words.extend(self.options.task.flags());
+        let mut words = [&["run".into()], &self.task_arguments[..]].concat();
         let mut flag = |name: &str, value: String| words.extend([name.into(), value]);
-        if self.task().info().known_format {
-            flag("--puzzle", self.task().name().into());
-        }
         flag("--input", input.to_string_lossy().into());
         flag("--rounds", "1".into());
         match self.options.externals.iter().find(|(name, _)| **name == *solver.name) {

@@ -12,7 +12,7 @@ use crate::exec::Executor;
 use crate::judge::{Effort, Judge, Judgement};
 use crate::record::{Outcome, State, Verdict};
 use crate::solver::{Execution, Solver};
-use crate::task::{Instance, Validity};
+use crate::task::Validity;
 
 /// An input that is ready for solvers.
 pub struct Trial<'a> {
@@ -24,7 +24,7 @@ pub struct Trial<'a> {
 
 pub struct Failure {
     pub kind: State,
-    reason: String,
+    pub reason: String,
     execution: Box<Execution>,
 }
 
@@ -129,41 +129,51 @@ impl Counterexample<'_> {
 #[error("the validator refuses the input: {0}")]
 pub struct Refused(String);
 
+/// The error of a task that gave two verdicts on one answer, with the origin of the input.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "on {0}, the reference or the checker rejected an answer and then accepted it; if its copies \
+     share a file, use --jobs 1"
+)]
+pub struct Inconsistent(String);
+
 impl<'a> Search<'a> {
     /// Makes the input, and has it validated.
     pub(super) fn begin(&self, input: Input, executor: &mut Executor) -> Result<Trial<'a>> {
-        let instance = input.instance(self.task(), &mut executor.launcher)?;
-        self.begin_with(input, instance, Effort::matching(self.task(), Duration::ZERO), executor)
+        self.begin_with(input, Effort::matching(self.task(), Duration::ZERO), executor)
     }
 
     pub(super) fn begin_with(
         &self,
         input: Input,
-        instance: Box<dyn Instance>,
         effort: Effort,
         executor: &mut Executor,
     ) -> Result<Trial<'a>> {
-        let task = self.task();
-        let validated = task.info().known_format
-            || match task.check_input(&instance.text(), &mut executor.launcher)? {
-                Validity::Valid => true,
-                Validity::Unchecked => false,
-                Validity::Refused(words) => bail!(Refused(words)),
-            };
+        let (task, launcher) = (self.task(), &mut executor.launcher);
+        let instance = input.instance(task, launcher)?;
+        let validated = match task.check_input(&instance.text(), launcher)? {
+            Validity::Valid => true,
+            Validity::Unchecked => false,
+            Validity::Refused(words) => bail!(Refused(words)),
+        };
         Ok(Trial { input, judge: Judge::new(task, instance, effort)?, validated })
     }
 
-    /// Tries the same solver on the same input, with nothing else running.
-    pub(super) fn repeat(&self, found: &Counterexample) -> Result<Option<Counterexample<'a>>> {
-        let (input, text, solver) = (&found.trial.input, found.text(), &found.solver);
+    /// Whether `solver` fails in the same way on the same input, with nothing else running.
+    pub(super) fn fails_again(&self, found: &Counterexample, solver: &Solver) -> Result<bool> {
+        let (input, text, failure) = (&found.trial.input, found.text(), &found.failure);
         self.alone(|executor| {
-            // The source may know the answer, but a generator need not give the same text twice.
-            let mut instance = input.instance(self.task(), &mut executor.launcher)?;
-            if instance.text() != text {
-                instance = self.task().read(&mut &*text)?;
+            // The source may know the answer, but a generator need not print the same text twice.
+            let mut trial = self.begin(input.clone(), executor)?;
+            if trial.judge.instance.text() != text {
+                trial = self.begin(input.with_text(&text), executor)?;
             }
-            let effort = Effort::matching(self.task(), Duration::ZERO);
-            self.begin_with(input.clone(), instance, effort, executor)?.failure_of(solver, executor)
+            let judgement = trial.judge.judge_execution(solver, &failure.execution, executor)?;
+            if judgement.is_some_and(|judgement| judgement.verdict == Verdict::Confirmed) {
+                bail!(Inconsistent(input.origin.clone()));
+            }
+            let attempt = trial.attempt(solver, executor)?;
+            Ok(matches!(attempt, Attempt::Failed(again) if again.kind == failure.kind))
         })
     }
 }

@@ -123,7 +123,7 @@ impl<P: Puzzle> Instance for PuzzleInstance<P> {
         Some(Box::new(BoundSolver::<P> { input: &self.input, solve, latest: None }))
     }
 
-    fn shrink(&self) -> Box<dyn Iterator<Item = Box<dyn Instance>> + '_> {
+    fn shrink(&self) -> Box<dyn Iterator<Item = Box<dyn Instance>> + Send + '_> {
         Box::new(P::shrink(&self.input).map(|input| instance::<P>(input, None, &self.solvers)))
     }
 

@@ -148,7 +148,7 @@ pub trait Instance: Send + Sync {
     }
 
     /// Simpler inputs, boldest cuts first.
-    fn shrink(&self) -> Box<dyn Iterator<Item = Box<dyn Instance>> + '_> {
+    fn shrink(&self) -> Box<dyn Iterator<Item = Box<dyn Instance>> + Send + '_> {
         Box::new(std::iter::empty())
     }
 

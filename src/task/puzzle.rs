@@ -57,7 +57,7 @@ pub trait Puzzle: Sized + 'static {
     /// Form number `which` of the input; all forms have the same optimum, and 0 changes nothing.
     fn symmetry(input: Self::Input, which: usize) -> Self::Input;
     /// Inputs that are simpler in a well-founded order, boldest cuts first.
-    fn shrink(input: &Self::Input) -> Box<dyn Iterator<Item = Self::Input> + '_>;
+    fn shrink(input: &Self::Input) -> Box<dyn Iterator<Item = Self::Input> + Send + '_>;
     /// A random neighbour of the same size, for `worst` to climb by.
     fn mutate(input: &Self::Input, rng: &mut Rng) -> Self::Input;
     /// The input with the answer drawn on it, as far as the answer makes sense.

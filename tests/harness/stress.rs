@@ -1,13 +1,15 @@
 //! `stress` finds wrong solvers, shrinks what it finds, and leaves right ones alone.
 
-use crate::support::{Folder, Said, columns, test_solver};
+use rustix::process::Signal;
+
+use crate::support::{Folder, Said, columns, signal, test_solver};
 
 fn mistakes(puzzle: &str) -> Vec<String> {
     let listed = Folder::new().shell(&format!("{} --list", test_solver(puzzle))).exits(0).stdout;
     listed.split_whitespace().map(Into::into).collect()
 }
 
-fn hunt(folder: &Folder, puzzle: &str, command: &str, options: &str) -> Said {
+fn stress(folder: &Folder, puzzle: &str, command: &str, options: &str) -> Said {
     folder.run(&format!("stress {puzzle} --external \"it={command}\" --out found {options}"))
 }
 
@@ -20,11 +22,11 @@ fn found_size(folder: &Folder, puzzle: &str) -> usize {
 fn each_mistake_is_found_and_shrunk(puzzle: &str, most: usize) {
     for mistake in mistakes(puzzle).into_iter().filter(|mistake| mistake != "long-path") {
         let folder = Folder::new();
-        hunt(
+        stress(
             &folder,
             puzzle,
             &format!("{} {mistake}", test_solver(puzzle)),
-            "--budget 5m --max-size 20",
+            "--budget 5m --time-limit 5m --max-size 20",
         )
         .exits(1);
         assert!(found_size(&folder, puzzle) <= most, "{mistake}");
@@ -67,9 +69,11 @@ fn the_default_suite_catches_every_bomberman_mistake() {
 fn a_right_solver_is_not_accused() {
     for puzzle in ["bomberman", "boggle"] {
         let folder = Folder::new();
-        hunt(&folder, puzzle, &format!("{} right", test_solver(puzzle)), "--budget 2s")
-            .exits(0)
-            .says("No failure in");
+        folder.write("it.sh", format!("echo >> runs; exec {} right", test_solver(puzzle)));
+        let options = "--out found --budget 5m --time-limit 5m --max-size 9";
+        let child = folder.start(&format!("stress {puzzle} --external 'it=sh it.sh' {options}"));
+        folder.await_lines("runs", 200);
+        signal(child, Signal::INT).exits(130).says("No failure in");
         assert!(!folder.path("found").exists());
     }
 }
@@ -90,7 +94,7 @@ fn a_crash_shrinks_to_where_it_starts_and_the_printed_command_repeats_it() {
     // Smaller boards fail in another way, which shrinking must not slide into.
     let folder = with_mischief("touch crashed; exit 9");
     folder.write("it.sh", folder.read("it.sh").replace("(echo", "[ -e crashed ] || (echo"));
-    let said = hunt(&folder, "bomberman", "sh it.sh", "--budget 5m --jobs 1")
+    let said = stress(&folder, "bomberman", "sh it.sh", "--budget 5m --jobs 1")
         .exits(1)
         .says("crash: exit code 9");
     assert_eq!(found_size(&folder, "bomberman"), 9);
@@ -102,31 +106,29 @@ fn a_crash_shrinks_to_where_it_starts_and_the_printed_command_repeats_it() {
 
 #[test]
 fn a_hang_is_found() {
-    let folder = with_mischief("sleep 600");
-    hunt(&folder, "bomberman", "sh it.sh", "--budget 8s --time-limit 500ms")
-        .exits(1)
-        .says("timeout");
-    assert!(found_size(&folder, "bomberman") >= 9);
+    let folder = Folder::new();
+    stress(&folder, "bomberman", "sleep 600", "--budget 5m").exits(1).says("timeout");
+    assert_eq!(found_size(&folder, "bomberman"), 2);
 }
 
 #[test]
-fn a_kept_input_joins_later_runs_and_hunts() {
+fn a_kept_input_joins_later_runs_and_searches() {
     let folder = Folder::new();
-    hunt(&folder, "bomberman", "echo NIE", "--budget 5m --keep")
+    stress(&folder, "bomberman", "echo NIE", "--budget 5m --keep")
         .exits(1)
         .says("Kept as datasets/kept/bomberman/");
     folder.run("run --filter kept --solver layered --rounds 1 --time-limit 60s --out out").exits(0);
     assert_eq!(columns(&folder.rows(), "family size verdict"), ["kept 2 confirmed"]);
-    hunt(&folder, "bomberman", "echo NIE", "--budget 5m --jobs 1")
+    stress(&folder, "bomberman", "echo NIE", "--budget 5m --jobs 1")
         .exits(1)
         .says("after 1 input ")
         .says("the input kept-");
 }
 
 #[test]
-fn a_hunt_needs_a_solver_that_exists() {
+fn it_needs_a_solver_that_exists() {
     let folder = Folder::new();
     folder.run("stress bomberman").exits(2).says("--external");
     folder.run("stress chess --solver naive").exits(2).says("unknown puzzle");
-    hunt(&folder, "boggle", "./missing", "").exits(2).says("command not found");
+    stress(&folder, "boggle", "./missing", "").exits(2).says("command not found");
 }

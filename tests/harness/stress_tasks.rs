@@ -15,8 +15,20 @@ fn task(solver: &str) -> Folder {
 
 const TASK: &str = "--generator 'sh generate.sh' --reference 'sh reference.sh'";
 
-fn hunt(folder: &Folder, options: &str) -> Said {
-    folder.run(&format!("stress {TASK} --external 'it=sh it.sh' --out found {options}"))
+fn line(options: &str) -> String {
+    format!("stress {TASK} --external 'it=sh it.sh' --out found --time-limit 5m {options}")
+}
+
+fn stress(folder: &Folder, options: &str) -> Said {
+    folder.run(&line(options))
+}
+
+/// Searches until the solver has run 30 times, however long that takes.
+fn stress_for_30_inputs(folder: &Folder, options: &str) -> Said {
+    folder.write("it.sh", format!("echo >> runs; {}", folder.read("it.sh")));
+    let child = folder.start(&line(&format!("--budget 5m {options}")));
+    folder.await_lines("runs", 30);
+    signal(child, Signal::INT).exits(130)
 }
 
 fn wrong_from(size: usize) -> String {
@@ -33,7 +45,7 @@ fn sum_task() -> (Folder, &'static str) {
     folder.write("generate.sh", "n=$((10 + $1 % 20)); echo $n; seq -s ' ' 101 $((100 + n))");
     folder.write("sum.awk", "NR == 2 { for (i = 1; i <= NF - (NF > most); i++) s += $i; print s }");
     let line = "stress --generator 'sh generate.sh {seed}' --reference 'awk -v most=99 -f sum.awk' \
-        --external 'it=awk -v most=2 -f sum.awk' --out found --budget 5m";
+        --external 'it=awk -v most=2 -f sum.awk' --out found --budget 5m --time-limit 5m";
     (folder, line)
 }
 
@@ -51,7 +63,7 @@ fn without_a_validator_the_cuts_keep_the_count_and_the_uncut_input_is_saved_too(
 #[test]
 fn the_validator_has_the_last_word() {
     let (folder, line) = sum_task();
-    folder.write("found/uncut.in", "of an earlier hunt");
+    folder.run(line).exits(1);
     folder.write(
         "valid.awk",
         "NR == 1 { n = $1 } NR == 2 { ok = NF == n && n >= 5 } END { exit !ok }",
@@ -65,7 +77,7 @@ fn the_validator_has_the_last_word() {
 #[test]
 fn the_size_is_bisected() {
     let folder = task(&wrong_from(150));
-    hunt(&folder, "--budget 5m").exits(1);
+    stress(&folder, "--budget 5m").exits(1);
     assert_eq!(found_size(&folder), 150);
 }
 
@@ -73,27 +85,31 @@ fn the_size_is_bisected() {
 fn no_shrinking_is_claimed_that_did_not_happen() {
     let folder = task("echo 2");
     folder.write("generate.sh", "echo x");
-    let said = hunt(&folder, "--budget 5m").exits(1).says("No smaller failing input");
+    let said = stress(&folder, "--budget 5m").exits(1).says("No smaller failing input");
     assert!(!said.stdout.contains("Shrunk"));
 }
 
 #[test]
-fn the_hunt_reaches_the_sizes_just_below_where_the_reference_gives_out() {
-    for mischief in ["exec sleep 600", "exit 7"] {
-        let folder = task("read n seed; [ $n = 16 ] && [ -e gave-out ] && echo 2 || echo 1");
-        let reference =
-            format!("read n seed; [ $n -lt 18 ] || {{ : > gave-out; {mischief}; }}; echo 1");
-        folder.write("reference.sh", reference);
-        hunt(&folder, "--budget 12s --jobs 1").exits(1);
-        assert_eq!(found_size(&folder), 16);
-    }
+fn it_reaches_the_sizes_just_below_where_the_reference_fails() {
+    let folder = task("read n seed; [ $n = 16 ] && [ -e failed ] && echo 2 || echo 1");
+    folder.write("reference.sh", "read n seed; [ $n -lt 18 ] || { : > failed; exit 7; }; echo 1");
+    stress(&folder, "--budget 5m --jobs 1").exits(1);
+    assert_eq!(found_size(&folder), 16);
+}
+
+#[test]
+fn a_reference_that_times_out_gets_smaller_inputs() {
+    let folder = task("[ -e failed ] && echo 2 || echo 1");
+    folder.write("reference.sh", "read n seed; [ $n -lt 9 ] || { : > failed; sleep 600; }; echo 1");
+    folder.write("t.toml", "[task]\nname = 't'\ntime-limit = '5s'");
+    stress(&folder, "t.toml --budget 5m --jobs 1").exits(1).says("so it was kept below size");
 }
 
 #[test]
 fn an_input_that_breaks_the_reference_is_kept() {
     let folder = task("echo 1");
     folder.write("reference.sh", "read n seed; [ $n -lt 6 ] && echo 1");
-    hunt(&folder, "--budget 2s").exits(0).says("The reference gave out").says("exit code 1");
+    stress_for_30_inputs(&folder, "--jobs 1").says("The reference failed on").says("exit code 1");
     folder.shell("sh reference.sh < found/reference-failed.in").exits(1);
 }
 
@@ -107,66 +123,93 @@ fn a_failure_that_the_recipe_expects_is_passed_over() {
         [[solvers]]\nname = 'dies'\ncommand = 'false'\nexpect = [{ outcome = 'crash' }]
         [[solvers]]\nname = 'it'\ncommand = 'sh it.sh'",
     );
-    let stress = |options| folder.run(&format!("stress t.toml --budget 5m --out found {options}"));
+    let stress = |options| {
+        folder.run(&format!("stress t.toml --budget 5m --time-limit 5m --out found {options}"))
+    };
     stress("").exits(1).says("it: wrong answer").says("`known` failed on");
     stress("--solver known").exits(1).says("known: wrong answer");
 }
 
 #[test]
-fn a_folder_that_cannot_be_written_is_refused_before_the_hunt() {
-    let folder = task(": > hunted");
+fn a_folder_that_cannot_be_written_is_refused_before_the_search() {
+    let folder = task(": > started");
     folder.write("found", "a file");
-    hunt(&folder, "--budget 5m").exits(2).says("cannot write into found");
-    assert!(!folder.path("hunted").exists());
+    stress(&folder, "--budget 5m").exits(2).says("cannot write into found");
+    assert!(!folder.path("started").exists());
 }
 
 #[test]
 fn a_find_that_cannot_be_saved_is_still_shown() {
     let folder = task(": > found; echo 2");
     folder.write("generate.sh", "echo x");
-    hunt(&folder, "--budget 5m").exits(2).says("wrong answer").says("\nx\n").says("cannot create");
+    stress(&folder, "--budget 5m")
+        .exits(2)
+        .says("wrong answer")
+        .says("\nx\n")
+        .says("cannot create");
 }
 
 #[test]
 fn an_interrupt_keeps_the_find() {
     let folder =
         task("[ -e found ] && { echo >> shrinking; sleep 600; }; read n seed; echo $((n / 9 + 1))");
-    let line =
-        format!("stress {TASK} --external 'it=sh it.sh' --out found --budget 5m --time-limit 5m");
-    let child = folder.start(&line);
+    let child = folder.start(&line("--budget 5m"));
     folder.await_lines("shrinking", 1);
     signal(child, Signal::INT).exits(1).says("cut short");
     assert!(found_size(&folder) >= 9);
 }
 
 #[test]
-fn jobs_that_disturb_each_other_are_not_blamed_on_the_solver() {
-    // It is wrong whenever another copy is running.
-    let folder = task(
-        "for pid in *.pid; do kill -0 ${pid%.pid} && echo 2; done; : > $$.pid; sleep 0.1; rm $$.pid; echo 1",
-    );
-    folder.write("generate.sh", "sleep 0.0$(($2 % 5)); echo $1 $2");
-    hunt(&folder, "--budget 3s --jobs 4").exits(0).says("--jobs 1");
-    assert!(folder.path("found/unrepeated.in").exists());
+fn a_wrong_answer_that_does_not_repeat_is_still_reported() {
+    for jobs in [1, 3] {
+        let folder = task("mkdir once && echo 2 || echo 1");
+        stress(&folder, &format!("--budget 5m --jobs {jobs}"))
+            .exits(1)
+            .says("it: wrong answer")
+            .says("only now and then")
+            .says("--jobs 1");
+        assert_eq!(folder.read("found/answer.out"), "2\n");
+    }
 }
 
 #[test]
-fn a_solver_that_fails_only_once_is_still_reported() {
-    let folder = task("[ -e seen ] && echo 1; : > seen");
-    hunt(&folder, "--budget 5m --jobs 1").exits(1).says("only now and then");
+fn a_reference_that_does_not_repeat_is_not_blamed_on_the_solver() {
+    let folder = task("echo 1");
+    folder.write("reference.sh", "mkdir once && echo 2 || echo 1");
+    stress(&folder, "--budget 5m").exits(2).says("rejected an answer and then accepted it");
+}
+
+#[test]
+fn large_numbers_shrink_even_if_the_failure_depends_on_how_they_relate() {
+    let examples = [
+        ("700000000 800000000", "$2 > $1 && $2 < 1.2 * $1"),
+        ("900000001 900000008", "$2 - $1 == 7"),
+        ("123456783 987654327", "$1 % 10 == 3 && $2 % 10 == 7"),
+    ];
+    for (numbers, fails) in examples {
+        let folder = task(&format!("awk '{{ print ({fails}) ? 2 : 1 }}'"));
+        folder.write("generate.sh", format!("echo {numbers}"));
+        stress(&folder, "--budget 5m").exits(1);
+        let found = folder.read("found/counterexample.in");
+        assert!(found.split_whitespace().all(|number| number.len() == 1), "{found}");
+    }
 }
 
 #[test]
 fn repeated_inputs_count_once() {
     let folder = task("echo 1");
     folder.write("generate.sh", "echo 2 2");
-    hunt(&folder, "--budget 2s --max-size 2")
-        .exits(0)
-        .says("in 1 distinct input,")
-        .says("ignores its seed");
+    stress_for_30_inputs(&folder, "").says("in 1 distinct input,");
+}
+
+#[test]
+fn a_generator_that_ignores_its_seed_is_named() {
+    let folder = task("echo 1");
+    folder.write("generate.sh", "echo 2 2");
+    stress(&folder, "--budget 100ms").says("ignores its seed");
 }
 
 #[test]
 fn a_checker_that_accepts_anything_is_named() {
-    hunt(&task("echo 2"), "--budget 1s --checker true").exits(0).says("the checker `true`");
+    stress_for_30_inputs(&task("echo 2"), "--checker true").says("the checker `true`");
 }

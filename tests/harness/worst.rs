@@ -2,7 +2,7 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Folder, Said, await_that, columns, signal};
+use crate::support::{Folder, Said, await_that, columns, signal, test_solver};
 
 /// Eight numbers. The solver's work is the number of pairs that are out of order, 28 at most.
 fn inversions(rest_of_solver: &str) -> Folder {
@@ -25,11 +25,13 @@ fn inversions(rest_of_solver: &str) -> Folder {
 
 const SEARCH: &str = "worst --generator 'awk -v n={size} -v seed={seed} -f generate.awk' \
     --reference 'echo 1' --external 'it=awk -f it.awk' --size 8 --metric work --out found";
+/// So that no test depends on how fast the machine is.
+const PATIENT: &str = "--budget 5m --time-limit 5m";
 const VALIDATOR: &str = "--validator 'awk -f valid.awk'";
 
 /// Interrupts a search once the solver has written a line to `log` so many times.
 fn interrupted(folder: &Folder, options: &str, lines: usize) -> Said {
-    let child = folder.start(&format!("{SEARCH} --budget 5m {options}"));
+    let child = folder.start(&format!("{SEARCH} {PATIENT} {options}"));
     folder.await_lines("log", lines);
     signal(child, Signal::INT).exits(130)
 }
@@ -37,7 +39,7 @@ fn interrupted(folder: &Folder, options: &str, lines: usize) -> Said {
 #[test]
 fn it_climbs_to_the_worst_case_and_keeps_it_when_interrupted() {
     let folder = inversions("");
-    let child = folder.start(&format!("{SEARCH} {VALIDATOR} --budget 5m --keep"));
+    let child = folder.start(&format!("{SEARCH} {VALIDATOR} {PATIENT} --keep"));
     await_that("the record is the worst case", || {
         folder.shell("awk -f it.awk < found/worst.in").stderr.contains("work=28")
     });
@@ -71,7 +73,7 @@ fn without_a_validator_it_uses_only_the_generator() {
 fn a_wrong_answer_or_a_crash_ends_it_as_stress_would() {
     for (mischief, kind) in [("print 2", "wrong answer"), ("exit 5", "crash")] {
         let folder = inversions(&format!("if (work > 12) {mischief}"));
-        folder.run(&format!("{SEARCH} {VALIDATOR} --budget 5m")).exits(1).says(kind);
+        folder.run(&format!("{SEARCH} {VALIDATOR} {PATIENT}")).exits(1).says(kind);
         let found = folder.shell("awk -f it.awk < found/counterexample.in");
         assert_ne!(found.stdout, "1\n");
     }
@@ -81,30 +83,35 @@ fn a_wrong_answer_or_a_crash_ends_it_as_stress_would() {
 fn a_timeout_is_the_best_find() {
     let folder = inversions("if (work > 12) system(\"sleep 600\")");
     let options = format!("{SEARCH} {VALIDATOR} --budget 5m --time-limit 500ms");
-    folder.run(&options).exits(0).says("over the time limit");
+    folder.run(&options).exits(0).says("over the time limit").says("so the search stopped");
 }
 
 #[test]
 fn a_noisy_record_is_measured_again() {
     let folder = Folder::new();
-    folder.write("it.sh", "[ -e once ] || { : > once; sleep 1; }; echo 1");
+    let fill_memory = "dd if=/dev/zero of=/dev/null bs=200M count=1";
+    folder.write("it.sh", format!("[ -e log ] || {fill_memory}; echo >> log; echo 1"));
     let line = "worst --generator echo --reference 'echo 1' --external 'it=sh it.sh' --size 3";
-    let said = folder.run(&format!("{line} --budget 2500ms --jobs 1 --out found")).exits(0);
-    assert!(said.stdout.lines().next().unwrap().ends_with("s"), "{}", said.stdout);
-    assert!(!said.stdout.lines().next().unwrap().ends_with(" s"), "{}", said.stdout);
+    let child = folder.start(&format!("{line} {PATIENT} --metric memory --jobs 1 --out found"));
+    folder.await_lines("log", 10);
+    let said = signal(child, Signal::INT).exits(130);
+    let headline = Vec::from_iter(said.stdout.split_whitespace().take(4));
+    let amount: f64 = headline[2].parse().unwrap();
+    assert!(headline[3] != "MiB" || amount < 100.0, "{headline:?}");
 }
 
 #[test]
-fn a_puzzles_inputs_stay_valid_and_of_their_size() {
-    for (puzzle, solver, size) in [("bomberman", "layered", 2), ("boggle", "dp", 4)] {
-        let folder = Folder::new();
-        let line = format!("worst {puzzle} --solver {solver} --size {size} --metric work");
-        folder.run(&format!("{line} --budget 2s --out found")).exits(0).says("is confirmed");
-        folder
-            .run(&format!("run --input found/worst.in --solver {solver} --rounds 1 --out out"))
-            .exits(0);
-        assert_eq!(columns(&folder.rows(), "size"), [size.to_string()]);
-    }
+fn it_climbs_on_a_puzzle_and_keeps_the_size() {
+    // The work is the number of times that the word has its commonest letter, 3 at most.
+    let folder = Folder::new();
+    let work = "$(fold -w1 word | sort | uniq -c | awk '$1 > n { n = $1 } END { print n }')";
+    let solve = format!("{} right < word", test_solver("boggle"));
+    folder.write("it.sh", format!("tee word >> log; {solve}; echo gridbench: work={work} >&2"));
+    let line = "worst boggle --external 'it=sh it.sh' --size 3 --metric work --jobs 1 --out found";
+    let child = folder.start(&format!("{line} {PATIENT}"));
+    folder.await_lines("log", 300);
+    signal(child, Signal::INT).exits(130).says("it: work 3").says("is confirmed");
+    assert!(folder.read("log").lines().all(|word| word.len() == 3));
 }
 
 #[test]

@@ -77,7 +77,7 @@ impl Puzzle for Boggle {
         variants::symmetry(word, which)
     }
 
-    fn shrink(word: &Word) -> Box<dyn Iterator<Item = Word> + '_> {
+    fn shrink(word: &Word) -> Box<dyn Iterator<Item = Word> + Send + '_> {
         Box::new(variants::shrink(word))
     }
 

@@ -81,7 +81,7 @@ impl Puzzle for Bomberman {
         symmetry::apply(board, which)
     }
 
-    fn shrink(board: &Board) -> Box<dyn Iterator<Item = Board> + '_> {
+    fn shrink(board: &Board) -> Box<dyn Iterator<Item = Board> + Send + '_> {
         Box::new(shrink::candidates(board))
     }
 

@@ -67,7 +67,7 @@ impl Format {
         &self,
         text: &[u8],
         edit: Edit,
-    ) -> Box<dyn Iterator<Item = Option<Vec<u8>>> + '_> {
+    ) -> Box<dyn Iterator<Item = Option<Vec<u8>>> + Send + '_> {
         let lines = tokens::read(text).unwrap_or_default();
         let subcases = self.split(&lines).unwrap_or_default();
         let if_it_fits = |text: Option<Vec<u8>>| text.filter(|text| self.fits(text));

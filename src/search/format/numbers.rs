@@ -4,7 +4,45 @@ use super::outline::{Length, Subcase};
 use super::tokens::Token;
 use super::{Column, Format};
 
+/// A way to lower many numbers at once that keeps something of how they relate.
+#[derive(Clone, Copy)]
+enum Step {
+    /// Keeps their order.
+    Rank,
+    /// Keeps their ratios, roughly.
+    Divide(i64),
+    /// Keeps their differences.
+    Subtract,
+    /// Keeps their last digits, and so whether they are even.
+    Remainder(i64),
+}
+
+impl Step {
+    fn all() -> impl Iterator<Item = Self> {
+        let divisions = [1_000_000, 1000, 10, 2].map(Self::Divide);
+        let remainders = [10, 1000].map(Self::Remainder);
+        [Self::Rank].into_iter().chain(divisions).chain([Self::Subtract]).chain(remainders)
+    }
+}
+
 impl Format {
+    /// No number becomes 0 or changes its sign, since many tasks forbid that.
+    fn lower_column(&self, column: &Column, subcase: &mut Subcase, step: Step) {
+        let numbers =
+            self.places(column, subcase).into_iter().filter_map(|at| at.get(subcase).number());
+        let least = numbers.min().unwrap_or(0).max(1);
+        match step {
+            Step::Rank => self.rank(column, subcase),
+            Step::Divide(by) => {
+                self.renumber(column, subcase, |n| (n - n.signum()) / by + n.signum())
+            }
+            Step::Subtract => self.renumber(column, subcase, |n| n - (least - 1)),
+            Step::Remainder(by) => {
+                self.renumber(column, subcase, |n| (n - n.signum()) % by + n.signum())
+            }
+        }
+    }
+
     pub(super) fn renumber(
         &self,
         column: &Column,
@@ -31,7 +69,8 @@ impl Format {
         });
     }
 
-    /// Versions with smaller numbers in one subcase: whole columns first, then one at a time.
+    /// Versions with smaller numbers in one subcase. All columns change together, then each column,
+    /// then one number at a time: a failure often depends on how the numbers relate.
     pub(super) fn lowered(
         &self,
         subcases: Vec<Subcase>,
@@ -44,10 +83,13 @@ impl Format {
             .data_columns()
             .filter(|column| column.letters.is_none() && !is_kind(column))
             .collect();
-        let whole = subcases.clone();
-        let ranked = columns.clone().into_iter().map(move |column| {
+        let groups = [columns.clone()].into_iter().chain(columns.iter().map(|&one| vec![one]));
+        let (groups, whole) = (Vec::from_iter(groups), subcases.clone());
+        let steps =
+            groups.into_iter().flat_map(|group| Step::all().map(move |step| (group.clone(), step)));
+        let together = steps.map(move |(group, step)| {
             let mut lower = whole.clone();
-            self.rank(column, &mut lower[at]);
+            group.iter().for_each(|column| self.lower_column(column, &mut lower[at], step));
             Some(self.write(&lower))
         });
         let mut numbers = Vec::new();
@@ -56,7 +98,7 @@ impl Format {
         }
         let changes = (numbers.into_iter())
             .flat_map(|(place, number)| smaller(number).map(move |number| (place, number)));
-        ranked.chain(changes.map(move |(place, number)| {
+        together.chain(changes.map(move |(place, number)| {
             let mut lower = subcases.clone();
             place.set(&mut lower[at], Token::Number(number));
             Some(self.write(&lower))
@@ -67,7 +109,8 @@ impl Format {
 /// Numbers of the same sign that are nearer to 0, nearest first.
 fn smaller(number: i64) -> impl Iterator<Item = i64> {
     let sign = number.signum();
-    let step = if number.unsigned_abs() <= 100 { sign } else { number / 8 };
-    let numbers = [0, sign, 2 * sign, number / 1000, number / 10, number / 2, number - step];
-    numbers.into_iter().filter(move |lower| lower.unsigned_abs() < number.unsigned_abs())
+    // Ever smaller steps find the least number that still fails, as a binary search would.
+    let steps = (1..i64::BITS - 1).map(move |shift| number - number / (1 << shift));
+    let numbers = [0, sign, 2 * sign, number / 1000, number / 10].into_iter().chain(steps);
+    numbers.chain([number - sign]).filter(move |lower| lower.unsigned_abs() < number.unsigned_abs())
 }

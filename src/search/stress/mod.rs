@@ -1,30 +1,30 @@
-//! Hunting for an input that breaks a solver.
+//! Searching for an input on which a solver fails.
 
-mod coverage;
-mod event;
+mod history;
 mod sizes;
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Error, Result};
-pub use coverage::Coverage;
-use event::{Event, Harmless, Suspect};
-use sizes::{Reach, Schedule};
+use anyhow::{Context, Error, Result, bail};
+use history::History;
+use sizes::{Schedule, SizeLimit};
 
-use super::inputs::{Generator, Input};
+use super::inputs::{Generator, Input, hash};
+use super::trial::Attempt;
 use super::{Counterexample, Search, Shrunk};
-use crate::exec::Cancelled;
+use crate::exec::{Cancelled, Executor, lock};
 use crate::units;
 
 /// Only small inputs are tried for the first fifth of the budget, and at most for this long.
 const SMALL_ONLY: Duration = Duration::from_secs(3);
-/// The size at which a generator is checked for slips.
-const MIDDLING: usize = 20;
-/// A reference that fails on this many inputs before it passes one is broken.
+/// The size at which a generator is checked for ignoring its seed and similar mistakes.
+const CHECKED_SIZE: usize = 20;
+/// A reference that fails on this many inputs before it solves one is broken.
 const BROKEN_REFERENCE: usize = 8;
 
-pub struct HuntResult<'a> {
+pub struct StressResult<'a> {
     pub coverage: Coverage,
     /// Until the first failure, or in all.
     pub time: Duration,
@@ -33,210 +33,180 @@ pub struct HuntResult<'a> {
     pub found: Option<Shrunk<'a>>,
 }
 
-/// What stops the jobs, to be tried again alone.
-enum Alarm<'a> {
-    Solver(Box<Counterexample<'a>>),
-    Task(Input, Error),
+/// The inputs on which no solver was at fault.
+#[derive(Default)]
+pub struct Coverage {
+    pub inputs: usize,
+    /// The hash of each distinct input.
+    pub hashes: HashSet<u64>,
+    /// None if no input had a size.
+    pub largest_size: Option<usize>,
+    pub most_bytes: usize,
+    /// Answers that were not wrong, but that nothing could confirm.
+    pub unconfirmed: usize,
 }
 
-/// Where an input has its place in the hunt.
-#[derive(Clone, Copy)]
-enum Slot {
-    Given(usize),
-    Band(usize),
-}
-
-struct Hunt<'s, 'a> {
-    search: &'s Search<'a>,
+/// What the jobs share.
+struct Tally<'s> {
     schedule: Schedule<'s>,
-    /// The given inputs that are still to be judged, by their number.
-    given: BTreeMap<usize, &'s Input>,
-    suspects: Vec<Suspect>,
-    reference: Reach,
+    /// One for each solver.
+    histories: Vec<History>,
+    reference_sizes: SizeLimit,
     reference_failures: usize,
     /// The shortest input on which the reference failed, and how.
     reference_failure: Option<(Vec<u8>, Error)>,
+    /// What judging has shown to be wrong with the task.
     task_warning: Option<String>,
     coverage: Coverage,
 }
 
 impl<'a> Search<'a> {
-    /// Tries inputs until one fails or the budget is spent, and shrinks that one.
-    pub fn stress(&self) -> Result<HuntResult<'a>> {
-        let mut hunt = Hunt {
-            search: self,
+    /// Tries inputs until a solver fails or the budget is spent, and shrinks the failing input.
+    pub fn stress(&self) -> Result<StressResult<'a>> {
+        let tally = Mutex::new(Tally {
             schedule: Schedule::new(&self.inputs, self.options.seed),
-            given: self.inputs.given.iter().enumerate().collect(),
-            suspects: self.target.solvers().iter().map(Suspect::new).collect(),
-            reference: Reach::default(),
+            histories: self.target.solvers().iter().map(|_| History::default()).collect(),
+            reference_sizes: SizeLimit::default(),
             reference_failures: 0,
             reference_failure: None,
             task_warning: None,
             coverage: Coverage::default(),
+        });
+        let given = self.inputs.given.iter().cloned();
+        let inputs = given.chain(std::iter::from_fn(|| self.next_input(&mut lock(&tally))));
+        let work = |input: Input, executor: &mut Executor| {
+            let start = Instant::now();
+            let found = self.try_input(&input, &tally, executor);
+            lock(&tally).schedule.charge(&input, start.elapsed());
+            found.with_context(|| format!("on {}", input.origin)).transpose()
         };
-        let found = hunt.first_fault()?;
-        if found.is_none()
-            && hunt.coverage.inputs == 0
-            && let Some((_, error)) = hunt.reference_failure
-        {
+        let found = self.collect_until(self.jobs, self.deadline(), inputs, work, |_| true)?;
+        let found = found.into_iter().min_by_key(Result::is_err).transpose()?;
+
+        let (time, mut tally) = (self.start.elapsed(), lock(&tally));
+        let is_empty = found.is_none() && tally.coverage.inputs == 0;
+        if is_empty && let Some((_, error)) = tally.reference_failure.take() {
             return Err(error);
         }
-        let (time, mut notes) = (self.start.elapsed(), hunt.notes());
+        let mut notes = self.notes(&tally);
         if found.is_none() {
-            notes.extend(hunt.generator_slips());
+            notes.extend(self.inputs.generators.iter().filter_map(|one| self.check_generator(one)));
         }
-        let slowest = hunt.suspects.iter().map(|suspect| suspect.slowest).max().unwrap_or_default();
-        let found = found.map(|found| self.shrink(found, slowest));
-        Ok(HuntResult { coverage: hunt.coverage, time, notes, found })
+        let slowest = tally.histories.iter().map(|history| history.slowest).max();
+        let found =
+            found.map(|found| self.shrink(found, slowest.unwrap_or_default())).transpose()?;
+        Ok(StressResult { coverage: std::mem::take(&mut tally.coverage), time, notes, found })
     }
-}
 
-impl<'a> Hunt<'_, 'a> {
-    fn first_fault(&mut self) -> Result<Option<Counterexample<'a>>> {
-        let search = self.search;
-        while let Some(alarm) = self.next_alarm()? {
-            match alarm {
-                Alarm::Solver(found) => {
-                    if let Some(found) = search.confirm(*found)? {
-                        return Ok(Some(found));
-                    }
+    fn next_input(&self, tally: &mut Tally) -> Option<Input> {
+        if tally.coverage.inputs == 0 && tally.reference_failures >= BROKEN_REFERENCE {
+            return None;
+        }
+        let largest = tally.histories.iter().map(|history| history.sizes.largest()).max()?;
+        let allow_large = self.start.elapsed() >= SMALL_ONLY.min(self.options.budget / 5);
+        tally.schedule.next(largest.min(tally.reference_sizes.largest()), allow_large)
+    }
+
+    /// Runs the reference and then each solver. None unless a solver is at fault.
+    fn try_input(
+        &self,
+        input: &Input,
+        tally: &Mutex<Tally>,
+        executor: &mut Executor,
+    ) -> Result<Option<Counterexample<'a>>> {
+        let mut trial = self.begin(input.clone(), executor)?;
+        let text = trial.judge.instance.text().into_owned();
+        // The reference keeps its own time limit until it has shown that it can be quick.
+        let is_limited = input.is_generated() && lock(tally).coverage.inputs > 0;
+        match trial.run_reference(is_limited.then(|| self.reference_limit()), executor) {
+            Ok(()) => lock(tally).reference_sizes.passed(input),
+            Err(error) if input.is_tiny() || error.is::<Cancelled>() => return Err(error),
+            Err(error) => {
+                lock(tally).reference_failed(input, text, error);
+                return Ok(None);
+            }
+        }
+        let mut was_judged = false;
+        for (index, solver) in self.target.solvers().iter().enumerate() {
+            if input.has_size && input.size > lock(tally).histories[index].sizes.largest() {
+                continue;
+            }
+            let solver = history::with_short_budget(solver);
+            let attempt = trial.attempt(&solver, executor)?;
+            let mut tally = lock(tally);
+            let history = &mut tally.histories[index];
+            match attempt {
+                Attempt::Passed { confirmed, wall } => {
+                    history.passed(input, wall);
+                    tally.coverage.unconfirmed += usize::from(!confirmed);
                 }
-                Alarm::Task(_, error) if search.jobs() == 1 => return Err(error),
-                Alarm::Task(input, error) => {
-                    let (suspects, limit) = (&self.suspects, Some(search.reference_limit()));
-                    match search.alone(|job| search.try_input(&input, suspects, limit, job)) {
-                        Ok(_) => search.stop_running_in_parallel(&format!("{error:#}")),
-                        Err(cancelled) if cancelled.is::<Cancelled>() => break,
-                        Err(_) => return Err(error),
-                    }
+                Attempt::Failed(failure) if self.expects(&solver, input, failure.kind) => {
+                    history.failed_as_expected(input, failure.kind);
+                }
+                Attempt::Failed(failure)
+                    if self.is_only_slow(&solver, history, input, &failure) =>
+                {
+                    history.was_slow(input);
+                    continue;
+                }
+                Attempt::Failed(failure) => {
+                    drop(tally);
+                    return trial.into_counterexample(&solver, failure, executor).map(Some);
                 }
             }
+            was_judged = true;
+        }
+        if let Some(fault) = trial.judge.reference_faults().next() {
+            bail!(fault);
+        }
+        if was_judged {
+            let (hash, mut tally) = (hash(&text), lock(tally));
+            tally.task_warning = tally.task_warning.take().or(trial.judge.instance.warning());
+            let coverage = &mut tally.coverage;
+            coverage.inputs += 1;
+            coverage.hashes.insert(hash);
+            coverage.largest_size = coverage.largest_size.max(input.has_size.then_some(input.size));
+            coverage.most_bytes = coverage.most_bytes.max(text.len());
+            let count = units::count(coverage.hashes.len(), "distinct input");
+            self.progress.status(&format!("no failure in {count}"));
         }
         Ok(None)
     }
 
-    /// Tries the given inputs, then generated ones. None when the budget or the inputs run out.
-    fn next_alarm(&mut self) -> Result<Option<Alarm<'a>>> {
-        let (search, jobs) = (self.search, self.search.jobs());
-        let given = self.given.clone().into_iter();
-        let mut given = given.map(|(number, input)| (input.clone(), Slot::Given(number)));
-        search.with_queue(jobs, Some(search.deadline()), |queue| {
-            loop {
-                while queue.pending() < jobs {
-                    let Some((input, slot)) = given.next().or_else(|| self.generate()) else {
-                        break;
-                    };
-                    // The reference keeps its own limit until it has shown that it can be quick.
-                    let is_limited = self.coverage.inputs > 0 && matches!(slot, Slot::Band(_));
-                    let limit = is_limited.then(|| search.reference_limit());
-                    let suspects = self.suspects.clone();
-                    queue.push(move |executor| {
-                        let start = Instant::now();
-                        let event = search.try_input(&input, &suspects, limit, executor);
-                        (input, slot, start.elapsed(), event)
-                    });
-                }
-                let (input, slot, time, event) = queue.pop_any()?;
-                match event.with_context(|| format!("on {}", input.origin)) {
-                    Err(error) => return Some(Alarm::Task(input, error)),
-                    Ok(Event::Fault(found)) => return Some(Alarm::Solver(found)),
-                    Ok(Event::ReferenceFailed { text, error }) => {
-                        self.gave_out(&input, text, error)
-                    }
-                    Ok(Event::NoFault { hash, bytes, runs, warning }) => {
-                        self.task_warning = self.task_warning.take().or(warning);
-                        self.passed(&input, hash, bytes, &runs);
-                    }
-                }
-                match slot {
-                    Slot::Given(number) => drop(self.given.remove(&number)),
-                    Slot::Band(band) => self.schedule.charge(band, time),
-                }
-            }
-        })
+    fn notes(&self, tally: &Tally) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some((text, error)) = &tally.reference_failure {
+            let count = units::count(tally.reference_failures, "input");
+            let place = match self.save("reference-failed.in", text) {
+                Ok(path) => format!("The shortest is saved as {}", path.display()),
+                Err(error) => format!("The shortest could not be saved ({error:#})"),
+            };
+            let limit = &tally.reference_sizes;
+            notes.push(format!("The reference failed on {count}{limit}. {place}:\n  {error:#}"));
+        }
+        for (solver, history) in self.target.solvers().iter().zip(&tally.histories) {
+            notes.extend(history.notes(&solver.name));
+        }
+        notes.extend(tally.task_warning.iter().map(|warning| format!("warning: {warning}")));
+        notes
     }
 
-    fn generate(&mut self) -> Option<(Input, Slot)> {
-        if self.coverage.inputs == 0 && self.reference_failures >= BROKEN_REFERENCE {
-            return None;
-        }
-        let furthest = self.suspects.iter().map(|suspect| suspect.reach.top()).max()?;
-        let small_only = (self.search.options.budget / 5).min(SMALL_ONLY);
-        let allow_large = self.search.start.elapsed() >= small_only;
-        let (input, band) = self.schedule.next(furthest.min(self.reference.top()), allow_large)?;
-        Some((input, Slot::Band(band)))
+    /// A warning if the generator has a mistake that makes a pass mean little.
+    fn check_generator(&self, generator: &Generator) -> Option<String> {
+        let size = CHECKED_SIZE.min(self.inputs.max_size).max(generator.min_size);
+        let (task, family) = (self.task(), &generator.variant.family);
+        // The result of the search stands even if this check cannot be made.
+        let slip = self.alone(|job| task.find_generator_slip(family, size, 1, &mut job.launcher));
+        Some(format!("warning: {}", slip.ok()??))
     }
+}
 
-    fn passed(&mut self, input: &Input, hash: u64, bytes: usize, runs: &[Harmless]) {
-        self.reference.passed(input);
-        for (suspect, run) in self.suspects.iter_mut().zip(runs) {
-            suspect.record(input, run);
-            let is_unconfirmed = matches!(run, Harmless::Passed { confirmed: false, .. });
-            self.coverage.unconfirmed += usize::from(is_unconfirmed);
-        }
-        if runs.iter().any(|run| !matches!(run, Harmless::Slow | Harmless::Skipped)) {
-            self.coverage.add(input, hash, bytes);
-            let count = units::count(self.coverage.distinct(), "distinct input");
-            self.search.progress.status(&format!("no failure in {count}"));
-        }
-    }
-
-    /// The reference failed on an input.
-    fn gave_out(&mut self, input: &Input, text: Vec<u8>, error: Error) {
-        self.reference.gave_out(input);
+impl Tally<'_> {
+    fn reference_failed(&mut self, input: &Input, text: Vec<u8>, error: Error) {
+        self.reference_sizes.failed(input);
         self.reference_failures += 1;
         if self.reference_failure.as_ref().is_none_or(|(shortest, _)| text.len() < shortest.len()) {
             self.reference_failure = Some((text, error.context(format!("on {}", input.origin))));
         }
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        let kept_below = |reach: &Reach| match reach.gave_out_at {
-            Some(size) => format!(", so it was kept below size {size}"),
-            None => String::new(),
-        };
-        if let Some((text, error)) = &self.reference_failure {
-            let count = units::count(self.reference_failures, "input");
-            let place = match self.search.save("reference-failed.in", text) {
-                Ok(path) => format!("The shortest is saved as {}", path.display()),
-                Err(error) => format!("The shortest could not be saved ({error:#})"),
-            };
-            let limit = kept_below(&self.reference);
-            notes.push(format!("The reference gave out on {count}{limit}. {place}:\n  {error:#}"));
-        }
-        for Suspect { solver, reach, timeouts, expected_failures, .. } in &self.suspects {
-            let name = &solver.name;
-            if *timeouts > 0 {
-                let (count, limit) = (units::count(*timeouts, "input"), kept_below(reach));
-                notes.push(format!("`{name}` was too slow on {count}{limit}."));
-                notes.push("With --time-limit, a timeout counts as a failure.".into());
-            }
-            if *expected_failures > 0 {
-                let count = units::count(*expected_failures, "input");
-                notes.push(format!("`{name}` failed on {count}, as the recipe expects."));
-            }
-        }
-        notes.extend(self.task_warning.iter().map(|warning| format!("warning: {warning}")));
-        notes
-    }
-
-    /// Why passing may say less than it seems to.
-    fn generator_slips(&self) -> Vec<String> {
-        let (search, task) = (self.search, self.search.task());
-        // Some of the puzzles' families are meant to be fixed.
-        let generators = search.inputs.generators.iter().filter(|_| !task.info().known_format);
-        let slip = |generator: &Generator| {
-            let family = &generator.variant.family;
-            if self.coverage.ignores_seed(family) {
-                return Some(format!("the generator of the family `{family}` ignores its seed"));
-            }
-            let size = MIDDLING.min(search.inputs.max_size).max(generator.min_size);
-            let found =
-                search.alone(|job| task.find_generator_slip(family, size, 1, &mut job.launcher));
-            // The hunt's result stands, even if this check could not be made.
-            found.ok().flatten()
-        };
-        generators.filter_map(slip).map(|slip| format!("warning: {slip}")).collect()
     }
 }

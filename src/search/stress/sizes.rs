@@ -1,28 +1,27 @@
-//! Which size and which generator a hunt tries next.
+//! Which size and which generator `stress` tries next.
 //!
-//! The sizes are divided into bands, each half as large again as the one before. The hunt goes up
-//! through the bands once, and from then on takes the band that has had the least time.
+//! The sizes are divided into ranges, each ending half as high again as the one before. Every range
+//! first gets a few inputs, smallest first. After that, the range that has had the least time is next.
 
+use std::fmt;
 use std::iter::successors;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 
-use crate::search::inputs::{Generator, Input, Inputs};
+use crate::search::inputs::{Generator, Input, Inputs, TINY};
 use crate::task::Rng;
 
-/// Up to this size even brute force is instant.
-pub const TINY: usize = 5;
-/// Larger sizes wait until the hunt allows them.
+/// Sizes above this count as large.
 const SMALL: usize = 20;
-/// The fewest inputs of each band on the way up.
+/// The fewest inputs that a range gets before the next one starts.
 const FIRST_INPUTS: usize = 4;
-/// The last band gets this many times the time of another, since many bugs need the largest size.
-const LAST_BAND_WEIGHT: u32 = 6;
-/// After giving out so often, a program is held to the sizes that it has passed.
-const MOST_SETBACKS: u32 = 3;
+/// The last range gets this many times the time of another, since many bugs need the largest size.
+const LAST_RANGE_WEIGHT: u32 = 6;
+/// After this many failures, a program gets only sizes that it has passed.
+const MOST_FAILURES: u32 = 3;
 
-struct Band {
+struct SizeRange {
     least: usize,
     most: usize,
     inputs: usize,
@@ -32,7 +31,7 @@ struct Band {
 pub struct Schedule<'i> {
     inputs: &'i Inputs,
     seed: u64,
-    bands: Vec<Band>,
+    ranges: Vec<SizeRange>,
 }
 
 impl<'i> Schedule<'i> {
@@ -43,77 +42,87 @@ impl<'i> Schedule<'i> {
         ends.dedup();
         ends.reverse();
         let starts = [0].into_iter().chain(ends.iter().map(|end| end.saturating_add(1)));
-        let band = |(least, &most)| Band { least, most, inputs: 0, spent: Duration::ZERO };
-        Self { inputs, seed, bands: starts.zip(&ends).map(band).collect() }
+        let range = |(least, &most)| SizeRange { least, most, inputs: 0, spent: Duration::ZERO };
+        Self { inputs, seed, ranges: starts.zip(&ends).map(range).collect() }
     }
 
-    /// An input of at most size `top`, with the number of its band.
-    pub fn next(&mut self, top: usize, allow_large: bool) -> Option<(Input, usize)> {
+    /// An input whose size is at most `largest`.
+    pub fn next(&mut self, largest: usize, allow_large: bool) -> Option<Input> {
         let inputs = self.inputs;
-        let generators = |band: &Band| {
-            let most = band.most.min(top);
-            let fits = |generator: &&Generator| generator.min_size.max(band.least) <= most;
+        let generators = |range: &SizeRange| {
+            let most = range.most.min(largest);
+            let fits = |generator: &&Generator| generator.min_size.max(range.least) <= most;
             Vec::from_iter(inputs.generators.iter().filter(fits))
         };
-        let (at, band) = (self.bands.iter_mut().enumerate())
-            .filter(|(_, band)| !generators(band).is_empty())
-            .min_by_key(|(_, band)| {
-                let must_wait = band.most > SMALL && !allow_large;
-                let is_begun = band.inputs >= generators(band).len().max(FIRST_INPUTS);
-                let weight = if band.most == inputs.max_size { LAST_BAND_WEIGHT } else { 1 };
-                (must_wait, is_begun.then(|| band.spent / weight))
+        let (index, range) = (self.ranges.iter_mut().enumerate())
+            .filter(|(_, range)| !generators(range).is_empty())
+            .min_by_key(|(_, range)| {
+                let must_wait = range.most > SMALL && !allow_large;
+                let is_begun = range.inputs >= generators(range).len().max(FIRST_INPUTS);
+                let weight = if range.most == inputs.max_size { LAST_RANGE_WEIGHT } else { 1 };
+                (must_wait, is_begun.then(|| range.spent / weight))
             })?;
-        let generators = generators(band);
-        let round = band.inputs / generators.len();
-        let generator = generators[band.inputs % generators.len()];
-        let number = (at as u64) << 56 | band.inputs as u64;
+        let generators = generators(range);
+        let round = range.inputs / generators.len();
+        let generator = generators[range.inputs % generators.len()];
+        let number = (index as u64) << 56 | range.inputs as u64;
         let mut rng = Rng::seed_from_u64(self.seed.rotate_left(32) ^ number);
-        let most = band.most.min(top);
+        let most = range.most.min(largest);
         let size = if most == inputs.max_size && round.is_multiple_of(2) {
             most
         } else {
-            rng.random_range(band.least.max(generator.min_size)..=most)
+            rng.random_range(range.least.max(generator.min_size)..=most)
         };
-        band.inputs += 1;
-        Some((generator.random_input(size, &mut rng), at))
+        range.inputs += 1;
+        Some(generator.random_input(size, &mut rng))
     }
 
-    pub fn charge(&mut self, band: usize, time: Duration) {
-        self.bands[band].spent += time;
+    /// Adds the time that `input` took to that of its range.
+    pub fn charge(&mut self, input: &Input, time: Duration) {
+        let range = self.ranges.iter_mut().find(|range| input.size <= range.most);
+        if let Some(range) = range.filter(|_| input.is_generated()) {
+            range.spent += time;
+        }
     }
 }
 
 /// The sizes that a slow solver or a brute-force reference can still be given.
-#[derive(Clone, Copy, Default)]
-pub struct Reach {
+#[derive(Default)]
+pub struct SizeLimit {
     largest_passed: usize,
-    /// The least size at which it gave out.
-    pub gave_out_at: Option<usize>,
-    setbacks: u32,
+    least_failed: Option<usize>,
+    failures: u32,
 }
 
-impl Reach {
+impl SizeLimit {
     pub fn passed(&mut self, input: &Input) {
         if input.has_size {
             self.largest_passed = self.largest_passed.max(input.size);
         }
     }
 
-    pub fn gave_out(&mut self, input: &Input) {
+    pub fn failed(&mut self, input: &Input) {
         if input.has_size {
-            self.gave_out_at = Some(input.size.min(self.gave_out_at.unwrap_or(usize::MAX)));
-            self.setbacks += 1;
+            self.least_failed = Some(input.size.min(self.least_failed.unwrap_or(usize::MAX)));
+            self.failures += 1;
         }
     }
 
-    /// Closes in on the size at which it gives out, by bisection.
-    pub fn top(&self) -> usize {
-        match self.gave_out_at {
+    /// The largest size to try next. It bisects between the sizes that passed and that failed.
+    pub fn largest(&self) -> usize {
+        match self.least_failed {
             None => usize::MAX,
             // Its time depends on more than the size, so it needs a margin.
             Some(size) if size <= self.largest_passed => size - size.div_ceil(4),
-            Some(_) if self.setbacks >= MOST_SETBACKS => self.largest_passed,
+            Some(_) if self.failures >= MOST_FAILURES => self.largest_passed,
             Some(size) => self.largest_passed.midpoint(size),
         }
+    }
+}
+
+/// The end of a sentence about the program's failures. It is empty if no size is ruled out.
+impl fmt::Display for SizeLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.least_failed.map_or(Ok(()), |size| write!(f, ", so it was kept below size {size}"))
     }
 }

@@ -1,6 +1,5 @@
 //! Making one candidate and finding its cost.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -11,43 +10,42 @@ use crate::count::Counter;
 use crate::exec::Executor;
 use crate::judge::Effort;
 use crate::record::{Metric, Noise, Outcome};
-use crate::search::format::Format;
+use crate::search::editor::Editor;
 use crate::search::inputs::Input;
-use crate::search::trial::{Attempt, Refused, Trial};
+use crate::search::trial::{Attempt, Refused};
 use crate::search::{Counterexample, Search};
 use crate::solver::{Execution, Program, Solver};
-use crate::task::{Instance, Rng};
+use crate::task::Rng;
 
-/// A noisy record is measured this many more times, and the least result stands.
-const REMEASUREMENTS: usize = 2;
+/// By a noisy metric, a new record is measured this many times, and the least result stands.
+const MEASUREMENTS: usize = 3;
 /// How the origin of a child begins.
 const CHANGED: &str = "a changed input of ";
 
-#[derive(Clone)]
-pub enum Candidate {
-    Made(Input),
-    /// A few random changes to a climber's input.
+pub enum Candidate<'e> {
+    Generated(Input),
+    /// A few random changes to the input of a climber.
     Child {
         climber: usize,
         parent: Costed,
         seed: u64,
-        format: Option<Arc<Format>>,
+        editor: &'e Editor,
     },
 }
 
 pub enum Measurement<'a> {
-    /// The changes came to nothing, or the validator refused them.
-    Useless,
     Cost(Box<Measured>),
     Failed(Box<Counterexample<'a>>),
 }
 
 pub struct Measured {
     pub costed: Costed,
-    /// The limit that it ran into. No input can do better than that.
+    /// The climber whose child it is.
+    pub climber: Option<usize>,
+    /// The limit that the solver ran into. The cost is then the greatest possible.
     pub limit: Option<String>,
     pub validated: bool,
-    /// Whether its answer was proved right. Only that of a record is looked at.
+    /// Whether its answer was proved right. Only the answer to a record is judged.
     pub confirmed: bool,
     pub wall: Duration,
 }
@@ -61,108 +59,79 @@ pub struct Meter<'s, 'a> {
 }
 
 impl<'a> Meter<'_, 'a> {
-    /// The answer is checked if the cost is above `record`.
+    /// None if a child is no different from its parent, or is refused by the validator.
     pub fn measure(
         &self,
-        candidate: &Candidate,
+        candidate: Candidate,
         record: Option<u64>,
         executor: &mut Executor,
-    ) -> Result<Measurement<'a>> {
-        let Some(mut trial) = self.begin(candidate, executor)? else {
-            return Ok(Measurement::Useless);
+    ) -> Result<Option<Measurement<'a>>> {
+        let (input, climber) = match candidate {
+            Candidate::Generated(input) => (input, None),
+            Candidate::Child { climber, parent, seed, editor } => {
+                let Some(child) = self.mutate(&parent, editor, seed)? else { return Ok(None) };
+                (child, Some(climber))
+            }
         };
-        let (input, text) = (trial.input.clone(), trial.judge.instance.text().into());
-        let mut measured = Measured {
-            costed: Costed { input, text, cost: u64::MAX },
-            limit: None,
-            validated: trial.validated,
-            confirmed: false,
-            wall: Duration::ZERO,
+        // There are many records, so the references get little time for each.
+        let full = Effort::matching(self.search.task(), Duration::ZERO);
+        let effort = Effort { time: full.time / 20, ..full };
+        let mut trial = match self.search.begin_with(input.clone(), effort, executor) {
+            Err(error) if climber.is_some() && error.is::<Refused>() => return Ok(None),
+            trial => trial.with_context(|| format!("on {}", input.origin))?,
         };
-        let is_exact = self.metric.noise() == Noise::Within(0);
-        for round in 0..=if is_exact { 0 } else { REMEASUREMENTS } {
+
+        let (mut cost, mut limit, mut confirmed, mut wall) = (None, None, false, Duration::ZERO);
+        for _ in 0..if self.metric.noise() == Noise::Within(0) { 1 } else { MEASUREMENTS } {
             let execution = trial.judge.run(&self.solver, executor)?;
-            if let Some(limit) = self.limit_reached(&execution) {
-                measured.limit = Some(limit).filter(|_| round == 0);
-                break;
+            if let Some(reached) = self.limit_reached(&execution) {
+                limit = Some(reached);
+                continue;
             }
             if execution.outcome == Outcome::Finished && self.counter.is_none() {
-                measured.costed.cost = measured.costed.cost.min(self.cost(&execution)?);
-                if record.is_some_and(|record| measured.costed.cost <= record) {
+                cost = Some(self.cost(&execution)?.min(cost.unwrap_or(u64::MAX)));
+                if cost <= record {
                     break;
                 }
             }
             let judgement = trial.judge.judge_execution(&self.solver, &execution, executor)?;
-            match Attempt::of(execution, judgement) {
-                Attempt::Passed { confirmed, wall } => {
-                    (measured.confirmed, measured.wall) = (confirmed, wall);
-                }
+            (confirmed, wall) = match Attempt::of(execution, judgement) {
+                Attempt::Passed { confirmed, wall } => (confirmed, wall),
                 Attempt::Failed(failure) => {
                     let found = trial.into_counterexample(&self.solver, failure, executor)?;
-                    return Ok(Measurement::Failed(found.into()));
+                    return Ok(Some(Measurement::Failed(found.into())));
                 }
-            }
+            };
             // Counting takes an execution of its own, which would hide a crash or a timeout.
             if let Some(counter) = &self.counter {
                 let count = counter.count(&self.solver, &mut trial.judge, executor);
                 let context = || format!("cannot count `{}`", self.solver.name);
-                measured.costed.cost = count.with_context(context)?.total();
+                cost = Some(count.with_context(context)?.total());
             }
         }
-        Ok(Measurement::Cost(measured.into()))
+        let (text, validated) = (trial.judge.instance.text().into(), trial.validated);
+        let limit = limit.filter(|_| cost.is_none());
+        let costed = Costed { input, text, cost: cost.unwrap_or(u64::MAX) };
+        let measured = Measured { costed, climber, limit, validated, confirmed, wall };
+        Ok(Some(Measurement::Cost(measured.into())))
     }
 
-    fn begin(&self, candidate: &Candidate, executor: &mut Executor) -> Result<Option<Trial<'a>>> {
-        let (search, task) = (self.search, self.search.task());
-        // Records are many, so the references get little time for each. The last gets all of it.
-        let full = Effort::matching(task, Duration::ZERO);
-        let effort = Effort { time: full.time / 20, ..full };
-        match candidate {
-            Candidate::Made(input) => {
-                let trial = input.instance(task, &mut executor.launcher).and_then(|instance| {
-                    search.begin_with(input.clone(), instance, effort, executor)
-                });
-                trial.map(Some).with_context(|| format!("on {}", input.origin))
-            }
-            Candidate::Child { parent, seed, format, .. } => {
-                let Some(child) = self.mutate(&parent.text, format.as_deref(), *seed)? else {
-                    return Ok(None);
-                };
-                let mut input = parent.input.with_text(&child.text(), parent.input.size);
-                if !input.origin.starts_with(CHANGED) {
-                    input.origin.insert_str(0, CHANGED);
-                }
-                match search.begin_with(input, child, effort, executor) {
-                    Err(error) if error.is::<Refused>() => Ok(None),
-                    trial => trial.map(Some),
-                }
-            }
-        }
-    }
-
-    /// One change, and now and then several, which can cross a valley.
-    fn mutate(
-        &self,
-        parent: &[u8],
-        format: Option<&Format>,
-        seed: u64,
-    ) -> Result<Option<Box<dyn Instance>>> {
-        let (task, mut rng) = (self.search.task(), Rng::seed_from_u64(seed));
-        let mut child = task.read(&mut &*parent)?;
+    /// Makes one change, and sometimes several, which can lead out of a local maximum.
+    fn mutate(&self, parent: &Costed, editor: &Editor, seed: u64) -> Result<Option<Input>> {
+        let (mut text, mut rng) = (parent.text.to_vec(), Rng::seed_from_u64(seed));
         loop {
-            let changed = match format {
-                Some(format) => {
-                    let text = format.mutate(&child.text(), &mut rng);
-                    text.map(|text| task.read(&mut &text[..])).transpose()?
-                }
-                None => child.mutate(&mut rng),
-            };
-            let Some(changed) = changed else { return Ok(None) };
-            child = changed;
+            let instance = self.search.task().read(&mut &text[..])?;
+            let Some(changed) = editor.mutate(&*instance, &mut rng) else { return Ok(None) };
+            text = changed;
             if rng.random_ratio(2, 3) {
-                return Ok((child.text() != parent).then_some(child));
+                break;
             }
         }
+        let mut child = parent.input.with_text(&text);
+        if !child.origin.starts_with(CHANGED) {
+            child.origin.insert_str(0, CHANGED);
+        }
+        Ok((*text != *parent.text).then_some(child))
     }
 
     fn limit_reached(&self, execution: &Execution) -> Option<String> {

@@ -1,50 +1,47 @@
 //! Searching for the input that costs a solver the most.
 //!
 //! It measures every family, then climbs from the costliest inputs by random changes. Candidates
-//! are made and their results taken in a fixed order, so with an exact metric the search does the
-//! same on any number of jobs.
+//! are made in batches and their results taken in order, so with an exact metric the search does
+//! the same on any number of jobs.
 
 mod measure;
 mod population;
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-use measure::{Candidate, Measured, Measurement, Meter};
+use anyhow::{Result, bail, ensure};
+pub use measure::Measured;
+use measure::{Candidate, Measurement, Meter};
 use population::Population;
 use rand::seq::IndexedRandom;
 use rand::{Rng as _, RngExt, SeedableRng};
 
-use super::format::Format;
+use super::editor::{Editor, SAMPLES};
 use super::inputs::{Generator, Input};
 use super::trial::Attempt;
 use super::{Counterexample, Search, Shrunk};
 use crate::count::Counter;
-use crate::exec::Cancelled;
+use crate::exec::{Cancelled, Executor};
 use crate::record::{Metric, Scope, State};
 use crate::solver::Solver;
 use crate::suite::Source;
 use crate::task::{ParamValue, Rng};
 use crate::units;
 
-/// How many candidates are under way at once. Each is made without the results of those.
-const WINDOW: usize = 16;
+/// How many candidates are made before any of them is measured.
+const BATCH: usize = 16;
 /// How many seeds of each family the search starts from, up to a size of `SMALL` and above it.
-const SMALL: usize = 100;
 const SMALL_SEEDS: u64 = 20;
 const LARGE_SEEDS: u64 = 3;
-/// One candidate in this many is generated afresh.
+const SMALL: usize = 100;
+/// One candidate in this many comes from a generator.
 const FRESH: u32 = 16;
-/// How many inputs a format is guessed from.
-const SAMPLES: usize = 12;
 const FILE: &str = "worst.in";
 
 pub enum WorstResult<'a> {
     Costliest(Box<Costliest>),
-    /// The solver failed on the way, after so many inputs.
+    /// The solver failed, after it had passed this many inputs.
     Failed(Box<Shrunk<'a>>, usize),
     /// The budget ended before any input was measured.
     Nothing,
@@ -53,45 +50,26 @@ pub enum WorstResult<'a> {
 pub struct Costliest {
     pub solver: Solver,
     pub path: PathBuf,
-    pub text: Arc<[u8]>,
-    /// Its cost, or the limit that it ran into.
-    pub cost: Cost,
-    /// Whether its answer was proved right, and not only valid.
-    pub confirmed: bool,
-    pub origin: String,
+    pub record: Measured,
     /// How many inputs had been measured when it was found, and in all.
     pub found_at: usize,
     pub inputs: usize,
-    /// The costliest of the inputs that the search started from: its origin and its cost.
+    /// The origin and the cost of the costliest input that the search started from.
     pub best_start: Option<(String, u64)>,
-    /// Whether only the generator could be used, for lack of a validator.
-    pub only_generated: bool,
 }
 
-pub enum Cost {
-    Measured(u64),
-    OverLimit(String),
-}
-
-/// What ends a stretch of climbing early.
-enum Stop<'a> {
-    Failed(Box<Counterexample<'a>>),
-    Limit(Candidate),
-}
-
-struct Climb<'m, 'a> {
-    meter: &'m Meter<'m, 'a>,
+struct Climb<'s, 'a> {
+    meter: Meter<'s, 'a>,
     rng: Rng,
-    /// The inputs to start from that have not been measured.
-    starts: VecDeque<Input>,
-    samples: Vec<Arc<[u8]>>,
-    format: Option<Arc<Format>>,
+    /// The first inputs that were measured, to guess their format from.
+    samples: Vec<Vec<u8>>,
     population: Population,
     record: Option<Measured>,
     found_at: usize,
     inputs: usize,
     best_start: Option<(String, u64)>,
     slowest: Duration,
+    failure: Option<Counterexample<'a>>,
 }
 
 impl<'a> Search<'a> {
@@ -107,43 +85,41 @@ impl<'a> Search<'a> {
             solver.scope = Scope::Solve;
         }
         let counter = (metric == Metric::Instructions).then(Counter::new);
-        let meter = Meter { search: self, solver, metric, counter: counter.transpose()? };
         let mut climb = Climb {
-            meter: &meter,
+            meter: Meter { search: self, solver, metric, counter: counter.transpose()? },
             rng: Rng::seed_from_u64(self.options.seed),
-            starts: self.starts(),
             samples: Vec::new(),
-            format: None,
             population: Population::default(),
             record: None,
             found_at: 0,
             inputs: 0,
             best_start: None,
             slowest: Duration::ZERO,
+            failure: None,
         };
-        if climb.starts.is_empty() {
-            bail!("there is nothing to try: no input is of at most size {}", self.inputs.max_size);
-        }
-        let failure = match climb.run() {
-            Err(error) if error.is::<Cancelled>() => None,
+        let path = self.options.out.join(FILE);
+        match climb.run() {
+            Err(error) if error.is::<Cancelled>() => {}
             Err(error) if climb.record.is_some() => {
-                let path = self.options.out.join(FILE);
-                return Err(
-                    error.context(format!("the best input so far is in {}", path.display()))
-                );
+                let advice = format!("the best input so far is in {}", path.display());
+                return Err(error.context(advice));
             }
-            failure => failure?,
-        };
-        Ok(match failure {
-            Some(found) => {
-                WorstResult::Failed(self.shrink(found, climb.slowest).into(), climb.inputs)
+            result => result?,
+        }
+        let Climb { meter, record, found_at, inputs, best_start, slowest, failure, .. } = climb;
+        Ok(match (failure, record) {
+            (Some(found), _) => WorstResult::Failed(self.shrink(found, slowest)?.into(), inputs),
+            (None, Some(record)) => {
+                let solver = meter.solver;
+                let found = Costliest { solver, path, record, found_at, inputs, best_start };
+                WorstResult::Costliest(found.into())
             }
-            None => climb.finish(),
+            (None, None) => WorstResult::Nothing,
         })
     }
 
     /// The given inputs that are small enough, then every family with one seed after another.
-    fn starts(&self) -> VecDeque<Input> {
+    fn starts(&self) -> Vec<Input> {
         let (size, first) = (self.inputs.max_size, self.options.seed);
         let seeds = 0..if size <= SMALL { SMALL_SEEDS } else { LARGE_SEEDS };
         let generated = seeds.flat_map(|step| {
@@ -156,89 +132,75 @@ impl<'a> Search<'a> {
     }
 }
 
-impl<'a> Climb<'_, 'a> {
-    fn run(&mut self) -> Result<Option<Counterexample<'a>>> {
-        let (meter, search) = (self.meter, self.meter.search);
-        while let Some(stop) = self.climb()? {
-            let found = match stop {
-                Stop::Failed(found) => found,
-                // It may have been slowed by the other jobs.
-                Stop::Limit(candidate) => {
-                    let record = self.record_cost();
-                    match search.alone(|executor| meter.measure(&candidate, record, executor))? {
-                        Measurement::Failed(found) => found,
-                        Measurement::Cost(measured) if measured.limit.is_some() => {
-                            self.take(&candidate, *measured)?;
-                            break;
-                        }
-                        Measurement::Cost(measured) => {
-                            self.take(&candidate, *measured)?;
-                            continue;
-                        }
-                        Measurement::Useless => continue,
-                    }
-                }
-            };
-            if let Some(found) = search.confirm(*found)? {
-                return Ok(Some(found));
+impl Climb<'_, '_> {
+    fn run(&mut self) -> Result<()> {
+        let search = self.meter.search;
+        let (starts, size) = (search.starts(), search.inputs.max_size);
+        ensure!(!starts.is_empty(), "there is nothing to try: no input is of at most size {size}");
+        for batch in starts.chunks(BATCH) {
+            if !self.is_done() {
+                self.measure(batch.iter().cloned().map(Candidate::Generated).collect(), true)?;
             }
         }
-        self.check_record()
+        if !self.is_done() {
+            let editor = Editor::new(search.task(), || Ok(std::mem::take(&mut self.samples)))?;
+            while !self.is_done() {
+                let batch = Vec::from_iter((0..BATCH).map_while(|_| self.next_candidate(&editor)));
+                if batch.is_empty() {
+                    break;
+                }
+                self.measure(batch, false)?;
+            }
+        }
+        self.judge_record()
     }
 
-    /// None when the budget or the candidates run out.
-    fn climb(&mut self) -> Result<Option<Stop<'a>>> {
-        let (meter, search) = (self.meter, self.meter.search);
-        search.with_queue(search.jobs(), Some(search.deadline()), |queue| {
-            let mut starts = self.starts.clone().into_iter();
-            loop {
-                while queue.pending() < WINDOW {
-                    // Climbing waits until all starts are measured.
-                    let next = if self.starts.is_empty() {
-                        self.next_candidate()
-                    } else {
-                        starts.next().map(Candidate::Made)
-                    };
-                    let (Some(candidate), record) = (next, self.record_cost()) else { break };
-                    queue.push(move |executor| {
-                        let measurement = meter.measure(&candidate, record, executor);
-                        (candidate, measurement)
-                    });
-                }
-                let Some((candidate, measurement)) = queue.pop_oldest() else { return Ok(None) };
-                match measurement? {
-                    Measurement::Useless => {}
-                    Measurement::Failed(found) => return Ok(Some(Stop::Failed(found))),
-                    Measurement::Cost(measured) if measured.limit.is_some() => {
-                        return Ok(Some(Stop::Limit(candidate)));
-                    }
-                    Measurement::Cost(measured) => self.take(&candidate, *measured)?,
+    fn is_done(&self) -> bool {
+        let search = self.meter.search;
+        let is_at_limit = self.record.as_ref().is_some_and(|record| record.limit.is_some());
+        self.failure.is_some() || is_at_limit || search.is_over(search.deadline())
+    }
+
+    fn measure(&mut self, batch: Vec<Candidate>, are_starts: bool) -> Result<()> {
+        let (search, record) = (self.meter.search, self.record_cost());
+        let work = |candidate, executor: &mut Executor| {
+            self.meter.measure(candidate, record, executor).transpose()
+        };
+        let is_last = |result: &Result<Measurement>| match result {
+            Ok(Measurement::Cost(measured)) => measured.limit.is_some(),
+            Ok(Measurement::Failed(_)) | Err(_) => true,
+        };
+        let batch = batch.into_iter();
+        for result in search.collect_until(search.jobs, search.deadline(), batch, work, is_last)? {
+            match result? {
+                Measurement::Cost(measured) => self.take(*measured, are_starts)?,
+                Measurement::Failed(found) => {
+                    self.failure = Some(*found);
+                    break;
                 }
             }
-        })?
+        }
+        Ok(())
     }
 
     fn record_cost(&self) -> Option<u64> {
         self.record.as_ref().map(|record| record.costed.cost)
     }
 
-    fn may_mutate(&self) -> bool {
-        self.record.as_ref().is_some_and(|record| record.validated)
-    }
-
-    fn next_candidate(&mut self) -> Option<Candidate> {
-        let search = self.meter.search;
-        let is_fresh = self.rng.random_ratio(1, FRESH) || !self.may_mutate();
+    fn next_candidate<'e>(&mut self, editor: &'e Editor) -> Option<Candidate<'e>> {
+        // Without a validator, nothing could tell whether a changed input is still valid.
+        let may_mutate = self.record.as_ref().is_some_and(|record| record.validated);
+        let is_fresh = self.rng.random_ratio(1, FRESH) || !may_mutate;
         if is_fresh && let Some(input) = self.fresh_input() {
-            return Some(Candidate::Made(input));
+            return Some(Candidate::Generated(input));
         }
-        if self.format.is_none() && !search.task().info().known_format {
-            self.format = Some(Format::learn(&self.samples).into());
-        }
-        let (climber, parent) =
-            self.population.choose(&mut self.rng).filter(|_| self.may_mutate())?;
-        let (parent, format) = (parent.clone(), self.format.clone());
-        Some(Candidate::Child { climber, parent, seed: self.rng.next_u64(), format })
+        let (climber, parent) = self.population.choose(&mut self.rng).filter(|_| may_mutate)?;
+        Some(Candidate::Child {
+            climber,
+            parent: parent.clone(),
+            seed: self.rng.next_u64(),
+            editor,
+        })
     }
 
     /// Another seed of some family, with one of its parameters changed if it has any.
@@ -274,72 +236,45 @@ impl<'a> Climb<'_, 'a> {
         Some(generator.random_input(search.inputs.max_size, rng))
     }
 
-    fn take(&mut self, candidate: &Candidate, measured: Measured) -> Result<()> {
-        let costed = measured.costed.clone();
+    fn take(&mut self, measured: Measured, is_start: bool) -> Result<()> {
+        let (search, metric, costed) = (self.meter.search, self.meter.metric, &measured.costed);
         self.inputs += 1;
         self.slowest = self.slowest.max(measured.wall);
-        let is_record = self.record_cost().is_none_or(|record| costed.cost > record);
-        if self.starts.pop_front().is_some() {
-            if is_record && measured.limit.is_none() {
+        if is_start && self.samples.len() < SAMPLES {
+            self.samples.push(costed.text.to_vec());
+        }
+        match measured.climber {
+            Some(climber) => self.population.add_child(climber, costed.clone()),
+            None => self.population.add(costed.clone()),
+        }
+        let best = self.record_cost().unwrap_or(0).max(costed.cost);
+        let (count, best) = (units::count(self.inputs, "input"), metric.show(best as f64));
+        search.progress.status(&format!("{count}; the most {metric} so far is {best}"));
+        if Some(costed.cost) > self.record_cost() {
+            if is_start && measured.limit.is_none() {
                 self.best_start = Some((costed.input.origin.clone(), costed.cost));
             }
-            if self.samples.len() < SAMPLES {
-                self.samples.push(costed.text.clone());
-            }
-        }
-        if is_record {
-            self.meter.search.save(FILE, &costed.text)?;
+            search.save(FILE, &costed.text)?;
             (self.record, self.found_at) = (Some(measured), self.inputs);
-        }
-        match candidate {
-            Candidate::Made(_) => self.population.add(costed),
-            Candidate::Child { climber, .. } => self.population.add_child(*climber, costed),
-        }
-        let (count, metric) = (units::count(self.inputs, "input"), self.meter.metric);
-        if let Some(record) = self.record.as_ref().filter(|record| record.limit.is_none()) {
-            let best = metric.show(record.costed.cost as f64);
-            self.meter
-                .search
-                .progress
-                .status(&format!("{count}; the most {metric} so far is {best}"));
         }
         Ok(())
     }
 
-    /// Gives the references their full time for the last record, if they needed more.
-    fn check_record(&mut self) -> Result<Option<Counterexample<'a>>> {
+    /// Gives the references their full time for the final record, if it is not yet confirmed.
+    fn judge_record(&mut self) -> Result<()> {
         let (solver, search) = (&self.meter.solver, self.meter.search);
-        let unsettled = self.record.as_mut().filter(|it| !it.confirmed && it.limit.is_none());
-        let Some(record) = unsettled else { return Ok(None) };
-        let input = record.costed.input.clone();
-        search.alone(|executor| {
-            let mut trial = search.begin(input, executor)?;
-            match trial.attempt(solver, executor)? {
-                Attempt::Passed { confirmed, .. } => record.confirmed = confirmed,
-                Attempt::Failed(failure) if failure.kind == State::Timeout => {}
+        let record = self.record.as_mut().filter(|it| !it.confirmed && it.limit.is_none());
+        let Some(record) = record.filter(|_| self.failure.is_none()) else { return Ok(()) };
+        (record.confirmed, self.failure) = search.alone(|executor| {
+            let mut trial = search.begin(record.costed.input.clone(), executor)?;
+            Ok(match trial.attempt(solver, executor)? {
+                Attempt::Passed { confirmed, .. } => (confirmed, None),
+                Attempt::Failed(failure) if failure.kind == State::Timeout => (false, None),
                 Attempt::Failed(failure) => {
-                    return trial.into_counterexample(solver, failure, executor).map(Some);
+                    (false, Some(trial.into_counterexample(solver, failure, executor)?))
                 }
-            }
-            Ok(None)
-        })
-    }
-
-    fn finish(self) -> WorstResult<'a> {
-        let Some(Measured { costed, limit, validated, confirmed, .. }) = self.record else {
-            return WorstResult::Nothing;
-        };
-        WorstResult::Costliest(Box::new(Costliest {
-            solver: self.meter.solver.clone(),
-            path: self.meter.search.options.out.join(FILE),
-            text: costed.text,
-            cost: limit.map_or(Cost::Measured(costed.cost), Cost::OverLimit),
-            confirmed,
-            origin: costed.input.origin,
-            found_at: self.found_at,
-            inputs: self.inputs,
-            best_start: self.best_start,
-            only_generated: !validated,
-        }))
+            })
+        })?;
+        Ok(())
     }
 }
