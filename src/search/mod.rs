@@ -84,9 +84,7 @@ impl<'a> Search<'a> {
     /// Writes one file into the search's folder.
     fn save(&self, name: &str, text: &[u8]) -> Result<PathBuf> {
         let path = self.options.out.join(name);
-        files::create_folder(&self.options.out)?;
-        files::replace(&path, text)?;
-        Ok(path)
+        files::write_own(&path, text).map(|()| path)
     }
 }
 
@@ -94,13 +92,14 @@ impl<'a> Search<'a> {
 pub fn keep(kept: &Path, target: &Target, text: &[u8]) -> Result<PathBuf> {
     let folder = kept_folder(kept, target.task().name());
     let path = folder.join(format!("kept-{}.in", &sha256(text)[..12]));
-    files::create_folder(&folder)?;
-    files::replace(&path, text)?;
-    Ok(path)
+    files::write_own(&path, text).map(|()| path)
 }
 
-/// Fails now if `folder` could not be written later. It does not create the folder.
+/// Fails now if a counterexample could not be saved in `folder` later. It does not create the folder.
 fn check_writable(folder: &Path) -> Result<()> {
+    for name in [Counterexample::FILE, "answer.out", "reference.out", "reason.txt"] {
+        files::ensure_own(&folder.join(name))?;
+    }
     let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok());
     let test = tempfile::tempfile_in(nearest.unwrap_or(Path::new(".")));
     test.map(drop).with_context(|| format!("cannot write into {}", folder.display()))

@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
     ) -> Result<Shrunk<'a>> {
         let (out, uncut_path) = (&self.options.out, self.options.out.join(UNCUT_FILE));
         // This guards against a kill. It is saved again below, and an error is reported then.
-        let _ = found.save(out).and_then(|()| files::remove(&uncut_path));
+        let _ = found.save(out).and_then(|()| files::remove_own(&uncut_path));
         self.progress.status("found a failure; shrinking it");
         let nothing = |ending| Smaller { generated: None, edited: None, ending };
         let Smaller { generated, edited, ending } = match self.find_smaller(&found, slowest) {
@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
         let smallest = edited.unwrap_or(unedited);
         let saved = smallest
             .save(out)
-            .and_then(|()| uncut.iter().try_for_each(|(path, text)| files::replace(path, text)));
+            .and_then(|()| uncut.iter().try_for_each(|(path, text)| files::write_own(path, text)));
         Ok(Shrunk { smallest, origin, first_bytes, uncut, ending, saved })
     }
 

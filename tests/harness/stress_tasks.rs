@@ -139,6 +139,19 @@ fn a_folder_that_cannot_be_written_is_refused_before_the_search() {
 }
 
 #[test]
+fn the_users_own_files_survive_a_search() {
+    for verb in ["stress", "worst"] {
+        for name in ["counterexample.in", "answer.out", "stderr.txt", "uncut.in", "worst.in"] {
+            let folder = task("echo 2");
+            folder.write(&format!("found/{name}"), "mine");
+            let said = folder.run(&line("--budget 5m").replacen("stress", verb, 1));
+            assert!(said.code == Some(1) || said.stderr.contains("is in the way"), "{said:?}");
+            assert_eq!(folder.read(&format!("found/{name}")), "mine");
+        }
+    }
+}
+
+#[test]
 fn a_find_that_cannot_be_saved_is_still_shown() {
     let folder = task(": > found; echo 2");
     folder.write("generate.sh", "echo x");
