@@ -24,7 +24,7 @@ pub use metric::{Metric, Noise, Quantity};
 pub use profile::{NO_COUNT, Profile};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use status::RunStatus;
-pub use summary::{State, Summary, group, summarise, write_summary};
+pub use summary::{State, Summary, group, samples, summarise, write_summary};
 pub use table::{CALIBRATION_COLUMNS, COLUMNS, csv_line, read_rows, write_rows};
 
 pub use crate::files::{hash_files, sha256};

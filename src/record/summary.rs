@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::slice::ParallelSliceMut;
 
-use super::{Metric, Outcome, Row, Verdict, csv_line};
+use super::{Metric, Outcome, Quantity, Row, Verdict, csv_line};
 use crate::{files, stats};
 
 /// What came of an execution. The order is that of precedence: one bad round decides for all,
@@ -60,7 +60,7 @@ pub struct Summary<'a> {
     pub fault: Option<&'a Row>,
     /// The rounds that were started.
     pub executions: u32,
-    /// The metric's values in rising order; empty unless `state` is [`State::Timed`].
+    /// The values of the [`samples`], in rising order; empty unless `state` is [`State::Timed`].
     pub values: Vec<f64>,
     pub median: Option<f64>,
     pub peak_rss_bytes: Option<u64>,
@@ -73,12 +73,13 @@ impl<'a> Summary<'a> {
             let unconfirmed = row.verdict == Some(Verdict::Unconfirmed);
             Reverse((State::of(row), row.is_fault(), unconfirmed, gap(row)))
         };
+        let samples = samples(rounds, metric);
         let rounds = || rounds.iter().copied();
         let row = rounds().min_by_key(worst_first)?;
         let state = State::of(row);
         let mut values = Vec::new();
         if state == State::Timed {
-            values.extend(rounds().filter_map(|row| Some(metric.value(row)? as f64)));
+            values.extend(samples.map(|(_, value)| value as f64));
             values.sort_by(f64::total_cmp);
         }
         Some(Self {
@@ -107,6 +108,16 @@ impl<'a> Summary<'a> {
     pub fn gap(&self) -> Option<u64> {
         gap(self.row).filter(|_| matches!(self.state, State::Timed | State::Bounded))
     }
+}
+
+/// The rounds whose values are reported, with those values. Times come from the first stage alone,
+/// which in a whole run is the planned rounds. The gate takes its further rounds under other
+/// conditions, so they are good only for ratios. A failure counts in any stage.
+pub fn samples<'a>(rounds: &[&'a Row], metric: Metric) -> impl Iterator<Item = (&'a Row, u64)> {
+    let first_stage = rounds.iter().map(|row| row.stage).min();
+    let is_time = metric.unit() == Quantity::Nanoseconds;
+    let reported = rounds.iter().filter(move |row| !is_time || Some(row.stage) == first_stage);
+    reported.filter_map(move |&row| Some((row, metric.value(row)?)))
 }
 
 fn gap(row: &Row) -> Option<u64> {

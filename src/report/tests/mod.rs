@@ -1,4 +1,5 @@
 mod conclusions;
+mod export;
 mod tables;
 
 use super::terminal::summary;

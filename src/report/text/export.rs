@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use crate::record::{Build, Metric, Row, Run, Scope, Summary, group, sha256};
+use crate::record::{Build, Metric, Row, Run, Scope, Summary, group, samples, sha256};
 use crate::text::printable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -49,9 +49,7 @@ pub fn export(run: &Run, build: Build, format: ExportFormat) -> Result<String> {
         ExportFormat::Gobench => {
             let cpu =
                 run.info.iter().map(|info| format!("cpu: {}\n", printable(&info.machine.cpu)));
-            let lines = named
-                .iter()
-                .flat_map(|(name, it)| it.rounds.iter().filter_map(|row| go_line(name, row)));
+            let lines = named.iter().flat_map(|(name, it)| go_lines(name, &it.rounds));
             Ok(cpu.chain(lines).collect())
         }
     }
@@ -109,6 +107,7 @@ fn action_entry(name: &str, summary: &Summary) -> Value {
     entry
 }
 
-fn go_line(name: &str, row: &Row) -> Option<String> {
-    Some(format!("{name} {} {} ns/op\n", row.iterations.unwrap_or(1), Metric::Wall.value(row)?))
+fn go_lines(name: &str, rounds: &[&Row]) -> impl Iterator<Item = String> {
+    samples(rounds, Metric::Wall)
+        .map(move |(row, time)| format!("{name} {} {time} ns/op\n", row.iterations.unwrap_or(1)))
 }
