@@ -9,7 +9,7 @@ use clap::value_parser;
 use super::progress::ProgressLine;
 use super::{print, say, select, shown};
 use crate::compare::{self, Pairing, Settings};
-use crate::exec::Cancel;
+use crate::exec::{Cancel, CommandLine};
 use crate::gate::{self, Benchmark, Conclusion, Gate, Measured};
 use crate::record::{Metric, Scope};
 use crate::report::{self, Format};
@@ -24,13 +24,13 @@ pub struct BenchmarkFlags {
     /// Your own input, or a folder or glob of them, in place of the suite's cases; may be repeated
     #[arg(long = "input", value_name = "FILE_OR_DIR")]
     inputs: Vec<PathBuf>,
-    /// A size for your task's generator, in place of the suite's cases; may be repeated
-    #[arg(long = "size", value_name = "N")]
-    sizes: Vec<usize>,
     #[command(flatten)]
     task: select::TaskFlags,
     #[command(flatten)]
     solvers: select::Solvers,
+    /// Runs before each execution of a command, off the clock
+    #[arg(long, value_name = "COMMAND", value_parser = select::parse_command)]
+    prepare: Option<CommandLine>,
     /// Executions of each solver on each case [default: the recipe's, or 5]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
     rounds: Option<u32>,
@@ -73,9 +73,18 @@ impl BenchmarkFlags {
         pairing: Option<Pairing>,
         work: impl FnOnce(&Benchmark) -> Result<T>,
     ) -> Result<T> {
-        let Self { inputs, sizes, rounds, scope, count, .. } = self;
+        let Self { inputs, prepare, rounds, scope, count, .. } = self;
         let task = self.task.options();
-        let options = Options { inputs, sizes, task, rounds, scope, ..self.solvers.options() };
+        let between_revisions = pairing == Some(Pairing::Builds);
+        let options = Options {
+            inputs,
+            prepare,
+            between_revisions,
+            task,
+            rounds,
+            scope,
+            ..self.solvers.options()
+        };
         let (plan, options) = self.cases.resolve(registry, options)?;
         let mut gate = pairing.map(|pairing| Gate {
             pairing,

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::value_parser;
+use regex_lite::Regex;
 
 use super::progress::ProgressLine;
 use crate::exec::CommandLine;
 use crate::record::Shard;
 use crate::suite::{self, Options, Plan, TaskOptions};
-use crate::task::Registry;
+use crate::task::{Registry, parse_ignore};
 use crate::units;
 
 pub const KEPT: &str = "datasets/kept";
@@ -21,7 +22,7 @@ const OWN_TASK: &str = "Your own task";
 // Which cases.
 #[derive(clap::Args)]
 pub struct Cases {
-    #[arg(help = format!("{SUITE} [default: quick]"))]
+    #[arg(help = format!("{SUITE} [default: quick, unless you give only --external]"))]
     suite: Option<PathBuf>,
     /// The first seed of every family [default: the recipe's, or 1]
     #[arg(long, value_name = "N")]
@@ -29,9 +30,18 @@ pub struct Cases {
     /// Only this puzzle
     #[arg(long, value_name = "NAME")]
     puzzle: Option<String>,
-    /// Only the cases whose PUZZLE/CASE name holds this text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    filter: Option<String>,
+    /// Only this family of inputs (see `list`); may be repeated
+    #[arg(long = "family", value_name = "NAME")]
+    families: Vec<String>,
+    /// Generate inputs of this size, in place of the suite's cases; may be repeated
+    #[arg(long = "size", value_name = "N")]
+    sizes: Vec<usize>,
+    /// How many seeds each generated input is tried with [default: the recipe's, or 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    seeds: Option<u32>,
+    /// Only the cases whose PUZZLE/CASE name holds this text; may be repeated
+    #[arg(long = "filter", value_name = "TEXT", allow_hyphen_values = true)]
+    filters: Vec<String>,
     /// Only part I of N, counted from 0
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<Shard>,
@@ -43,8 +53,10 @@ pub struct Cases {
 impl Cases {
     /// The plan, and `rest` with these options added.
     pub fn resolve(self, registry: &Registry, rest: Options) -> Result<(Plan, Options)> {
-        let Self { suite, seed, puzzle, filter, shard, kept } = self;
-        let options = Options { seed, puzzle, filter, shard, kept: Some(kept), ..rest };
+        let Self { suite, seed, puzzle, families, sizes, seeds, filters, shard, kept } = self;
+        let kept = Some(kept);
+        let options =
+            Options { seed, puzzle, families, sizes, seeds, filters, shard, kept, ..rest };
         Ok((options.find_plan(registry, suite.as_deref(), &ProgressLine::new())?, options))
     }
 }
@@ -64,16 +76,22 @@ pub struct TaskFlags {
     /// Reads an input on stdin, and exits 0 if it is valid
     #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
     validator: Option<CommandLine>,
+    /// Leave out what matches, such as a date, before outputs are compared
+    #[arg(long, value_name = "REGEX", value_parser = parse_ignore, allow_hyphen_values = true, help_heading = OWN_TASK)]
+    ignore: Option<Regex>,
+    /// Let outputs differ, and mark all times as unconfirmed
+    #[arg(long, help_heading = OWN_TASK)]
+    unchecked: bool,
 }
 
 impl TaskFlags {
     pub fn options(self) -> TaskOptions {
-        let Self { generator, reference, checker, validator } = self;
-        TaskOptions { generator, reference, checker, validator }
+        let Self { generator, reference, checker, validator, ignore, unchecked } = self;
+        TaskOptions { generator, reference, checker, validator, ignore, unchecked }
     }
 }
 
-fn parse_command(text: &str) -> Result<CommandLine, String> {
+pub fn parse_command(text: &str) -> Result<CommandLine, String> {
     CommandLine::parse(text, Path::new(""))
 }
 
@@ -83,7 +101,7 @@ pub struct Solvers {
     /// A built-in solver or one of the recipe's; may be repeated
     #[arg(long = "solver", value_name = "NAME")]
     solvers: Vec<String>,
-    /// A program that reads an input on stdin and prints its answer; may be repeated
+    /// A command to time; it gets the input, if there is one, on stdin; may be repeated
     #[arg(long = "external", value_name = "NAME=COMMAND", value_parser = suite::parse_external)]
     externals: Vec<(String, CommandLine)>,
     /// Wall time for one execution, such as 2s

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
-use super::source::{self, Built, SourceCode};
-use super::{Limits, Request, shell};
+use super::source::{self, BUILD_LIMITS, Built, SourceCode};
+use super::{Launcher, Limits, Request, shell};
 use crate::text::{fill, has_placeholder};
 
 /// Arguments with these endings are taken to be part of the program.
@@ -186,6 +186,30 @@ impl CommandLine {
         let names =
             words.flat_map(move |word| [word.as_str()].into_iter().chain(word.split(separates)));
         names.map(|name| self.folder.join(name)).filter(is_code)
+    }
+
+    /// Whether both run the same script or program of their own folders, with any arguments.
+    pub fn is_same_program(&self, other: &Self) -> bool {
+        let own_file = |command: &Self| {
+            Some(command.files().ok()?.last()?.strip_prefix(&command.folder).ok()?.to_owned())
+        };
+        self.text == other.text || own_file(self).is_some_and(|file| Some(file) == own_file(other))
+    }
+
+    /// Runs a step such as a build. An error ends with the last of what it printed.
+    pub fn run_untimed(&self, launcher: &mut Launcher) -> Result<()> {
+        const MOST_BYTES: usize = 2000;
+        if let Some(source) = self.unbuilt_source() {
+            self.use_build(source.build(launcher)?.into());
+        }
+        self.files()?;
+        let finished = launcher.run(Request { deep_stack: false, ..self.request(BUILD_LIMITS) })?;
+        if !finished.succeeded() {
+            let stdout = &finished.stdout[finished.stdout.len().saturating_sub(MOST_BYTES)..];
+            let said = String::from_utf8_lossy(stdout) + finished.usage.stderr_tail.as_str();
+            bail!("`{}`: {}\n{}", self.text, finished.ending(), said.trim_end());
+        }
+        Ok(())
     }
 
     pub fn request(&self, limits: Limits) -> Request {

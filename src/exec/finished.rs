@@ -19,6 +19,10 @@ impl Finished {
         self.usage.end == End::Exited(0)
     }
 
+    pub fn exit_code(&self) -> Option<i32> {
+        if let End::Exited(code) = self.usage.end { Some(code) } else { None }
+    }
+
     /// How it ended.
     pub fn ending(&self) -> String {
         let Limits { time, memory, output } = self.limits;

@@ -32,6 +32,12 @@ pub fn cpu_count() -> usize {
     sched_getaffinity(None).map_or(1, |allowed| allowed.count() as usize)
 }
 
+/// The CPUs of the main thread, which is never pinned.
+pub fn all_cpus() -> std::io::Result<Vec<usize>> {
+    let allowed = sched_getaffinity(Some(rustix::process::getpid()))?;
+    Ok((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect())
+}
+
 pub(super) fn cpu_set(cpus: &[usize]) -> CpuSet {
     let mut set = CpuSet::new();
     cpus.iter().for_each(|&cpu| set.set(cpu));

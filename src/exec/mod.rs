@@ -37,7 +37,7 @@ pub use cancel::{Cancel, Cancelled};
 pub use command::CommandLine;
 pub use finished::Finished;
 pub use launcher::{Doubt, Launcher};
-pub use machine::{cpu_count, cpu_name, host_name, os_name};
+pub use machine::{all_cpus, cpu_count, cpu_name, host_name, os_name};
 pub use pool::{Executor, JobPool, start_shared_threads};
 pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};

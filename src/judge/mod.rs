@@ -1,10 +1,12 @@
 //! The only judge: one input, and the verdict on every answer to it. All of this is off the clock.
 
+mod agreement;
 mod evidence;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use agreement::Agreement;
 use anyhow::{Context, Result, bail};
 pub use evidence::{Claim, Evidence};
 
@@ -12,7 +14,7 @@ use crate::exec::{Executor, Limits, Scratch};
 use crate::files;
 use crate::objective::Objective;
 use crate::record::{FAILURE_PICTURE, Outcome, Verdict};
-use crate::solver::{Execution, Program, Solver};
+use crate::solver::{Execution, Input, Program, Solver};
 use crate::task::{Check, Instance, SolverInfo, Task};
 
 /// How long after its budget a reference is killed.
@@ -43,6 +45,12 @@ pub struct Judgement {
     pub note: String,
 }
 
+impl Judgement {
+    pub fn is_wrong(&self) -> bool {
+        matches!(self.verdict, Verdict::Invalid | Verdict::Suboptimal)
+    }
+}
+
 /// What the built-in references may spend on one input.
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -63,7 +71,7 @@ impl Effort {
 pub struct Judge<'a> {
     task: &'a dyn Task,
     pub instance: Box<dyn Instance>,
-    file: Scratch,
+    file: Input,
     pub evidence: Evidence,
     effort: Effort,
     /// The names of the references that have been run.
@@ -72,20 +80,33 @@ pub struct Judge<'a> {
     best: Option<(Objective, Vec<u8>)>,
     /// What each reference claimed, or how it failed.
     references: Vec<Result<Claim, String>>,
+    agreement: Agreement<'a>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(task: &'a dyn Task, instance: Box<dyn Instance>, effort: Effort) -> Result<Self> {
+        let bytes = Scratch::sealed(&instance.text()).context("cannot hold the input in memory")?;
         Ok(Self {
             task,
-            file: Scratch::sealed(&instance.text()).context("cannot hold the input in memory")?,
+            file: Input { bytes, file_name: instance.file_name().into() },
             evidence: Evidence::new(instance.simple_bound(), instance.planted_optimum()),
             instance,
             effort,
             consulted: Vec::new(),
             best: None,
             references: Vec::new(),
+            agreement: Agreement::default(),
         })
+    }
+
+    /// Names the solvers that must agree, if nothing else can judge this input.
+    pub fn among(self, solvers: &'a [Solver], between_revisions: bool) -> Self {
+        Self { agreement: Agreement { solvers, between_revisions, ..Agreement::default() }, ..self }
+    }
+
+    /// Whether the latest answer was wrong only in that it differs from another solver's.
+    pub fn saw_disagreement(&self) -> bool {
+        self.agreement.missed.is_some()
     }
 
     pub fn puzzle(&self) -> &str {
@@ -93,7 +114,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The input, as solvers read it.
-    pub fn file(&self) -> &Scratch {
+    pub fn file(&self) -> &Input {
         &self.file
     }
 
@@ -120,14 +141,24 @@ impl<'a> Judge<'a> {
         execution: &Execution,
         executor: &mut Executor,
     ) -> Result<Option<Judgement>> {
+        let revised = solver.command().filter(|_| self.agreement.between_revisions);
+        let needs_peers = self.instance.needs_peers(revised);
+        let output = needs_peers.then(|| self.agreement.record(solver, execution)).flatten();
+        self.agreement.missed = None;
         if execution.outcome != Outcome::Finished {
             if execution.outcome == Outcome::Crash {
                 execution.doubt.rule_out(&executor.launcher)?;
             }
             return Ok(None);
         }
-        let judgement = self.judge(&Submission::of(solver, execution), executor)?;
-        if matches!(judgement.verdict, Verdict::Invalid | Verdict::Suboptimal) {
+        let judgement = match output {
+            Some(output) => {
+                let (verdict, note) = self.judge_by_agreement(solver, &output, executor)?;
+                Judgement { verdict, objective: None, note }
+            }
+            None => self.judge(&Submission::of(solver, execution), executor)?,
+        };
+        if judgement.is_wrong() {
             execution.doubt.rule_out(&executor.launcher)?;
         }
         Ok(Some(judgement))
@@ -142,8 +173,7 @@ impl<'a> Judge<'a> {
     ) -> Result<(Execution, Option<Judgement>)> {
         for _ in 0..solver.warmup {
             let attempt = self.try_solver(solver, executor)?;
-            let verdict = attempt.1.as_ref().map(|judgement| judgement.verdict);
-            if !matches!(verdict, Some(Verdict::Confirmed | Verdict::Unconfirmed)) {
+            if attempt.1.as_ref().is_none_or(Judgement::is_wrong) {
                 return Ok(attempt);
             }
         }
@@ -227,6 +257,9 @@ impl<'a> Judge<'a> {
 
     /// The best answer that the references can give, to set beside a wrong one.
     pub fn right_answer(&mut self, executor: &mut Executor) -> Result<Option<Vec<u8>>> {
+        if let Some(standard) = &self.agreement.missed {
+            return Ok(Some(standard.to_vec()));
+        }
         let (lower, _) = self.evidence.bounds();
         let is_proved = self.best.as_ref().is_some_and(|(best, _)| *best == lower);
         if let (false, Some(&strongest)) = (is_proved, self.task.info().references.first()) {

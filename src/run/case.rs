@@ -14,8 +14,10 @@ use super::solitude::Solitude;
 use super::stage::{Purpose, Stage};
 use crate::exec::{Executor, lock};
 use crate::judge::{Claim, Effort, Judge, Judgement};
-use crate::record::{Build, Expectation, Name, Outcome, Row, Verdict, failure_folder, sha256};
-use crate::solver::{Execution, Solver};
+use crate::record::{
+    Build, Expectation, FAILURES, Name, Outcome, Row, Verdict, failure_folder, sha256,
+};
+use crate::solver::{Cores, Execution, Solver};
 use crate::suite::Case;
 use crate::task::Rng;
 
@@ -117,7 +119,8 @@ fn claim_of<'a>(case: &'a Case, row: &Row) -> Option<(&'a Solver, Claim)> {
 fn new_judge<'a>(case: &'a Case, executor: &mut Executor) -> Result<Judge<'a>> {
     let task = &*case.settings.task;
     let effort = Effort::matching(task, case.settings.limits.time);
-    Judge::new(task, case.instance(&mut executor.launcher)?, effort)
+    let judge = Judge::new(task, case.instance(&mut executor.launcher)?, effort)?;
+    Ok(judge.among(&case.settings.solvers, case.settings.between_revisions))
 }
 
 impl<'a> CaseRun<'a> {
@@ -193,20 +196,20 @@ impl<'a> CaseRun<'a> {
             row.note = reason.into();
             self.finish(&mut row, solver);
         } else {
-            let shared = self.stage.solitude.as_ref().map(Solitude::share);
-            let attempt = if self.warm.insert((solver.name.clone(), solver.build)) {
-                self.judge.try_after_warmup(solver, executor)
-            } else {
-                self.judge.try_solver(solver, executor)
-            };
-            drop(shared);
+            let attempt = self.attempt(solver, executor);
             // A program that is being replaced may fail in any way, so this is asked first.
             self.stage.programs.ensure_unchanged(self.case.puzzle(), solver)?;
             let (execution, judgement) = attempt?;
             if execution.outcome == Outcome::Timeout {
                 self.stage.timeouts.record(self.case, solver);
             }
-            self.warn_of_crowded_threads(solver, &execution, executor);
+            if self.judge.saw_disagreement() {
+                self.stage.warn_once(format!(
+                    "the outputs differ; both are kept in {}. If that is intended, add --unchecked. \
+                     To leave out a part that varies, such as a date, add --ignore REGEX",
+                    self.stage.store.folder.join(FAILURES).display()
+                ));
+            }
             fill(&mut row, solver, &execution, judgement);
             self.finish(&mut row, solver);
             self.ensure_fails_alone(solver, &row, executor)?;
@@ -228,15 +231,42 @@ impl<'a> CaseRun<'a> {
         Ok(())
     }
 
-    fn warn_of_crowded_threads(&self, solver: &Solver, execution: &Execution, executor: &Executor) {
-        let is_pinned_to_one = solver.threads == 1 && !executor.cpus.is_empty();
-        if is_pinned_to_one && execution.busy_threads > 1 {
-            self.stage.warn_once(format!(
+    /// Runs and judges `solver` once. The other jobs wait if it needs all CPUs, or fixed files.
+    fn attempt(
+        &mut self,
+        solver: &Solver,
+        executor: &mut Executor,
+    ) -> Result<(Execution, Option<Judgement>)> {
+        let (stage, size) = (self.stage, self.case.size);
+        let needs_all_cpus = || stage.threads.is_some_and(|seen| seen.needs_all_cpus(solver, size));
+        let is_wide = needs_all_cpus();
+        let placed =
+            &Solver { cores: if is_wide { Cores::All } else { solver.cores }, ..solver.clone() };
+        let (execution, judgement) = {
+            let (solitude, is_alone) =
+                (stage.solitude.as_ref(), is_wide || solver.handling.uses_fixed_files());
+            let _alone = solitude.filter(|_| is_alone).map(Solitude::alone);
+            let _shared = solitude.filter(|_| !is_alone).map(Solitude::share);
+            if self.warm.insert((solver.name.clone(), solver.build)) {
+                self.judge.try_after_warmup(placed, executor)?
+            } else {
+                self.judge.try_solver(placed, executor)?
+            }
+        };
+        stage.threads.inspect(|seen| seen.record(solver, size, execution.used_threads));
+        if execution.used_threads && !is_wide && solver.threads == 1 && !executor.cpus.is_empty() {
+            // Its threads crowded one core, so its time is false. A fault stands all the same.
+            let is_wrong = judgement.as_ref().is_some_and(Judgement::is_wrong);
+            if needs_all_cpus() && !is_wrong && execution.outcome != Outcome::Crash {
+                return self.attempt(solver, executor);
+            }
+            stage.warn_once(format!(
                 "`{}` runs several threads at once, but is pinned to one core; `threads` in a \
                  recipe grants more",
                 solver.name
             ));
         }
+        Ok((execution, judgement))
     }
 
     /// An error if `row` is a failure that other jobs may have caused.

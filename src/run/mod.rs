@@ -14,6 +14,7 @@ mod schedule;
 mod solitude;
 mod stage;
 mod store;
+mod threads;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,7 @@ use programs::Programs;
 use solitude::Solitude;
 use stage::{HarnessErrors, Purpose, Stage};
 use store::Store;
+use threads::ThreadWatch;
 
 use crate::exec::{self, Cancel, JobPool, lock};
 use crate::progress::Progress;
@@ -59,6 +61,7 @@ pub struct Extra {
 pub struct Runner<'a> {
     suite: &'a Suite,
     pool: JobPool,
+    threads: Option<ThreadWatch>,
     counts_all: bool,
     programs: Programs,
     store: Store,
@@ -113,6 +116,7 @@ impl<'a> Runner<'a> {
         Ok(Self {
             suite,
             pool,
+            threads: setup.jobs.is_none_or(|jobs| jobs == 1).then(ThreadWatch::default),
             counts_all: setup.count,
             programs,
             store,
@@ -147,6 +151,7 @@ impl<'a> Runner<'a> {
             solitude: (self.pool.jobs > 1 && work.len() > 1).then(Solitude::default),
             cancel: self.cancel,
             progress: self.progress,
+            threads: self.threads.as_ref(),
             timeouts: Default::default(),
             warnings: Default::default(),
             errors: &self.errors,

@@ -4,7 +4,7 @@
 //! So an external solver's first failure is believed only if it happens again alone.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::Result;
 
@@ -25,6 +25,11 @@ impl Solitude {
         self.machine.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// While this is held, no other job runs any program.
+    pub fn alone(&self) -> RwLockWriteGuard<'_, ()> {
+        self.machine.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Whether `solver` fails with the machine to itself: it has before, or `fails` says so now.
     pub fn fails_alone(
         &self,
@@ -35,7 +40,7 @@ impl Solitude {
         if lock(&self.convicted).contains(&key) {
             return Ok(true);
         }
-        let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.alone();
         let failed = fails()?;
         if failed {
             lock(&self.convicted).insert(key);

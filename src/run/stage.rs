@@ -8,6 +8,7 @@ use super::programs::Programs;
 use super::queue::Timeouts;
 use super::solitude::Solitude;
 use super::store::Store;
+use super::threads::ThreadWatch;
 use crate::exec::{Cancel, lock};
 use crate::progress::Progress;
 
@@ -41,6 +42,8 @@ pub struct Stage<'a> {
     pub programs: &'a Programs,
     /// None if only one case runs at a time.
     pub solitude: Option<Solitude>,
+    /// None if the user asked for several jobs, so that no program may take all CPUs.
+    pub threads: Option<&'a ThreadWatch>,
     pub cancel: &'a Cancel,
     pub progress: &'a dyn Progress,
     pub timeouts: Timeouts,

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::own_report::OwnReport;
 use super::protocol::{Job, Report, VERSION};
-use super::{Program, Solver};
-use crate::exec::{Doubt, End, Executor, Finished, Launcher, Request, Scratch, TempFolder};
+use super::{Cores, Input, Program, Solver};
+use crate::exec::{Doubt, End, Executor, Finished, Launcher, Request, all_cpus};
 use crate::objective::Objective;
 use crate::record::{Outcome, Scope};
 
 /// How long a batch of very short solves lasts.
 const BATCH: Duration = Duration::from_millis(4);
+/// The CPU time of a process includes its start, which comes before the wall clock starts.
+const START_UP: Duration = Duration::from_millis(2);
 
 /// One execution, before its answer is judged.
 pub struct Execution {
@@ -29,8 +31,8 @@ pub struct Execution {
     pub wrote_files: bool,
     pub iterations: u64,
     pub peak_rss: u64,
-    /// The most of its threads that were seen ready to run at once.
-    pub busy_threads: usize,
+    /// Whether it ran on several cores at once, or was seen ready to.
+    pub used_threads: bool,
     pub work: Option<u64>,
     /// How the process ended.
     pub ending: String,
@@ -39,7 +41,9 @@ pub struct Execution {
 }
 
 impl Solver {
-    pub fn run(&self, puzzle: &str, input: &Scratch, executor: &mut Executor) -> Result<Execution> {
+    /// An error says nothing about the solver's answer: the machine, the harness or the solver's
+    /// `prepare` failed, or its `output` file is missing.
+    pub fn run(&self, puzzle: &str, input: &Input, executor: &mut Executor) -> Result<Execution> {
         self.run_wrapped(puzzle, input, executor, &|request| request)
     }
 
@@ -47,14 +51,30 @@ impl Solver {
     pub fn run_wrapped(
         &self,
         puzzle: &str,
-        input: &Scratch,
+        input: &Input,
         executor: &mut Executor,
         wrap: &dyn Fn(Request) -> Request,
     ) -> Result<Execution> {
-        let cpus = executor.cpus.iter().take(self.threads).copied().collect();
-        let (request, _input_folder) = self.request(puzzle, input, &mut executor.launcher)?;
-        let request = Request { cpus, ..request }.reading(input);
-        let mut execution = Execution::of(executor.launcher.run(wrap(request))?, self);
+        let cpus = match self.cores {
+            Cores::All => all_cpus()?,
+            _ => executor.cpus.iter().take(self.threads).copied().collect(),
+        };
+        let start = |request: Request, launcher: &mut Launcher| {
+            launcher.run(wrap(Request { cpus, ..request }.reading(&input.bytes)))
+        };
+        let launcher = &mut executor.launcher;
+        let finished = match &self.program {
+            Program::Builtin { info, binary, budget, .. } => {
+                let words = self.job(puzzle, info.name, *budget).command(binary)?;
+                start(Request::new(words, self.limits), launcher)?
+            }
+            Program::External { command, .. } => (self.handling)
+                .run(command, input, self.limits.output, launcher, |command, launcher| {
+                    start(command.request(self.limits), launcher)
+                })
+                .with_context(|| self.label())?,
+        };
+        let mut execution = Execution::of(finished, self);
         let has_report = execution.outcome == Outcome::Finished && self.command().is_none();
         if has_report && execution.take_report(self.scope).is_none() {
             execution.outcome = Outcome::Crash;
@@ -67,43 +87,30 @@ impl Solver {
         Ok(execution)
     }
 
-    /// For a command with `{input}`, also the folder that holds that file.
-    fn request(
-        &self,
-        puzzle: &str,
-        input: &Scratch,
-        launcher: &mut Launcher,
-    ) -> Result<(Request, Option<TempFolder>)> {
-        let (info, binary, budget) = match &self.program {
-            Program::External { command, .. } if command.has_placeholder("input") => {
-                // Each execution gets its own copy, which it may change or remove.
-                let folder = TempFolder::new(launcher)?;
-                let path = folder.write("input.in", &input.read()?)?;
-                let command = command.filled(&[("input", &path.to_string_lossy())]);
-                return Ok((command.request(self.limits), Some(folder)));
-            }
-            Program::External { command, .. } => return Ok((command.request(self.limits), None)),
-            Program::Builtin { info, binary, budget, .. } => (info, binary, budget),
-        };
+    /// What a worker is told.
+    fn job(&self, puzzle: &str, solver: &str, budget: Option<Duration>) -> Job {
         let batch = match self.scope {
             // A batch must not be what makes a solve miss a short limit.
             Scope::Solve => BATCH.min(self.limits.time / 16),
             Scope::Process => Duration::ZERO,
         };
-        let job = Job {
+        Job {
             protocol: VERSION,
             puzzle: puzzle.into(),
-            solver: info.name.into(),
+            solver: solver.into(),
             threads: self.threads,
             budget_ns: budget.map(|budget| budget.as_nanos() as u64),
             batch_ns: batch.as_nanos() as u64,
-        };
-        Ok((Request::new(job.command(binary)?, self.limits), None))
+        }
     }
 }
 
 impl Execution {
-    fn of(finished: Finished, solver: &Solver) -> Self {
+    fn of(mut finished: Finished, solver: &Solver) -> Self {
+        // The launcher watches only stdout, and the answer may have come from a file.
+        if finished.stdout.len() as u64 > solver.limits.output {
+            finished.usage.end = End::OutputLimit;
+        }
         let usage = &finished.usage;
         let refused = match solver.command() {
             Some(command) => command.filled_its_heap(&usage.stderr_tail),
@@ -111,7 +118,7 @@ impl Execution {
             None => usage.stderr_tail.contains("memory allocation of "),
         };
         let outcome = match usage.end {
-            End::Exited(0) => Outcome::Finished,
+            End::Exited(code) if solver.handling.accepts(code) => Outcome::Finished,
             End::TimeLimit => Outcome::Timeout,
             End::MemoryLimit => Outcome::Memory,
             End::OutputLimit => Outcome::OutputLimit,
@@ -128,7 +135,7 @@ impl Execution {
             wrote_files: usage.wrote_files,
             iterations: 1,
             peak_rss: usage.peak_rss,
-            busy_threads: usage.busy_threads,
+            used_threads: usage.busy_threads > 1 || usage.cpu > usage.wall.mul_f64(1.1) + START_UP,
             work: None,
             ending: finished.describe(),
             doubt: finished.doubt(),

@@ -3,6 +3,7 @@
 mod binary;
 mod execute;
 mod expect;
+mod handling;
 mod own_report;
 mod protocol;
 pub mod worker;
@@ -13,6 +14,7 @@ use std::time::Duration;
 pub use binary::Binary;
 pub use execute::Execution;
 pub use expect::{Expect, Expected};
+pub use handling::{Handling, Input};
 pub use protocol::{SOLVE_SYMBOL, VERB as WORKER_VERB};
 
 use crate::exec::{CommandLine, Limits, SELF};
@@ -28,9 +30,21 @@ pub struct Solver {
     pub scope: Scope,
     pub limits: Limits,
     pub threads: usize,
+    pub cores: Cores,
     /// Untimed executions before its first timed one on a case.
     pub warmup: u32,
     pub expect: Vec<Expect>,
+    pub handling: Handling,
+}
+
+/// Where a solver runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cores {
+    /// On as many of its job's cores as it has `threads`.
+    Granted,
+    /// The same, unless a run finds that it uses threads, and gives it `All`.
+    AsNeeded,
+    All,
 }
 
 #[derive(Debug, Clone)]
@@ -70,6 +84,8 @@ impl Solver {
             scope,
             limits,
             threads: 1,
+            cores: Cores::Granted,
+            handling: Handling::default(),
             warmup: 0,
             expect: Vec::new(),
         }

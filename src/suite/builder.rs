@@ -6,25 +6,30 @@ use std::sync::Arc;
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::fingerprint::fingerprint;
-use super::group::{Group, MOST_CASES};
+use super::group::{Group, MOST_CASES, NO_INPUT};
 use super::inputs::{self, kept_folder};
 use super::listing::{InputFile, list};
 use super::plan::{GroupPlan, Plan, Seeds};
-use super::resolver::Resolver;
-use super::{Case, CaseSettings, Options, Suite, select, slips};
-use crate::task::{Registry, Task};
+use super::resolver::{CONTEST_LIMITS, LOOSE_LIMITS, Resolver};
+use super::{Case, CaseSettings, Options, Source, Suite, select, slips};
+use crate::exec::Limits;
+use crate::task::{Judging, Registry, Task};
+use crate::text::printable;
 use crate::units;
 
 /// How many inputs a generator that takes no size is asked for, if no recipe says.
 const SEEDS_WITHOUT_SIZES: u32 = 5;
 
 pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite> {
-    let mut builder = Builder::new(registry, plan, options)?;
+    let mut builder = Builder::new(registry, plan, options, LOOSE_LIMITS)?;
     let mut cases = builder.all_cases()?;
     let Builder { resolver, seed, warnings, .. } = builder;
     select::name_apart(&mut cases);
     let all = cases.len();
-    select::filter(&mut cases, options.filter.as_deref())?;
+    select::keep_families(&mut cases, &options.families)?;
+    select::filter(&mut cases, &options.filters)?;
+    let is_generated = cases.iter().any(|case| case.seed().is_some());
+    ensure!(options.seeds.is_none() || is_generated, "--seeds needs generated cases");
     let filtered = cases.len() < all;
     let used = |task: &&Arc<dyn Task>| cases.iter().any(|case| case.puzzle() == task.name());
     resolver.validate_choice(&Vec::from_iter(resolver.tasks.iter().filter(used)))?;
@@ -37,11 +42,15 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
     let settings = settings.filter(|one| seen.insert(Arc::as_ptr(one))).cloned().collect();
     let defaults = GroupPlan::default();
     Ok(Suite {
-        name: if options.inputs.is_empty() { plan.name.clone() } else { "input".into() },
+        name: match plan.task {
+            _ if !options.inputs.is_empty() => "input".into(),
+            None if !options.sizes.is_empty() => "families".into(),
+            _ => plan.name.clone(),
+        },
         about: plan.about.clone(),
         seed,
         rounds: resolver.rounds(&defaults),
-        limits: resolver.limits(&defaults, None),
+        limits: resolver.limits(resolver.own_task().is_some(), &defaults, None),
         sha256: fingerprint(&cases, seed),
         cases: select::shard(cases, options.shard),
         shard: options.shard,
@@ -60,8 +69,27 @@ pub struct TaskSuite {
     pub warnings: Vec<String>,
 }
 
+/// For a search, which tries many inputs and so keeps to a contest's limits.
 pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<TaskSuite> {
-    let mut builder = Builder::new(registry, plan, options)?;
+    let suite = load_task_with(registry, plan, options, CONTEST_LIMITS)?;
+    if let Some(task) = suite.settings.task.definition() {
+        let has_judge = task.reference.is_some() || matches!(task.judging, Judging::Checker(_));
+        ensure!(
+            has_judge || task.unchecked || task.generators.is_empty(),
+            "a search needs a reference or a checker, which says what is right; add --reference"
+        );
+    }
+    Ok(suite)
+}
+
+/// `limits` are those of a user's own task where nothing sets any.
+pub(super) fn load_task_with(
+    registry: &Registry,
+    plan: &Plan,
+    options: &Options,
+    limits: Limits,
+) -> Result<TaskSuite> {
+    let mut builder = Builder::new(registry, plan, options, limits)?;
     let mut cases = builder.group_cases(&plan.groups)?;
     let first = cases.first().map(Case::puzzle);
     let only = first.filter(|first| cases.iter().all(|case| case.puzzle() == *first));
@@ -70,7 +98,7 @@ pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<
     let name = name.context("the recipe has neither a [task] nor cases of a single puzzle")?;
     let task = builder.resolver.task(name).map_err(Error::msg)?;
     builder.resolver.validate_choice(&[task])?;
-    let settings = builder.resolver.settings(task, &GroupPlan::default())?;
+    let settings = builder.resolver.settings(task, &GroupPlan::default(), &[])?;
     cases.retain(|case| case.puzzle() == task.name());
     cases.splice(..0, builder.kept_cases(&settings)?);
     Ok(TaskSuite { settings, cases, warnings: builder.warnings })
@@ -85,8 +113,13 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(registry: &Registry, plan: &'a Plan, options: &'a Options) -> Result<Self> {
-        let resolver = Resolver::new(registry, plan, options)?;
+    fn new(
+        registry: &Registry,
+        plan: &'a Plan,
+        options: &'a Options,
+        limits: Limits,
+    ) -> Result<Self> {
+        let resolver = Resolver::new(registry, plan, options, limits)?;
         let seed = options.seed.or(plan.seed).unwrap_or(1);
         Ok(Self { plan, options, resolver, seed, warnings: plan.warnings.clone() })
     }
@@ -95,8 +128,8 @@ impl<'a> Builder<'a> {
     fn all_cases(&mut self) -> Result<Vec<Case>> {
         let chosen = self.options.puzzle.as_deref().map(|name| self.resolver.task(name).cloned());
         let chosen = chosen.transpose().map_err(Error::msg)?;
-        let mut cases = match self.group_of_options()? {
-            Some(group) => self.group_cases(&[group])?,
+        let mut cases = match self.groups_of_options(chosen.as_ref())? {
+            Some(groups) => self.group_cases(&groups)?,
             None if !self.options.inputs.is_empty() => Vec::new(),
             None => {
                 let cases = self.group_cases(&self.plan.groups)?;
@@ -115,7 +148,11 @@ impl<'a> Builder<'a> {
             ensure!(has_cases, "the suite `{}` has no cases of {}", self.plan.name, task.name());
         }
         for task in self.resolver.tasks.clone() {
-            if let Some(first) = cases.iter().find(|case| case.puzzle() == task.name()) {
+            let has_input =
+                |case: &&Case| !matches!(&case.source, Source::Text(text) if text.is_empty());
+            if let Some(first) =
+                cases.iter().filter(has_input).find(|case| case.puzzle() == task.name())
+            {
                 cases.extend(self.kept_cases(&first.settings)?);
             }
         }
@@ -125,37 +162,56 @@ impl<'a> Builder<'a> {
         Ok(cases)
     }
 
-    /// The generated cases that `--size` or a lone `--generator` asks for.
-    fn group_of_options(&self) -> Result<Option<GroupPlan>> {
-        let Options { sizes, inputs, task, .. } = self.options;
+    /// The cases that `--size` asks for, or those of a task that has no [[cases]].
+    fn groups_of_options(&self, chosen: Option<&Arc<dyn Task>>) -> Result<Option<Vec<GroupPlan>>> {
+        let Options { sizes, families, inputs, solvers, .. } = self.options;
+        let own = self.resolver.own_task();
         if !sizes.is_empty() {
-            ensure!(self.plan.task.is_some(), "--size is for a task of your own; add --generator");
-            return Ok(Some(GroupPlan {
+            let mut tasks =
+                chosen.or(own).map_or(self.resolver.tasks.clone(), |task| vec![task.clone()]);
+            let fits = |task: &Arc<dyn Task>| {
+                families.iter().all(|name| task.info().family(name).is_ok())
+                    && solvers.iter().all(|name| self.resolver.has_solver(task, name))
+            };
+            // If no puzzle has all that is named, the error says what is missing.
+            if tasks.iter().any(fits) {
+                tasks.retain(fits);
+            }
+            let group = |task: &Arc<dyn Task>| GroupPlan {
+                puzzle: Some(task.name().to_owned().into()),
+                families: (!families.is_empty()).then(|| families.clone().into()),
                 sizes: Some(sizes.clone().into()),
                 ..GroupPlan::default()
-            }));
+            };
+            return Ok(Some(tasks.iter().map(group).collect()));
         }
-        if task.generator.is_none() || !self.plan.groups.is_empty() {
+        let Some(task) = own.filter(|_| self.plan.groups.is_empty() && inputs.is_empty()) else {
             return Ok(None);
-        }
-        let families = self.resolver.own_task().into_iter().flat_map(|task| &task.info().families);
-        if families.take(1).any(|family| family.takes_size) {
-            ensure!(!inputs.is_empty(), "--generator needs sizes; add --size N, once for each");
-            return Ok(None);
-        }
-        let seeds = Some(Seeds::Count(SEEDS_WITHOUT_SIZES));
-        Ok(inputs.is_empty().then(|| GroupPlan { seeds, ..GroupPlan::default() }))
+        };
+        let generator = task.info().families.first();
+        let needs_sizes = generator.is_some_and(|family| family.takes_size);
+        ensure!(!needs_sizes, "the generator needs sizes; add --size N, once for each");
+        let seeds = generator.map(|_| Seeds::Count(SEEDS_WITHOUT_SIZES));
+        Ok(Some(vec![GroupPlan { seeds, ..GroupPlan::default() }]))
     }
 
     fn group_cases(&mut self, groups: &[GroupPlan]) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         for plan in groups {
             let task = self.resolver.task_of(&plan.place, plan.puzzle.as_ref())?;
-            let settings = self.resolver.settings(task, plan)?;
+            let settings = self.resolver.settings(task, plan, &[])?;
             // Each variant of a sweep counts as another case.
             let room = MOST_CASES / self.plan.largest_sweep.max(1) - cases.len();
-            let group = Group { plan, settings, seed: self.seed, room };
-            cases.extend(group.cases(&self.plan.folder, &mut self.warnings)?);
+            let group = Group { plan, settings, seed: self.seed, seeds: self.options.seeds, room };
+            let plain = group.cases(&self.plan.folder, &mut self.warnings)?;
+            if plan.matrix.0.is_empty() {
+                cases.extend(plain);
+                continue;
+            }
+            for choice in plan.matrix.choices() {
+                let settings = self.resolver.settings(task, plan, &choice)?;
+                cases.extend(plain.iter().map(|case| with_choice(case, &choice, &settings)));
+            }
         }
         Ok(cases)
     }
@@ -173,7 +229,7 @@ impl<'a> Builder<'a> {
                 let (task, input) = inputs::recognise(&file, tasks)?;
                 let settings = match cases.iter().rfind(|case| case.puzzle() == task.name()) {
                     Some(case) => case.settings.clone(),
-                    None => self.resolver.settings(task, &GroupPlan::default())?,
+                    None => self.resolver.settings(task, &GroupPlan::default(), &[])?,
                 };
                 cases.push(input.into_case(&settings, "input"));
             }
@@ -181,8 +237,8 @@ impl<'a> Builder<'a> {
         let may_be_misread = tasks.len() > 1 && !self.options.externals.is_empty();
         if may_be_misread && let Some(case) = cases.first() {
             self.warnings.push(format!(
-                "The inputs are read as {}. For a task of your own, put each answer beside its \
-                 input, or add --reference",
+                "The inputs are read as {}. For a task of your own, add --reference or write \
+                 a recipe",
                 case.puzzle()
             ));
         }
@@ -204,5 +260,24 @@ impl<'a> Builder<'a> {
         }
         let case = |file: &InputFile| Ok(inputs::read(file, task)?.into_case(settings, "kept"));
         files.iter().map(case).collect()
+    }
+}
+
+/// `case` for one choice of a `matrix`, named as in `words.txt-pattern=a`.
+fn with_choice(case: &Case, choice: &[(&str, &str)], settings: &Arc<CaseSettings>) -> Case {
+    let values = Vec::from_iter(choice.iter().map(|(key, value)| format!("{key}={value}")));
+    let label = printable(values.join(",").trim());
+    let labelled =
+        |name: &str| if name == NO_INPUT { label.clone() } else { format!("{name}-{label}") };
+    Case {
+        settings: settings.clone(),
+        // A generated family is one curve of time against size, and each choice has its own.
+        family: if case.seed().is_some() {
+            labelled(&case.family).into()
+        } else {
+            case.family.clone()
+        },
+        name: labelled(&case.name).into(),
+        ..case.clone()
     }
 }

@@ -6,8 +6,10 @@ use sha2::{Digest, Sha256};
 use super::{Case, CaseSettings, Source};
 use crate::exec::CommandLine;
 use crate::files::{hex, sha256};
-use crate::solver::{Program, Solver};
-use crate::task::{Checker, CheckerStyle, Comparison, Generator, Judging, ParamValue, Variant};
+use crate::solver::{Handling, Program, Solver};
+use crate::task::{
+    Checker, CheckerStyle, CompareBy, Comparison, Generator, Judging, ParamValue, Variant,
+};
 
 /// Leaves out paths, which differ between the machines of a sharded run.
 pub fn fingerprint(cases: &[Case], seed: u64) -> String {
@@ -46,7 +48,14 @@ fn settings_text(CaseSettings { task, rounds, solvers, .. }: &CaseSettings) -> S
     text.extend(
         task.commands().iter().map(|(role, command)| format!(" {role} {:?}", command.text())),
     );
-    text.extend(task.judging().map(judging_text));
+    text.extend(task.definition().map(|task| judging_text(&task.judging)));
+    if let Some(task) = task.definition() {
+        text.extend(task.ignore.iter().map(|regex| format!(" ignore {:?}", regex.as_str())));
+        text.extend(task.unchecked.then_some(" unchecked"));
+        if task.reference.is_none() && task.between_solvers.by != CompareBy::Bytes {
+            text += &format!(" agree by {}", task.between_solvers.by);
+        }
+    }
     text + &String::from_iter(solvers.iter().map(solver_text))
 }
 
@@ -74,6 +83,10 @@ fn solver_text(solver: &Solver) -> String {
     if let Some(env) = solver.command().map(CommandLine::env).filter(|env| !env.is_empty()) {
         program += &format!(" env {env:?}");
     }
+    let Handling { prepare, output, exit_codes } = &solver.handling;
+    program.extend(prepare.iter().map(|command| format!(" prepare {:?}", command.text())));
+    program.extend(output.iter().map(|path| format!(" output {path:?}")));
+    program.extend(exit_codes.iter().map(|codes| format!(" exit-codes {codes:?}")));
     if *warmup > 0 {
         program += &format!(" warmup {warmup}");
     }

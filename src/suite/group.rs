@@ -14,12 +14,16 @@ use crate::task::{FamilyInfo, Generator, Params, Variant, unknown};
 use crate::text::printable;
 
 pub const MOST_CASES: usize = 1_000_000;
+/// The name of the one case of commands that need no input.
+pub const NO_INPUT: &str = "no-input";
 
 pub struct Group<'a> {
     pub plan: &'a GroupPlan,
     pub settings: Arc<CaseSettings>,
     /// The suite's seed.
     pub seed: u64,
+    /// How many seeds to try, whatever the plan says.
+    pub seeds: Option<u32>,
     /// How many more cases the suite can take.
     pub room: usize,
 }
@@ -36,7 +40,16 @@ impl Group<'_> {
         let mut cases = if is_generated { self.generated(warnings)? } else { Vec::new() };
         let own = [self.files(folder, warnings)?, self.texts()?].into_iter().flatten();
         cases.extend(own.map(|input| input.into_case(&self.settings, &self.label("input"))));
-        self.ensure_room(cases.len())?;
+        if !is_generated
+            && plan.paths.is_none()
+            && cases.is_empty()
+            && self.settings.task.definition().is_some()
+        {
+            let name = self.label(NO_INPUT).to_string();
+            let empty = OwnInput { name, size: 0, source: Source::Text(Arc::default()) };
+            cases.push(empty.into_case(&self.settings, &self.label("input")));
+        }
+        self.ensure_room(cases.len().saturating_mul(plan.matrix.count()))?;
         if cases.is_empty() {
             let cause = "the table gives no case; expected `sizes`, `inputs` or `texts`";
             return Err(plan.place.fault(cause));
@@ -48,9 +61,7 @@ impl Group<'_> {
         if count <= self.room {
             return Ok(());
         }
-        let cause = format!(
-            "the suite has over {MOST_CASES} cases, counted once for each solver of a `matrix`"
-        );
+        let cause = format!("cases times solver variants may not exceed {MOST_CASES}");
         Err(self.plan.place.fault(cause))
     }
 
@@ -103,7 +114,11 @@ impl Group<'_> {
             None => {
                 let place = plan.sizes.as_ref().map_or(&plan.place, |sizes| &sizes.place);
                 let own = info.family(Generator::DEFAULT_FAMILY);
-                vec![own.map_err(|_| place.fault("sizes and seeds need a `generator`"))?]
+                vec![
+                    own.map_err(|_| {
+                        place.fault("sizes and seeds need a `puzzle` or a `generator`")
+                    })?,
+                ]
             }
         };
         if families.len() > 1 && plan.name.is_some() {
@@ -143,7 +158,7 @@ impl Group<'_> {
     }
 
     fn seeds(&self) -> Vec<u64> {
-        match &self.plan.seeds {
+        match self.seeds.map(Seeds::Count).as_ref().or(self.plan.seeds.as_ref()) {
             None => vec![self.seed],
             Some(Seeds::Count(count)) => {
                 (0..*count).map(|step| self.seed.wrapping_add(step.into())).collect()
@@ -197,9 +212,6 @@ impl Group<'_> {
     fn texts(&self) -> Result<Vec<OwnInput>> {
         let task = &self.settings.task;
         let read = |Placed { value: given, place }: &Placed<String>| {
-            if task.info().needs_stored_answers {
-                return Err(place.fault("`texts` needs a `reference` in the [task]"));
-            }
             let instance = task.read(&mut given.as_bytes());
             let instance =
                 instance.map_err(|error| place.fault(format!("in this text, {error}")))?;

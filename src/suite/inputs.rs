@@ -75,8 +75,8 @@ fn read_instance(
         path.display()
     );
     let file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
-    let stored = StoredTest { file_name: file_name.filter(|name| name.ends_with(".in")), answer };
-    task.read_stored(&mut file, stored).map_err(|error| error.in_file(path))
+    task.read_stored(&mut file, StoredTest { file_name, answer })
+        .map_err(|error| error.in_file(path))
 }
 
 /// Reads one input file, with the answer stored beside it if the task uses such.
@@ -136,18 +136,20 @@ pub fn recognise<'a>(
         }
     }
     Err(anyhow!(
-        "{path} is no input of any puzzle{refusals}\nFor a task of your own, put each answer \
-         beside its input (.out, .ans or .a), or add --reference"
+        "{path} is no input of any puzzle{refusals}\nFor a task of your own, name its programs \
+         with --external"
     ))
 }
 
-/// Whether `paths` hold tests with stored answers, of some task other than `puzzles`.
+/// Whether `paths` hold the inputs of some task other than `puzzles`. Without stored answers, only
+/// a user who `has_commands` can have such a task.
 ///
 /// Any one word is an input of Boggle, and the word or its reverse is a valid answer. So tests
 /// count as a puzzle's only if it reads them all, and an input or a valid answer has several lines.
 /// A file that is named by itself counts as the puzzle's too, unless it holds just a number.
-pub fn are_tests_of_unknown_task(
+pub fn are_of_unknown_task(
     paths: &[PathBuf],
+    has_commands: bool,
     puzzles: &[Arc<dyn Task>],
     progress: &dyn Progress,
 ) -> Result<bool> {
@@ -157,11 +159,14 @@ pub fn are_tests_of_unknown_task(
     let (mut reader, mut has_answers, mut is_puzzle) = (None, false, false);
     for path in paths {
         for file in list("".as_ref(), path, true, &mut Vec::new())? {
-            let Some(answer) = file.answer.filter(|_| file.path.is_file()) else { continue };
+            if !file.path.is_file() || (file.answer.is_none() && !has_commands) {
+                continue;
+            }
             let reading = puzzles.iter().find_map(|puzzle| {
                 Some((puzzle, read_instance(&**puzzle, &file.path, None).ok()?))
             });
             let Some((puzzle, instance)) = reading else { return Ok(true) };
+            let Some(answer) = file.answer else { continue };
             let answer = read_answer(&answer)?;
             let is_valid = !matches!(instance.check(&answer, &mut launcher)?, Check::Invalid(_));
             let is_number =

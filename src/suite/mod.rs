@@ -7,6 +7,7 @@ mod fingerprint;
 mod group;
 mod inputs;
 mod listing;
+mod matrix;
 mod options;
 mod package;
 mod plan;
@@ -148,7 +149,7 @@ impl Case {
         // and no later check could notice.
         static GENERATOR: Mutex<()> = Mutex::new(());
         let task = &*self.settings.task;
-        let runs_generator = self.seed().is_some() && !task.commands().is_empty();
+        let runs_generator = self.seed().is_some() && task.definition().is_some();
         let turn = runs_generator.then(|| lock(&GENERATOR));
         let instance = self.source.instance(task, self.size, launcher)?;
         drop(turn);
@@ -161,14 +162,16 @@ impl Case {
         Ok(instance)
     }
 
-    /// An expectation names a family by its label, or by the family that the label is a setting of.
+    /// A family is named by its label, or by the family that the label is a setting of.
+    fn is_of_family(&self, name: &str) -> bool {
+        same_name(&self.family, name)
+            || matches!(&self.source, Source::Generated { variant, .. } if same_name(&variant.family, name))
+    }
+
     pub fn falls_under(&self, expect: &Expect) -> bool {
-        let is_family = |name: &str| {
-            same_name(&self.family, name)
-                || matches!(&self.source, Source::Generated { variant, .. } if same_name(&variant.family, name))
-        };
         let sizes = expect.min_size.unwrap_or(0)..=expect.max_size.unwrap_or(usize::MAX);
-        expect.family.as_deref().is_none_or(is_family) && sizes.contains(&self.size)
+        expect.family.as_deref().is_none_or(|name| self.is_of_family(name))
+            && sizes.contains(&self.size)
     }
 }
 
@@ -187,4 +190,6 @@ pub struct CaseSettings {
     pub rounds: u32,
     /// The group's limits, before any solver's own.
     pub limits: Limits,
+    /// See [`Options::between_revisions`].
+    pub between_revisions: bool,
 }

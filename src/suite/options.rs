@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use regex_lite::Regex;
 
 use super::plan::Plan;
 use super::{inputs, package};
@@ -22,12 +23,20 @@ pub struct Options {
     /// For the solvers that can time their own solve.
     pub scope: Option<Scope>,
     pub puzzle: Option<String>,
-    pub filter: Option<String>,
+    /// A case is kept if its name holds any of these.
+    pub filters: Vec<String>,
+    pub families: Vec<String>,
+    /// How many seeds each generated case is tried with.
+    pub seeds: Option<u32>,
     pub solvers: Vec<String>,
     pub externals: Vec<(String, CommandLine)>,
+    /// For every external solver, in place of its own.
+    pub prepare: Option<CommandLine>,
+    /// Whether each solver is to agree with its own old self, and not with the other solvers.
+    pub between_revisions: bool,
     /// In place of the plan's cases.
     pub inputs: Vec<PathBuf>,
-    /// For the task's generator, in place of the plan's cases.
+    /// Generated cases of these sizes, in place of the plan's cases.
     pub sizes: Vec<usize>,
     /// The folder of inputs that `stress --keep` has kept.
     pub kept: Option<PathBuf>,
@@ -75,7 +84,13 @@ impl Options {
         if !self.task.is_empty() || names_builtin {
             return Ok(!self.task.is_empty());
         }
-        inputs::are_tests_of_unknown_task(&self.inputs, &registry.0, progress)
+        let has_commands = !self.externals.is_empty();
+        if self.inputs.is_empty() {
+            let chooses_cases =
+                !(self.filters.is_empty() && self.families.is_empty() && self.sizes.is_empty());
+            return Ok(has_commands && !chooses_cases);
+        }
+        inputs::are_of_unknown_task(&self.inputs, has_commands, &registry.0, progress)
     }
 }
 
@@ -96,6 +111,8 @@ pub struct TaskOptions {
     pub reference: Option<CommandLine>,
     pub checker: Option<CommandLine>,
     pub validator: Option<CommandLine>,
+    pub ignore: Option<Regex>,
+    pub unchecked: bool,
 }
 
 impl TaskOptions {
@@ -103,23 +120,22 @@ impl TaskOptions {
         self.flags().is_empty()
     }
 
-    /// The arguments that give these commands.
+    /// The arguments that give these options.
     pub fn flags(&self) -> Vec<String> {
-        let commands = [
-            ("--generator", &self.generator),
-            ("--reference", &self.reference),
-            ("--checker", &self.checker),
-            ("--validator", &self.validator),
+        let values = [
+            ("--generator", self.generator.as_ref().map(CommandLine::text)),
+            ("--reference", self.reference.as_ref().map(CommandLine::text)),
+            ("--checker", self.checker.as_ref().map(CommandLine::text)),
+            ("--validator", self.validator.as_ref().map(CommandLine::text)),
+            ("--ignore", self.ignore.as_ref().map(Regex::as_str)),
         ];
-        let words = |(flag, command): (&str, &Option<CommandLine>)| {
-            Some([flag.into(), command.as_ref()?.text().into()])
-        };
-        commands.into_iter().filter_map(words).flatten().collect()
+        let words = values.into_iter().filter_map(|(flag, value)| Some([flag, value?])).flatten();
+        words.chain(self.unchecked.then_some("--unchecked")).map(Into::into).collect()
     }
 
     /// A checker that replaces another keeps its style.
     pub(super) fn apply(&self, mut task: Commands) -> Commands {
-        let Self { generator, reference, checker, validator } = self.clone();
+        let Self { generator, reference, checker, validator, ignore, unchecked } = self.clone();
         if let Some(command) = generator {
             task.generators.retain(|known| known.family != Generator::DEFAULT_FAMILY);
             task.generators
@@ -136,6 +152,8 @@ impl TaskOptions {
         Commands {
             reference: reference.or(task.reference),
             validator: validator.or(task.validator),
+            ignore: ignore.or(task.ignore),
+            unchecked,
             ..task
         }
     }

@@ -8,10 +8,13 @@ use std::time::Duration;
 use anyhow::{Error, anyhow};
 
 use super::listing::InputFile;
+use super::matrix::Matrix;
 use crate::exec::CommandLine;
 use crate::record::Scope;
-use crate::solver::Expect;
+use crate::solver::{Expect, Handling};
 use crate::task::{Commands, Judging, ParamValue};
+
+pub const UNNAMED_TASK: &str = "task";
 
 /// Where something was written, as in `task.toml: line 3`. Empty for the command line.
 #[derive(Debug, Clone, Default)]
@@ -65,6 +68,8 @@ pub struct Plan {
     pub(super) limits: LimitPlan,
     pub(super) output_limit: Option<u64>,
     pub(super) task: Option<Placed<Commands>>,
+    /// Builds every external solver, before the solver's own `build`.
+    pub(super) build: Vec<CommandLine>,
     pub(super) solvers: Vec<SolverPlan>,
     /// The most solvers that one `matrix` has given.
     pub(super) largest_sweep: usize,
@@ -75,8 +80,8 @@ pub struct Plan {
 impl Plan {
     /// A task of which the options say everything.
     pub fn none() -> Self {
-        let task = Some(Commands::new("task".into()).into());
-        Self { name: "task".into(), task, ..Self::default() }
+        let task = Some(Commands::new(UNNAMED_TASK.into()).into());
+        Self { name: UNNAMED_TASK.into(), task, ..Self::default() }
     }
 }
 
@@ -95,6 +100,7 @@ pub struct SolverPlan {
     pub scope: Option<Scope>,
     pub warmup: u32,
     pub expect: Vec<Expect>,
+    pub handling: Handling,
 }
 
 /// Cases that share their solvers and limits.
@@ -115,6 +121,8 @@ pub struct GroupPlan {
     pub paths: Option<Placed<Vec<String>>>,
     pub files: Vec<InputFile>,
     pub texts: Vec<Placed<String>>,
+    /// Each case is run once for each of its choices, which fill the solvers' commands.
+    pub matrix: Matrix,
 
     pub solvers: Option<Placed<Vec<String>>>,
     pub rounds: Option<u32>,

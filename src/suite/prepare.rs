@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use crate::exec::{BUILD_LIMITS, Cancel, CommandLine, Launcher, Request, SourceCode};
+use crate::exec::{Cancel, CommandLine, Launcher, SourceCode};
 use crate::progress::Progress;
 use crate::solver::{Program, Solver};
 use crate::task::Task;
@@ -28,14 +28,17 @@ pub fn prepare<'a>(
             commands.push((format!("the {role} of `{name}`"), command));
         }
     }
+    let mut preparations = Vec::new();
     for solver in solvers {
+        preparations.extend(&solver.handling.prepare);
         if let Program::External { command, build, .. } = &solver.program {
             let owner = format!("the solver `{}`", solver.name);
             builds.extend(build.iter().map(|build| (owner.clone(), build)));
             commands.push((owner, command));
         }
     }
-    let warnings = builds.iter().chain(&commands).filter_map(|(_, line)| line.shell_warning());
+    let lines = builds.iter().chain(&commands).map(|(_, line)| *line).chain(preparations);
+    let warnings = lines.filter_map(CommandLine::shell_warning);
     for warning in IndexSet::<_>::from_iter(warnings) {
         progress.say(&format!("warning: {warning}"));
     }
@@ -60,18 +63,7 @@ fn failure(owner: &str) -> String {
 
 /// Runs one build command. An error ends with the last of what it printed.
 pub fn run_build(build: &CommandLine, launcher: &mut Launcher) -> Result<()> {
-    const MOST_BYTES: usize = 2000;
-    if let Some(source) = build.unbuilt_source() {
-        build.use_build(source.build(launcher)?.into());
-    }
-    build.files()?;
-    let finished = launcher.run(Request { deep_stack: false, ..build.request(BUILD_LIMITS) })?;
-    if !finished.succeeded() {
-        let stdout = &finished.stdout[finished.stdout.len().saturating_sub(MOST_BYTES)..];
-        let said = String::from_utf8_lossy(stdout) + finished.usage.stderr_tail.as_str();
-        bail!("`{}`: {}\n{}", build.text(), finished.ending(), said.trim_end());
-    }
-    Ok(())
+    build.run_untimed(launcher)
 }
 
 /// Builds, side by side, the source files that `commands` name. Returns the failures, each with

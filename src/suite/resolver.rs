@@ -1,6 +1,6 @@
 //! Which tasks and solvers there are, and who runs on a group of cases.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,13 +11,17 @@ use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan, SolverPlan};
 use super::{CaseSettings, Options};
 use crate::exec::Limits;
 use crate::record::Scope;
-use crate::solver::{Program, Solver};
+use crate::solver::{Cores, Program, Solver};
 use crate::task::{Commands, Registry, SolverInfo, Task, unknown};
 use crate::text::find_named;
 
 const ROUNDS: u32 = 5;
-const LIMITS: Limits =
+/// The defaults for the puzzles and for packages.
+pub const CONTEST_LIMITS: Limits =
     Limits { time: Duration::from_secs(2), memory: 512 << 20, output: 128 << 20 };
+/// The defaults for a user's own task. They only end a program that has run away.
+pub const LOOSE_LIMITS: Limits =
+    Limits { time: Duration::from_secs(600), memory: 2 << 30, ..CONTEST_LIMITS };
 /// The share of its time limit that an anytime solver may search for; the rest is for starting
 /// and printing.
 const BUDGET_SHARE: f64 = 0.8;
@@ -37,6 +41,8 @@ pub struct Resolver<'a> {
     options: &'a Options,
     /// The plan's own task, with the options applied.
     commands: Option<Commands>,
+    /// The default limits of that task.
+    own_limits: Limits,
     /// The plan's own task first, then the built-in puzzles.
     pub tasks: Vec<Arc<dyn Task>>,
     /// By the task's name.
@@ -44,7 +50,12 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(registry: &Registry, plan: &'a Plan, options: &'a Options) -> Result<Self> {
+    pub fn new(
+        registry: &Registry,
+        plan: &'a Plan,
+        options: &'a Options,
+        limits: Limits,
+    ) -> Result<Self> {
         let commands = own_commands(registry, plan, options)?;
         let own = commands.clone().map(Commands::into_task);
         let tasks = Vec::from_iter(own.into_iter().chain(registry.0.iter().cloned()));
@@ -54,7 +65,9 @@ impl<'a> Resolver<'a> {
             (task.name().to_owned(), task.info().solvers.iter().map(entry).collect())
         };
         let candidates = tasks.iter().map(builtin).collect();
-        let mut resolver = Self { plan, options, commands, tasks, candidates };
+        let is_contest = commands.as_ref().is_some_and(Commands::is_of_contest);
+        let own_limits = if is_contest { CONTEST_LIMITS } else { limits };
+        let mut resolver = Self { plan, options, commands, own_limits, tasks, candidates };
         plan.solvers.iter().try_for_each(|solver| resolver.add(solver))?;
         Ok(resolver)
     }
@@ -74,6 +87,10 @@ impl<'a> Resolver<'a> {
             Some(name) => self.task(&name.value).map_err(|cause| name.place.fault(cause)),
             None => self.own_task().ok_or_else(|| place.fault("`puzzle` is missing")),
         }
+    }
+
+    pub fn has_solver(&self, task: &Arc<dyn Task>, name: &str) -> bool {
+        find_named(self.candidates[task.name()].keys(), name, |known| known).is_some()
     }
 
     /// The puzzle that a solver is for; None if it is for any that has such a solver.
@@ -129,6 +146,11 @@ impl<'a> Resolver<'a> {
                 unknown("solver", name, others)
             );
         }
+        let has_command = |task: &&Arc<dyn Task>| {
+            self.candidates[task.name()].values().any(|one| one.builtin.is_none())
+        };
+        let has_commands = !self.options.externals.is_empty() || tasks.iter().any(has_command);
+        ensure!(has_commands || self.options.prepare.is_none(), "--prepare needs --external");
         if let (Some((name, _)), [_, _, ..]) = (self.options.externals.first(), tasks) {
             let puzzles = Vec::from_iter(tasks.iter().map(|task| task.name()));
             bail!(
@@ -144,7 +166,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// The command line wins over a solver's limits, those over the group's, those over the plan's.
-    pub fn limits(&self, group: &GroupPlan, solver: Option<&SolverPlan>) -> Limits {
+    pub fn limits(
+        &self,
+        is_own_task: bool,
+        group: &GroupPlan,
+        solver: Option<&SolverPlan>,
+    ) -> Limits {
+        let defaults = if is_own_task { self.own_limits } else { CONTEST_LIMITS };
         let given = LimitPlan { time: self.options.time_limit, memory: self.options.memory_limit };
         let in_group = solver.and_then(|solver| group.solver_limits.get(&solver.name)).copied();
         let levels = [
@@ -155,31 +183,50 @@ impl<'a> Resolver<'a> {
         ];
         let LimitPlan { time, memory } = levels.into_iter().flatten().fold(given, LimitPlan::or);
         Limits {
-            time: time.unwrap_or(LIMITS.time),
-            memory: memory.unwrap_or(LIMITS.memory),
-            output: self.plan.output_limit.unwrap_or(LIMITS.output),
+            time: time.unwrap_or(defaults.time),
+            memory: memory.unwrap_or(defaults.memory),
+            output: self.plan.output_limit.unwrap_or(defaults.output),
         }
     }
 
-    pub fn settings(&self, task: &Arc<dyn Task>, group: &GroupPlan) -> Result<Arc<CaseSettings>> {
-        let (rounds, limits) = (self.rounds(group), self.limits(group, None));
-        let chosen = self.choose(&self.candidates[task.name()], group)?;
-        let mut solvers = Vec::from_iter(chosen.filter_map(|one| self.solver(one, group)));
-        for (name, command) in &self.options.externals {
-            if solvers.iter().any(|solver| *solver.name == **name) {
-                bail!("two solvers are called `{name}`");
-            }
-            let program =
-                Program::External { command: command.clone(), build: Vec::new(), exact: true };
-            solvers.push(Solver::new(name, program, limits));
+    /// `values` are one choice of the group's `matrix`.
+    pub fn settings(
+        &self,
+        task: &Arc<dyn Task>,
+        group: &GroupPlan,
+        values: &[(&str, &str)],
+    ) -> Result<Arc<CaseSettings>> {
+        let mut chosen = Vec::from_iter(self.choose(&self.candidates[task.name()], group)?);
+        let externals =
+            Vec::from_iter(self.options.externals.iter().map(|(name, command)| SolverPlan {
+                name: name.clone(),
+                command: Some(command.clone()),
+                build: self.plan.build.clone(),
+                ..SolverPlan::default()
+            }));
+        chosen.extend(externals.iter().map(|plan| Candidate { builtin: None, plan: Some(plan) }));
+        let solvers = Vec::from_iter(
+            chosen.into_iter().filter_map(|one| self.solver(one, &**task, group, values)),
+        );
+        let mut names = HashSet::new();
+        if let Some(twin) = solvers.iter().find(|solver| !names.insert(&solver.name)) {
+            bail!("two solvers are called `{}`", twin.name);
         }
-        let task = match (&group.judging, &self.commands) {
-            (Some(judging), Some(commands)) if self.options.task.checker.is_none() => {
-                Commands { judging: judging.clone(), ..commands.clone() }.into_task()
+        let judging = group.judging.clone().filter(|_| self.options.task.checker.is_none());
+        let task = match task.definition().cloned() {
+            Some(commands) if judging.is_some() || !values.is_empty() => {
+                let judging = judging.unwrap_or(commands.judging.clone());
+                Commands { judging, ..commands }.filled(values).into_task()
             }
             _ => task.clone(),
         };
-        Ok(Arc::new(CaseSettings { task, solvers, rounds, limits }))
+        Ok(Arc::new(CaseSettings {
+            limits: self.limits(task.definition().is_some(), group, None),
+            rounds: self.rounds(group),
+            between_revisions: self.options.between_revisions,
+            task,
+            solvers,
+        }))
     }
 
     /// Those that the options name, or else those that the group names, or else all.
@@ -204,8 +251,14 @@ impl<'a> Resolver<'a> {
         Ok(candidates.iter().filter(move |(name, _)| is_chosen(name)).map(|(_, one)| *one))
     }
 
-    fn solver(&self, candidate: Candidate, group: &GroupPlan) -> Option<Solver> {
-        let limits = self.limits(group, candidate.plan);
+    fn solver(
+        &self,
+        candidate: Candidate,
+        task: &dyn Task,
+        group: &GroupPlan,
+        values: &[(&str, &str)],
+    ) -> Option<Solver> {
+        let limits = self.limits(task.definition().is_some(), group, candidate.plan);
         let defaults = SolverPlan::default();
         let plan = candidate.plan.unwrap_or(&defaults);
         let (name, program, scope) = if let Some(info) = candidate.builtin {
@@ -215,14 +268,23 @@ impl<'a> Resolver<'a> {
             let scope = self.options.scope.or(plan.scope).unwrap_or(Scope::Solve);
             (info.name, Program::builtin(info, budget), scope)
         } else {
-            let (command, build) = (plan.command.clone()?, plan.build.clone());
+            let (command, build) = (plan.command.as_ref()?.filled(values), plan.build.clone());
             let has_clock = plan.scope == Some(Scope::Solve);
             let scope =
                 if has_clock { self.options.scope.unwrap_or(Scope::Solve) } else { Scope::Process };
             (&*plan.name, Program::External { command, build, exact: !plan.is_heuristic }, scope)
         };
+        let mut handling = plan.handling.clone();
+        if plan.command.is_some() {
+            handling.prepare = self.options.prepare.clone().or(handling.prepare);
+        }
+        // A contest grants one core, whatever a solution would like.
+        let is_contest = task.definition().is_some_and(Commands::is_of_contest);
+        let may_widen = plan.command.is_some() && plan.threads.is_none() && !is_contest;
         Some(Solver {
             scope,
+            cores: if may_widen { Cores::AsNeeded } else { Cores::Granted },
+            handling: handling.filled(values),
             threads: plan.threads.unwrap_or(1) as usize,
             warmup: plan.warmup,
             expect: plan.expect.clone(),
@@ -242,9 +304,5 @@ fn own_commands(registry: &Registry, plan: &Plan, options: &Options) -> Result<O
     if task.name.is_empty() || registry.0.iter().any(|puzzle| puzzle.name() == task.name) {
         return Err(place.fault(format!("`{}` cannot be a task's name; choose another", task.name)));
     }
-    let task = options.task.apply(task.clone());
-    if !task.generators.is_empty() && task.reference.is_none() {
-        return Err(place.fault("a generator needs a reference, which says what is right; add --reference, or `reference` to a recipe"));
-    }
-    Ok(Some(task))
+    Ok(Some(options.task.apply(task.clone())))
 }

@@ -1,7 +1,7 @@
 //! Naming, choosing and identifying the cases of a suite.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::listing::case_name;
 use super::{Case, Source};
 use crate::record::{Name, Shard};
+use crate::task::unknown;
 
 /// Files of one name are told apart by their folders. Any other second case of a name gets the
 /// ending `~2`, and so on.
@@ -46,20 +47,34 @@ fn name_by_folders(cases: &mut [Case]) {
     }
 }
 
-/// Keeps the cases whose `puzzle/case` holds `text`; if there are none, in any letter case.
-pub fn filter(cases: &mut Vec<Case>, text: Option<&str>) -> Result<()> {
-    let (Some(text), Some(example)) = (text, cases.first().map(Case::to_string)) else {
-        return Ok(());
-    };
-    let holds = |case: &Case| case.to_string().contains(text);
-    if cases.iter().any(holds) {
-        cases.retain(holds);
-    } else {
-        cases.retain(|case| case.to_string().to_lowercase().contains(&text.to_lowercase()));
+/// Keeps the cases whose `puzzle/case` holds any of `texts`. A text that no name holds as it is
+/// spelled is looked for in any letter case.
+pub fn filter(cases: &mut Vec<Case>, texts: &[String]) -> Result<()> {
+    let names = Vec::from_iter(cases.iter().map(Case::to_string));
+    let mut wanted = HashSet::new();
+    for text in texts {
+        let mut found = Vec::from_iter(names.iter().filter(|name| name.contains(text)));
+        if found.is_empty() {
+            let text = text.to_lowercase();
+            found.extend(names.iter().filter(|name| name.to_lowercase().contains(&text)));
+        }
+        if let (None, Some(example)) = (found.first(), names.first()) {
+            bail!("no case's name holds `{text}`; names look like {example}");
+        }
+        wanted.extend(found);
     }
-    if cases.is_empty() {
-        bail!("no case's name holds `{text}`; names look like {example}");
+    cases.retain(|case| texts.is_empty() || wanted.contains(&case.to_string()));
+    Ok(())
+}
+
+/// Keeps the cases of any of `families`.
+pub fn keep_families(cases: &mut Vec<Case>, families: &[String]) -> Result<()> {
+    let is_unknown = |name: &&String| !cases.iter().any(|case| case.is_of_family(name));
+    if let Some(name) = families.iter().find(is_unknown) {
+        let known = BTreeSet::from_iter(cases.iter().map(|case| &case.family));
+        bail!("{}; --size makes cases that the suite lacks", unknown("family", name, known));
     }
+    cases.retain(|case| families.is_empty() || families.iter().any(|name| case.is_of_family(name)));
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Slips in setting up a suite. They are pointed out, and the suite still runs.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Plan;
@@ -8,6 +8,7 @@ use super::{Case, Options, Source, Suite};
 use crate::exec::{Cancel, Launcher};
 use crate::progress::Progress;
 use crate::solver::Expect;
+use crate::task::{Commands, Judging};
 use crate::text::{same_name, visible};
 
 /// A generator is tried at the suite's largest size up to this, or else at its smallest.
@@ -34,7 +35,27 @@ impl Suite {
             warnings.extend(slip.map(|slip| format!("warning: {slip}")));
         }
         warnings.iter().for_each(|warning| progress.say(warning));
+        if self.has_silent_reference(&mut launcher) {
+            bail!("the reference prints nothing on any input; answers go to stdout, not to a file");
+        }
         Ok(())
+    }
+
+    /// One empty answer may be right, but a reference that has no other is broken. Beside a checker
+    /// it does no harm. A reference that fails is left for the run to report.
+    fn has_silent_reference(&self, launcher: &mut Launcher) -> bool {
+        let is_only_judge = |task: &Commands| {
+            task.reference.is_some()
+                && !task.unchecked
+                && matches!(task.judging, Judging::Compare(_))
+        };
+        let mut is_silent = |case: &Case| {
+            let Ok(input) = case.instance(launcher) else { return false };
+            matches!(input.reference_answer(launcher), Ok(Some(answer)) if answer.trim_ascii().is_empty())
+        };
+        self.cases.len() > 1
+            && self.tasks().all(|task| task.definition().is_some_and(is_only_judge))
+            && self.cases.iter().all(&mut is_silent)
     }
 }
 

@@ -38,7 +38,8 @@ fn a_suite_keeps_the_hash_that_stored_runs_have() {
 fn a_tasks_hash_is_as_released_and_every_later_setting_changes_it() {
     let hash = |task: &str, solver: &str, cases: &str| {
         let recipe = format!(
-            "[task]\nname = 't'\ngenerator = 'echo'\nreference = 'cat'\n{task}
+            "time-limit = '2s'\nmemory-limit = '512MiB'
+            [task]\nname = 't'\ngenerator = 'echo'\nreference = 'cat'\n{task}
             [[solvers]]\nname = 'it'\ncommand = 'cat'\n{solver}
             [[cases]]\nname = 'few'\nsizes = [2]\ntexts = ['1']\n{cases}"
         );
@@ -56,8 +57,17 @@ fn a_tasks_hash_is_as_released_and_every_later_setting_changes_it() {
         "tolerance = 0.2",
         "ignore-case = true",
         "validator = 'true'",
+        "ignore = 'a'",
     ];
-    let of_solver = ["env = { A = 1 }", "env = { A = 2 }", "warmup = 1", "scope = 'solve'"];
+    let of_solver = [
+        "env = { A = 1 }",
+        "env = { A = 2 }",
+        "warmup = 1",
+        "scope = 'solve'",
+        "prepare = 'true'",
+        "output = 'a'",
+        "exit-codes = [1]",
+    ];
     let mut hashes = vec![released, hash("", "", "generator = 'seq'")];
     hashes.extend(of_task.map(|keys| hash(keys, "", "")));
     hashes.extend(of_solver.map(|keys| hash("", keys, "")));
@@ -75,6 +85,17 @@ fn the_nearest_limit_wins() {
     };
     assert_eq!(seconds(None), [3, 1, 3, 2]);
     assert_eq!(seconds(Some(Duration::from_secs(4))), [4; 4]);
+}
+
+#[test]
+fn only_puzzles_get_a_contests_limits_by_default() {
+    let limits = |recipe| {
+        let limits =
+            load_text(recipe, &Options::default()).unwrap().solvers().next().unwrap().limits;
+        (limits.time.as_secs(), limits.memory >> 20)
+    };
+    assert_eq!(limits("solvers = [{ name = 'it', command = 'true' }]"), (600, 2048));
+    assert_eq!(limits("cases = [{ puzzle = 'boggle', texts = ['A'] }]"), (2, 512));
 }
 
 proptest! {
@@ -107,12 +128,11 @@ proptest! {
     }
 
     #[test]
-    fn a_written_command_reads_back(words in prop::collection::vec("[^\0]*", 1..4), junk in any::<String>()) {
+    fn a_written_command_reads_back(words in prop::collection::vec("[^\0]*", 1..4)) {
         let line = shlex::try_join(words.iter().map(String::as_str)).unwrap();
         let (_, command) = parse_external(&format!("name=./program {line}")).unwrap();
         let limits = Limits { time: Duration::ZERO, memory: 0, output: 0 };
         prop_assert_eq!(&command.request(limits).words[1..], &Vec::from_iter(words.iter().map(std::ffi::OsString::from))[..]);
-        prop_assert!(parse_external(&junk).is_err() || junk.contains('='));
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub use adapter::{SolveFn, adapt};
 use anyhow::Result;
 pub use command::{
     Checker, CheckerStyle, Commands, CompareBy, Comparison, Generator, Judging, LONGEST_TEXT,
-    StoredAnswers, Tolerance,
+    StoredAnswers, Tolerance, parse_ignore,
 };
 pub use control::Control;
 pub use family::{Family, Generated, Param, ParamValue, Params, Rng, Variant};
@@ -32,6 +32,8 @@ pub use registry::Registry;
 use crate::exec::{CommandLine, Launcher};
 use crate::objective::Objective;
 use crate::text::ParseError;
+
+const UNNAMED_INPUT: &str = "input.in";
 
 pub trait Task: Send + Sync {
     fn info(&self) -> &TaskInfo;
@@ -91,8 +93,8 @@ pub trait Task: Send + Sync {
         Vec::new()
     }
 
-    /// How answers are held against the right one. None for a puzzle, which replays them.
-    fn judging(&self) -> Option<&Judging> {
+    /// None for a built-in puzzle.
+    fn definition(&self) -> Option<&Commands> {
         None
     }
 }
@@ -121,6 +123,22 @@ pub trait Instance: Send + Sync {
     fn text(&self) -> Cow<'_, [u8]>;
     /// An error means that the checker broke, and says nothing about the answer.
     fn check(&self, answer: &[u8], launcher: &mut Launcher) -> Result<Check>;
+
+    /// The name of the file that it was read from.
+    fn file_name(&self) -> &str {
+        UNNAMED_INPUT
+    }
+
+    /// Whether only the answers of other solvers can judge one. `revised` is the command of a
+    /// solver that is being compared with its old self, and so must not be its own reference.
+    fn needs_peers(&self, _revised: Option<&CommandLine>) -> bool {
+        false
+    }
+
+    /// Checks `answer`, taking `other` for the right one.
+    fn compare(&self, answer: &[u8], _other: &[u8], launcher: &mut Launcher) -> Result<Check> {
+        self.check(answer, launcher)
+    }
 
     /// The right answer that `check` compares with, if it uses one.
     fn reference_answer(&self, _launcher: &mut Launcher) -> Result<Option<&[u8]>> {

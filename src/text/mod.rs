@@ -97,6 +97,18 @@ pub(crate) fn fill(text: &str, values: &[(&str, &str)]) -> String {
     filled
 }
 
+/// `bytes` with each `from` replaced by `to`.
+pub(crate) fn replace_bytes(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let (mut replaced, mut start) = (Vec::with_capacity(bytes.len()), 0);
+    for at in memchr::memmem::find_iter(bytes, from) {
+        replaced.extend_from_slice(&bytes[start..at]);
+        replaced.extend_from_slice(to.as_bytes());
+        start = at + from.len();
+    }
+    replaced.extend_from_slice(&bytes[start..]);
+    replaced
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -106,10 +106,16 @@ fn a_checker_that_accepts_a_worthless_answer_is_named_and_confirms_nothing() {
 }
 
 #[test]
-fn a_right_answer_may_be_empty() {
-    let folder = Folder::new();
-    let task = "--input board.in --reference true --checker 'sh -c \"cmp $1 $2\"'";
-    let said = folder.run(&format!("run {task} --external it=true --rounds 1 --out out")).exits(0);
-    assert!(!said.stderr.contains("accepts"), "{}", said.stderr);
-    assert_eq!(columns(&folder.rows(), "verdict"), ["confirmed"]);
+fn a_checker_judges_alone() {
+    // A recipe that names `true` as its reference has always meant the same.
+    for reference in ["", "--reference true"] {
+        let folder = Folder::new();
+        folder.write("round-trip.sh", "[ ! -s $3 ] && tr b-z a-y < $2 | cmp - $1");
+        folder.write("text", "hal");
+        let task = format!("--input text {reference} --checker 'sh round-trip.sh'");
+        let solvers = "--external 'good=tr a-y b-z' --external bad=cat";
+        folder.run(&format!("run {task} {solvers} --rounds 1 --out out")).exits(1);
+        let verdicts = sorted(columns(&folder.rows(), "solver verdict"));
+        assert_eq!(verdicts, ["bad invalid", "good confirmed"]);
+    }
 }

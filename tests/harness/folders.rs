@@ -94,8 +94,10 @@ fn stored_answers_judge_without_a_recipe() {
     run("--out out --resume").exits(2);
 
     folder.write("d/3.in", "9\n");
-    run("--out lacking").exits(2).says("d/3.in has no answer beside it");
-    run("--out mixed --reference 'echo 9'").exits(0);
+    run("--out lacking").exits(0);
+    let verdicts = sorted(columns(&folder.csv("lacking/timings.csv"), "case verdict"));
+    assert_eq!(verdicts, ["1 confirmed", "2 confirmed", "3 unconfirmed"]);
+    run("--out overruled --reference 'echo 9'").exits(1).says("found `7`, expected `9`");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod answers;
 mod checkers;
+mod commands;
 mod counts;
 mod datasets;
 mod files;

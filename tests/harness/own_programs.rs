@@ -126,13 +126,13 @@ fn bad_solver_settings_are_refused_with_their_cause() {
         ("name = '{a}'\nmatrix = { a = [''] }".into(), "name is empty"),
         ("name = '{input}'\nmatrix = { input = [1] }".into(), "another name"),
         ("name = '{a}'\nmatrix = { a = [1, 2] }\nbuild = 'make {a}'".into(), "the last build"),
-        (format!("{wide}, c = {hundred} }}"), "over 10000 solvers"),
+        (format!("{wide}, c = {hundred} }}"), "over 10000 choices"),
         (
             format!(
                 "command = 'cat'\n{wide} }}\n[[cases]]\ntexts = {:?}\n[[solvers]]\nname = 'x'",
                 ["1"; 100]
             ),
-            "over 1000000 cases",
+            "may not exceed 1000000",
         ),
         ("name = 'x'\nenv = { 'A=B' = 1 }".into(), "cannot be a name in `env`"),
         ("name = 'x'\nwarmup = -1".into(), "from 0 to"),
@@ -197,14 +197,29 @@ fn a_solver_may_report_its_own_count_and_clock() {
 }
 
 #[test]
-fn threads_that_share_one_core_are_pointed_out() {
+fn a_threaded_program_gets_all_cpus_unless_it_is_granted_fewer() {
+    // It logs how many CPUs it has, and keeps two threads busy if it is told to.
+    let source = "fn main() {
+        let (start, spins) = (std::time::Instant::now(), std::env::args().count() > 1);
+        let spin = move || while spins && start.elapsed().as_millis() < 400 {};
+        if spins { std::thread::spawn(spin); }
+        spin();
+        let cpus = std::thread::available_parallelism().unwrap();
+        eprintln!(\"gridbench: work={cpus}\");
+        println!(\"7\");
+    }";
+    let tables = "name = 'threaded'\ncommand = 'it.rs spin'
+        [[solvers]]\nname = 'granted'\ncommand = 'it.rs spin once'\nthreads = 1
+        [[solvers]]\nname = 'single'\ncommand = 'it.rs'";
     let folder = Folder::new();
-    let spin = "let start = std::time::Instant::now();
-        let spin = move || while start.elapsed().as_millis() < 400 {};";
-    folder.write(
-        "two.rs",
-        format!("fn main() {{ {spin} std::thread::spawn(spin); spin(); println!(\"7\") }}"),
+    folder.write("it.rs", source);
+    let said = run_solvers(&folder, tables, "--rounds 2").exits(0);
+    said.says("`granted` runs several threads at once, but is pinned to one core");
+    let all = std::thread::available_parallelism().unwrap();
+    assert_eq!(
+        sorted(columns(&folder.rows(), "solver round work")).join(", "),
+        format!(
+            "granted 0 1, granted 1 1, single 0 {all}, single 1 1, threaded 0 {all}, threaded 1 {all}"
+        )
     );
-    let said = run_solvers(&folder, "name = 'two'\ncommand = 'two.rs'", "--jobs 1").exits(0);
-    said.says("`two` runs several threads at once, but is pinned to one core");
 }

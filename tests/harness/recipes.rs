@@ -14,7 +14,8 @@ fn a_malformed_recipe_is_named_with_its_line_and_cause() {
         ("time-limit = 2\n".into(), 1, "a number and a unit"),
         ("memory-limit = '512'\n".into(), 1, "512MiB"),
         ("[[cases]]\npuzzle = 'chess'\n".into(), 2, "unknown puzzle `chess`"),
-        ("[[cases]]\nsizes = 3\n".into(), 1, "`puzzle` is missing"),
+        ("[[cases]]\nsizes = 3\n".into(), 2, "need a `puzzle` or a `generator`"),
+        (format!("{maze}sizes = 9\n[[cases]]\nsizes = 3\n"), 5, "`puzzle` is missing"),
         (
             "[[cases]]\npuzzle = 'boggle'\nfamily = 'maze'\nsizes = 9\n".into(),
             3,
@@ -63,7 +64,10 @@ fn bad_options_are_refused() {
         ("--solver nosuch", "unknown solver `nosuch`"),
         ("--puzzle boggle --solver layered", "unknown solver `layered`"),
         ("--filter nosuch", "names look like"),
-        ("--external it=true", "--puzzle bomberman"),
+        ("--external it=true --filter random", "--puzzle bomberman"),
+        ("--family nosuch", "unknown family `nosuch`"),
+        ("--family nosuch --size 9", "family `nosuch`"),
+        ("--prepare true", "--prepare needs --external"),
         ("--external true", "NAME=COMMAND"),
         ("--puzzle boggle --external a=true --external a=false", "two solvers are called `a`"),
         ("--jobs 0", "--jobs"),
@@ -77,6 +81,20 @@ fn bad_options_are_refused() {
         folder.run(&format!("run {options}")).exits(2).says(cause);
     }
     assert!(!folder.path("results").exists());
+}
+
+#[test]
+fn families_sizes_seeds_and_filters_choose_cases_without_a_recipe() {
+    let maze_and_random = "--family maze --family random --size 9";
+    for (options, cases) in [
+        (format!("{maze_and_random} --seeds 2"), "maze-n9-s1 maze-n9-s2 random-n9-s1 random-n9-s2"),
+        ("--family random --size 8 --size 9".into(), "random-n8-s1 random-n9-s1"),
+        ("--size 9 --filter /maze --filter /empty".into(), "empty-n9-s1 maze-n9-s1"),
+    ] {
+        let folder = Folder::new();
+        folder.run(&format!("run {options} --solver segments --rounds 1 --out out")).exits(0);
+        assert_eq!(sorted(columns(&folder.rows(), "case")).join(" "), cases);
+    }
 }
 
 #[test]

@@ -42,12 +42,11 @@ fn task_flags_that_do_not_fit_are_refused() {
     let folder = Folder::new();
     for (options, cause) in [
         ("--generator echo --reference cat", "add --size"),
-        ("--generator echo --size 3", "needs a reference"),
-        ("--reference cat", "add --input"),
-        ("--reference cat --size 3", "need a `generator`"),
-        ("--size 3", "--size is for"),
+        ("--reference cat --size 3", "or a `generator`"),
+        ("--size 3", "which puzzle does `it` solve"),
+        ("--seeds 3", "--seeds needs generated cases"),
+        ("--ignore '('", "is no regular expression"),
         ("--generator echo --reference cat --size 0", "too small"),
-        ("--checker cmp --input board.in", "no answer beside it"),
         ("--reference '' --input board.in", "the command is empty"),
         ("--reference nosuch --input board.in", "command not found"),
         ("quick --reference cat", "has no [task]"),
@@ -177,8 +176,9 @@ fn names_are_accepted_in_any_letter_case() {
     said.exits(0);
     let rows = sorted(columns(&folder.rows(), "puzzle case solver expectation"));
     assert_eq!(rows, ["bomberman maze-n5-s1 layered ", "bomberman maze-n5-s1 naive met"]);
-    folder.run("run t.toml --compare NAIVE,Fast --follow-up-budget 1ms --out pair").says("naive");
-    assert!(folder.read("pair/run.json").contains("\"fast\""));
+    folder.run("run t.toml --compare NAIVE,Fast --threshold 100000% --out pair").exits(0);
+    let pair: serde_json::Value = serde_json::from_str(&folder.read("pair/run.json")).unwrap();
+    assert_eq!(pair["gate"]["solvers"], serde_json::json!(["naive", "fast"]));
     let said = folder.run("compare out --solvers Naive,LAYERED --format json");
     said.says("\"naive\"").says("\"layered\"");
 
@@ -217,11 +217,15 @@ fn a_metric_that_no_solver_reports_is_pointed_out() {
 }
 
 #[test]
-fn a_reference_that_never_prints_is_pointed_out() {
-    let recipe = "task = { name = 't', reference = 'true' }\ncases = [{ texts = ['a'] }]";
-    run_recipe(recipe, "--external it=true").0.exits(0).says("the reference has printed nothing");
-    let (said, _) = run_recipe(&format!("{TASK}\n[[cases]]\ntexts = ['a']"), "--external it=cat");
-    assert!(!said.exits(0).stderr.contains("printed nothing"));
+fn a_reference_that_never_prints_confirms_and_blames_nobody() {
+    let recipe =
+        |texts| format!("task = {{ reference = 'tr -d a' }}\ncases = [{{ texts = {texts} }}]");
+    let (said, folder) = run_recipe(&recipe("['a', 'aa']"), "--external it=cat");
+    said.exits(2).says("the reference prints nothing on any input");
+    assert!(!folder.path("out").exists());
+    let (said, folder) = run_recipe(&recipe("['a', 'b']"), "--external 'it=tr -d a'");
+    said.exits(0);
+    assert_eq!(sorted(columns(&folder.rows(), "case verdict")), ["a unconfirmed", "b confirmed"]);
 }
 
 #[test]

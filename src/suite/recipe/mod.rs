@@ -9,9 +9,12 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail};
-use tables::{CaseTable, FORMAT, OneOrMany, Recipe, SeedsValue, Size, SymmetriesValue, Time};
+use tables::{
+    CaseTable, FORMAT, MatrixTable, OneOrMany, Recipe, SeedsValue, Size, SymmetriesValue, Time,
+};
 use toml::Spanned;
 
+use super::matrix::{MOST_CHOICES, Matrix};
 use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan, Seeds, Symmetries};
 use crate::exec::CommandLine;
 use crate::task::{Commands, ParamValue, unknown};
@@ -87,6 +90,15 @@ impl RecipeReader<'_> {
 
     fn plan(mut self, recipe: Recipe) -> Result<Plan> {
         let mut task = recipe.task.map(|table| self.task(table)).transpose()?;
+        let names_puzzle = recipe.cases.iter().any(|table| table.get_ref().puzzle.is_some())
+            || recipe.solvers.iter().any(|table| table.get_ref().puzzle.is_some());
+        let has_own_work = !recipe.cases.is_empty()
+            || recipe.build.is_some()
+            || recipe.solvers.iter().any(|table| table.get_ref().command.is_some());
+        if task.is_none() && has_own_work && !names_puzzle {
+            task = Plan::none().task;
+        }
+        let build = self.commands(recipe.build.as_ref())?;
         let mut groups = Vec::new();
         for table in recipe.cases {
             groups.push(self.group(table, task.as_mut().map(|task| &mut task.value))?);
@@ -96,6 +108,9 @@ impl RecipeReader<'_> {
             let variants = self.solvers(table, solvers.len())?;
             largest_sweep = largest_sweep.max(variants.len());
             solvers.extend(variants);
+        }
+        for solver in solvers.iter_mut().filter(|solver| solver.command.is_some()) {
+            solver.build.splice(..0, build.iter().cloned());
         }
         Ok(Plan {
             name: printable(&self.path.file_stem().unwrap_or_default().to_string_lossy()),
@@ -107,6 +122,7 @@ impl RecipeReader<'_> {
             limits: limits(recipe.time_limit, recipe.memory_limit),
             output_limit: recipe.output_limit.map(|size| size.0),
             task,
+            build,
             solvers,
             largest_sweep,
             groups,
@@ -160,11 +176,31 @@ impl RecipeReader<'_> {
             symmetries: table.symmetries.as_ref().map(symmetries),
             paths: table.inputs.as_ref().map(|paths| self.list(paths)),
             texts: table.texts.iter().map(|text| self.placed(text)).collect(),
+            matrix: self.matrix(table.matrix.as_ref())?,
             solvers: table.solvers.as_ref().map(|names| self.placed(names)),
             rounds: table.rounds.map(|count| count.0),
             limits: limits(table.time_limit, table.memory_limit),
             ..GroupPlan::default()
         })
+    }
+
+    fn matrix(&self, given: Option<&Spanned<MatrixTable>>) -> Result<Matrix> {
+        let mut matrix = Matrix::default();
+        let Some(given) = given else { return Ok(matrix) };
+        for (key, values) in given.get_ref() {
+            if key == "input" {
+                return Err(
+                    self.fault(given, "`{input}` is the input's path; give the key another name")
+                );
+            } else if values.is_empty() {
+                return Err(self.fault(given, format!("`{key}` has no values")));
+            }
+            matrix.0.insert(key.clone(), values.iter().map(|value| value.0.clone()).collect());
+        }
+        if matrix.count() > MOST_CHOICES {
+            return Err(self.fault(given, format!("this `matrix` has over {MOST_CHOICES} choices")));
+        }
+        Ok(matrix)
     }
 
     /// A name as it is stored. Blanks at its ends would not survive a CSV file.

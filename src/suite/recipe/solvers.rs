@@ -1,19 +1,17 @@
 //! A `[[solvers]]` table: one solver, or with a `matrix` one for each choice of values.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use toml::Spanned;
 
-use super::tables::{Scalar, SolverTable};
+use super::tables::SolverTable;
 use super::{RecipeReader, limits};
 use crate::exec::CommandLine;
+use crate::solver::Handling;
+use crate::suite::matrix::MOST_CHOICES;
 use crate::suite::plan::SolverPlan;
 use crate::text::{fill, has_placeholder, printable, visible};
-
-const MOST_SOLVERS: usize = 10_000;
-
-type Matrix = BTreeMap<String, Vec<Scalar>>;
 
 impl RecipeReader<'_> {
     /// The recipe has `earlier` solvers before this table.
@@ -24,19 +22,26 @@ impl RecipeReader<'_> {
     ) -> Result<Vec<SolverPlan>> {
         let solver = self.solver(&table)?;
         let Some(matrix) = &table.get_ref().matrix else { return Ok(vec![solver]) };
-        let (place, matrix) = (self.place(matrix), matrix.get_ref());
-        validate_matrix(matrix, &solver, earlier).map_err(|cause| place.fault(cause))?;
-        for key in matrix.keys() {
-            if !solver.command.iter().chain(&solver.build).any(|line| line.has_placeholder(key)) {
-                self.warn(
-                    &place,
-                    format!(
-                        "`{{{key}}}` is in no `build`, `command` or `env`, so it changes nothing"
-                    ),
+        let (place, matrix) = (self.place(matrix), self.matrix(Some(matrix))?);
+        if matrix.count() + earlier > MOST_CHOICES {
+            return Err(place.fault(format!("the suite has over {MOST_CHOICES} solvers")));
+        }
+        for (key, values) in &matrix.0 {
+            if values.len() > 1 && !has_placeholder(&solver.name, key) {
+                let cause = format!(
+                    "the solvers of a `matrix` need different names; put `{{{key}}}` into `name`"
                 );
+                return Err(place.fault(cause));
             }
         }
-        let variants = sweep(&solver, matrix);
+        let variant = |values: &Vec<(&str, &str)>| SolverPlan {
+            name: printable(fill(&solver.name, values).trim()),
+            command: solver.command.as_ref().map(|command| command.filled(values)),
+            build: solver.build.iter().map(|build| build.filled(values)).collect(),
+            handling: solver.handling.filled(values),
+            ..solver.clone()
+        };
+        let variants = Vec::from_iter(matrix.choices().iter().map(variant));
         if variants.iter().any(|variant| variant.name.is_empty()) {
             return Err(place.fault("with an empty value, the solver's name is empty"));
         }
@@ -50,13 +55,19 @@ impl RecipeReader<'_> {
         let has_external_keys = table.build.is_some()
             || table.exact.is_some()
             || table.matrix.is_some()
+            || table.prepare.is_some()
+            || table.output.is_some()
+            || table.exit_codes.is_some()
             || !table.env.is_empty();
         if table.name.trim().is_empty() {
             return Err(place.fault("the solver's name is empty"));
         } else if is_external && table.budget.is_some() {
             return Err(place.fault("`budget` is only for built-in solvers"));
         } else if !is_external && has_external_keys {
-            return Err(place.fault("`build`, `exact`, `env` and `matrix` need a `command`"));
+            let keys = "`build`, `exact`, `env`, `matrix`, `prepare`, `output` and `exit-codes`";
+            return Err(place.fault(format!("{keys} need a `command`")));
+        } else if table.exit_codes.as_ref().is_some_and(Vec::is_empty) {
+            return Err(place.fault("`exit-codes` is empty"));
         }
         if let Some(name) =
             table.env.keys().find(|name| name.is_empty() || name.contains(['=', '\0']))
@@ -79,45 +90,13 @@ impl RecipeReader<'_> {
             scope: table.scope,
             warmup: table.warmup.0,
             expect: table.expect.clone(),
+            handling: Handling {
+                prepare: self.optional_command(table.prepare.as_ref())?,
+                output: table.output.clone(),
+                exit_codes: table.exit_codes.clone(),
+            },
         })
     }
-}
-
-fn validate_matrix(matrix: &Matrix, solver: &SolverPlan, earlier: usize) -> Result<(), String> {
-    let count = matrix.values().map(Vec::len).fold(1, usize::saturating_mul);
-    if count.saturating_add(earlier) > MOST_SOLVERS {
-        return Err(format!("with this `matrix` the suite has over {MOST_SOLVERS} solvers"));
-    }
-    for (key, values) in matrix {
-        if key == "input" {
-            return Err("`{input}` is the input's path; give the key another name".into());
-        } else if values.is_empty() {
-            return Err(format!("`{key}` has no values"));
-        } else if values.len() > 1 && !has_placeholder(&solver.name, key) {
-            return Err(format!(
-                "the solvers of a `matrix` need different names; put `{{{key}}}` into `name`"
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// The last key varies fastest.
-fn sweep(solver: &SolverPlan, matrix: &Matrix) -> Vec<SolverPlan> {
-    let mut choices: Vec<Vec<(&str, &str)>> = vec![Vec::new()];
-    for (key, values) in matrix {
-        let extend = |choice: Vec<_>| {
-            values.iter().map(move |value| [&choice[..], &[(&**key, &*value.0)]].concat())
-        };
-        choices = choices.into_iter().flat_map(extend).collect();
-    }
-    let variant = |values: &Vec<(&str, &str)>| SolverPlan {
-        name: printable(fill(&solver.name, values).trim()),
-        command: solver.command.as_ref().map(|command| command.filled(values)),
-        build: solver.build.iter().map(|build| build.filled(values)).collect(),
-        ..solver.clone()
-    };
-    choices.iter().map(variant).collect()
 }
 
 /// All builds run before any solver, so one command would time the last build under every name.

@@ -16,6 +16,8 @@ use crate::units;
 /// The version of the recipe format.
 pub const FORMAT: u32 = 1;
 
+pub type MatrixTable = BTreeMap<String, Vec<Scalar>>;
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Recipe {
@@ -26,6 +28,7 @@ pub struct Recipe {
     pub time_limit: Option<Time>,
     pub memory_limit: Option<Size>,
     pub output_limit: Option<Size>,
+    pub build: Option<Spanned<OneOrMany<String>>>,
     pub task: Option<Spanned<TaskTable>>,
     pub solvers: Vec<Spanned<SolverTable>>,
     pub cases: Vec<Spanned<CaseTable>>,
@@ -46,6 +49,7 @@ pub struct CaseTable {
     pub symmetries: Option<Spanned<SymmetriesValue>>,
     pub inputs: Option<Spanned<OneOrMany<String>>>,
     pub texts: Vec<Spanned<String>>,
+    pub matrix: Option<Spanned<MatrixTable>>,
     pub solvers: Option<Spanned<Vec<String>>>,
     pub rounds: Option<Count>,
     pub time_limit: Option<Time>,
@@ -66,7 +70,10 @@ pub struct SolverTable {
     pub memory_limit: Option<Size>,
     #[serde(default)]
     pub expect: Vec<Expect>,
-    pub matrix: Option<Spanned<BTreeMap<String, Vec<Scalar>>>>,
+    pub matrix: Option<Spanned<MatrixTable>>,
+    pub prepare: Option<Spanned<String>>,
+    pub output: Option<String>,
+    pub exit_codes: Option<Vec<u8>>,
     #[serde(default)]
     pub env: BTreeMap<String, Scalar>,
     #[serde(default)]
@@ -78,7 +85,7 @@ pub struct SolverTable {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct TaskTable {
-    pub name: String,
+    pub name: Option<String>,
     pub build: Option<Spanned<OneOrMany<String>>>,
     pub generator: Option<Spanned<String>>,
     pub reference: Option<Spanned<String>>,
@@ -86,6 +93,7 @@ pub struct TaskTable {
     pub compare: Option<CompareBy>,
     pub tolerance: Option<f64>,
     pub ignore_case: Option<bool>,
+    pub ignore: Option<Spanned<String>>,
     pub checker: Option<Spanned<String>>,
     pub validator: Option<Spanned<String>>,
     #[serde(default, deserialize_with = "any_case")]

@@ -6,22 +6,37 @@ use toml::Spanned;
 use super::RecipeReader;
 use super::tables::{CaseTable, TaskTable};
 use crate::exec::CommandLine;
-use crate::suite::plan::Placed;
+use crate::suite::plan::{Placed, UNNAMED_TASK};
 use crate::task::{
-    Checker, Commands, CompareBy, Comparison, Generator, Judging, StoredAnswers, Tolerance,
+    Checker, Commands, CompareBy, Comparison, Generator, Judging, Tolerance, parse_ignore,
 };
 use crate::text::same_name;
 
 impl RecipeReader<'_> {
     pub(super) fn task(&mut self, table: Spanned<TaskTable>) -> Result<Placed<Commands>> {
         let (place, table) = (self.place(&table), table.into_inner());
-        let defaults = Commands::new(self.name(&table.name, &place));
+        let defaults =
+            Commands::new(self.name(table.name.as_deref().unwrap_or(UNNAMED_TASK), &place));
         let min_size = table.min_size.unwrap_or(defaults.min_size);
         if table.max_size.is_some_and(|max_size| max_size < min_size) {
             return Err(place.fault("`max-size` is less than `min-size`"));
         }
         let own_family = |command| Generator { family: Generator::DEFAULT_FAMILY.into(), command };
-        let reference = self.optional_command(table.reference.as_ref())?;
+        let judging = match self.optional_command(table.checker.as_ref())? {
+            Some(command) => checker(command, &table),
+            None => comparison(&table),
+        };
+        let judging = judging.map_err(|cause| place.fault(cause))?;
+        let between_solvers = match judging {
+            Judging::Compare(given) if table.compare.is_some() || table.tolerance.is_some() => {
+                given
+            }
+            Judging::Compare(given) => Comparison { by: CompareBy::Bytes, ..given },
+            Judging::Checker(_) => defaults.between_solvers,
+        };
+        let ignore = |text: &Spanned<String>| {
+            parse_ignore(text.get_ref()).map_err(|cause| self.fault(text, cause))
+        };
         let commands = Commands {
             build: self.commands(table.build.as_ref())?,
             generators: Vec::from_iter(
@@ -30,17 +45,10 @@ impl RecipeReader<'_> {
             min_size,
             max_size: table.max_size,
             validator: self.optional_command(table.validator.as_ref())?,
-            stored_answers: if reference.is_some() {
-                StoredAnswers::Unused
-            } else {
-                StoredAnswers::Right
-            },
-            reference,
-            judging: match self.optional_command(table.checker.as_ref())? {
-                Some(command) => checker(command, &table),
-                None => comparison(&table),
-            }
-            .map_err(|cause| place.fault(cause))?,
+            reference: self.optional_command(table.reference.as_ref())?,
+            judging,
+            between_solvers,
+            ignore: table.ignore.as_ref().map(ignore).transpose()?,
             time_limit: table.time_limit.map_or(defaults.time_limit, |time| time.0),
             ..defaults
         };

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::text::quote;
+use crate::text::{quote, visible};
 
 /// What of an answer's spacing and order counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, strum::Display)]
@@ -86,11 +86,10 @@ impl Comparison {
     }
 
     fn check_bytes(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
-        let Some((at, difference)) = self.first_difference(runs(answer), runs(right)) else {
-            return Ok(());
-        };
-        let line = 1 + runs(answer).take(at).flatten().filter(|&&byte| byte == b'\n').count();
-        Err(format!("line {line}: {difference}"))
+        match self.first_difference(whole_lines(answer), whole_lines(right)) {
+            Some((at, difference)) => Err(format!("line {}: {difference}", at + 1)),
+            None => Ok(()),
+        }
     }
 
     /// Its place, counted from 0, and its description.
@@ -127,12 +126,12 @@ fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.trim_ascii_end().split_inclusive(|&byte| byte == b'\n')
+    whole_lines(text.trim_ascii_end())
 }
 
-/// The tokens and the spaces between them, in turn.
-fn runs(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.chunk_by(|a, b| a.is_ascii_whitespace() == b.is_ascii_whitespace())
+/// Each line with its line break.
+fn whole_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
 }
 
 fn number(token: &[u8]) -> Option<f64> {
@@ -144,15 +143,16 @@ fn lower_case(text: &[u8]) -> Vec<u8> {
         .map_or_else(|_| text.to_ascii_lowercase(), |text| text.to_lowercase().into())
 }
 
-/// Long tokens are shown from just before the place where they differ.
+/// Of a long token or line, the part around the first difference is shown.
 fn describe(found: Option<&[u8]>, wanted: Option<&[u8]>) -> String {
-    const CONTEXT: usize = 8;
+    const CONTEXT: usize = 50;
     let pairs = found.unwrap_or_default().iter().zip(wanted.unwrap_or_default());
     let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
-    let show = |token: Option<&[u8]>| match token {
-        None => "nothing".into(),
-        Some(token) if shared <= 2 * CONTEXT => quote(token),
-        Some(token) => format!("…{}", quote(&token[shared - CONTEXT..])),
+    let show = |text: Option<&[u8]>| {
+        let Some(text) = text else { return "nothing".into() };
+        let (start, end) = (shared.saturating_sub(CONTEXT), text.len().min(shared + CONTEXT));
+        let cut = |is_cut| if is_cut { "…" } else { "" };
+        format!("`{}{}{}`", cut(start > 0), visible(&text[start..end]), cut(end < text.len()))
     };
     format!("found {}, expected {}", show(found), show(wanted))
 }
@@ -183,8 +183,8 @@ mod tests {
             (UnorderedLines, "a\na\nb", "a\nb\nb", "the line `a` is one too many"),
             (UnorderedLines, "", "a", "the line `a` is missing"),
             (Bytes, "a\nb\n", "a\nb\n", "right"),
-            (Bytes, "a\nb\r\n", "a\nb\n", "line 2: found `\\r\\n`, expected `\\n`"),
-            (Bytes, "a", "a\n", "line 1: found nothing, expected `\\n`"),
+            (Bytes, "a\nb\r\n", "a\nb\n", "line 2: found `b\\r\\n`, expected `b\\n`"),
+            (Bytes, "a", "a\n", "line 1: found `a`, expected `a\\n`"),
         ] {
             assert_eq!(verdict(Comparison { by, ..Default::default() }, answer, right), expected);
         }
@@ -224,6 +224,7 @@ mod tests {
         }
         let long = |last| format!("{}{last}", "1".repeat(99)).into_bytes();
         let message = shown(&long(2), &long(3)).unwrap_err();
-        assert_eq!(message, "token 1: found …`111111112`, expected …`111111113`");
+        let ones = "1".repeat(50);
+        assert_eq!(message, format!("token 1: found `…{ones}2`, expected `…{ones}3`"));
     }
 }

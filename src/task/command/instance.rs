@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::checker::{Checker, Ruling, TestFiles};
-use super::{Comparison, Judging, Shared, StoredAnswers, failure};
-use crate::exec::{Launcher, Scratch};
-use crate::task::{Check, Instance, StoredTest};
+use super::{Comparison, Judging, Shared, failure};
+use crate::exec::{CommandLine, Launcher, Scratch};
+use crate::task::{Check, Instance, StoredTest, UNNAMED_INPUT};
 
 /// An answer that no checker should accept.
 const JUNK: &[u8] = b"?!junk!? -987654321 ?!junk!?\n";
@@ -40,20 +40,16 @@ impl CommandInstance {
     }
 
     /// The stored answer, or else the reference's, which is run on first use.
-    fn right_answer(&self, launcher: &mut Launcher) -> Result<&[u8]> {
+    fn right_answer(&self, launcher: &mut Launcher) -> Result<Option<&[u8]>> {
         if let Some(answer) = self.stored.answer.as_ref().or(self.reference_answer.get()) {
-            return Ok(answer);
+            return Ok(Some(answer));
         }
         let commands = &self.task.commands;
-        let reference = commands.reference.as_ref();
-        let reference =
-            reference.context("the input has no stored answer, and the task no reference")?;
+        let Some(reference) = &commands.reference else { return Ok(None) };
         let input = Scratch::sealed(&self.text)?;
         let finished = launcher.run(reference.request(commands.limits()).reading(&input))?;
         ensure!(finished.succeeded(), "the reference failed: {}", failure(&finished));
-        let has_printed = !finished.stdout.trim_ascii().is_empty();
-        self.task.reference_prints.fetch_or(has_printed, Ordering::Relaxed);
-        Ok(self.reference_answer.get_or_init(|| finished.stdout))
+        Ok(Some(self.reference_answer.get_or_init(|| finished.stdout)))
     }
 
     /// Who gave the right answer.
@@ -61,11 +57,40 @@ impl CommandInstance {
         if self.stored.answer.is_some() { "the stored answer" } else { "the reference" }
     }
 
+    /// Judges `answer` by the checker, or else by `comparison` with `right`.
+    fn check_against(
+        &self,
+        answer: &[u8],
+        right: &[u8],
+        comparison: Option<Comparison>,
+        launcher: &mut Launcher,
+    ) -> Result<Check> {
+        let commands = &self.task.commands;
+        let (answer, right) = (commands.without_ignored(answer), commands.without_ignored(right));
+        let check = match &commands.judging {
+            Judging::Checker(checker) => self.check_by(checker, &answer, &right, launcher)?,
+            Judging::Compare(own) => match comparison.unwrap_or(*own).check(&answer, &right) {
+                Ok(()) => Check::Accepted(self.authority()),
+                Err(difference) => Check::Invalid(difference),
+            },
+        };
+        // Two programs that both do nothing print the same, so that is no evidence.
+        let is_silent = answer.trim_ascii().is_empty() && self.stored.answer.is_none();
+        Ok(match check {
+            Check::Accepted(_) if is_silent => Check::Unconfirmed("the output is empty".into()),
+            check => check,
+        })
+    }
+
     /// Asks the checker. A score counts as full points if the right answer gets no more.
-    fn ask(&self, checker: &Checker, answer: &[u8], launcher: &mut Launcher) -> Result<Ruling> {
-        let right_answer = self.right_answer(launcher)?;
-        let input_name = self.stored.file_name.as_deref().unwrap_or("input.in");
-        let test = TestFiles { input_name, input: &self.text, right_answer };
+    fn ask(
+        &self,
+        checker: &Checker,
+        answer: &[u8],
+        right_answer: &[u8],
+        launcher: &mut Launcher,
+    ) -> Result<Ruling> {
+        let test = TestFiles { input_name: self.file_name(), input: &self.text, right_answer };
         let limits = self.task.commands.limits();
         let ruling = checker.rule(test, answer, limits, launcher)?;
         let Ruling::Scored(score) = ruling else { return Ok(ruling) };
@@ -78,16 +103,19 @@ impl CommandInstance {
         })
     }
 
-    /// A checker that is missing or dies on an import often exits as if the answer were wrong.
-    /// It then rejects the right answer too.
-    fn ensure_checker_works(&self, checker: &Checker, launcher: &mut Launcher) -> Result<()> {
-        let may_be_hint = self.stored.answer.is_some()
-            && self.task.commands.stored_answers == StoredAnswers::ForTheChecker;
-        if may_be_hint || self.accepts_right_answer.get().is_some() {
+    /// A broken checker often exits as if the answer were wrong. It then rejects the right one too.
+    fn ensure_checker_works(
+        &self,
+        checker: &Checker,
+        right: &[u8],
+        launcher: &mut Launcher,
+    ) -> Result<()> {
+        let may_be_hint = self.stored.answer.is_some() && self.task.commands.is_of_contest();
+        if may_be_hint || right.is_empty() || self.accepts_right_answer.get().is_some() {
             return Ok(());
         }
         if let Ruling::Rejected(cause) | Ruling::Failed(cause) =
-            self.ask(checker, self.right_answer(launcher)?, launcher)?
+            self.ask(checker, right, right, launcher)?
         {
             let (text, authority) = (checker.command.text(), self.authority());
             bail!("the checker failed: `{text}` rejects what {authority} says is right: {cause}");
@@ -100,38 +128,44 @@ impl CommandInstance {
     fn find_accepted_junk(
         &self,
         checker: &Checker,
+        right: &[u8],
         launcher: &mut Launcher,
     ) -> Result<Option<&'static str>> {
         if let Some(&known) = self.accepted_junk.get() {
             return Ok(known);
         }
-        let may_be_empty = self.right_answer(launcher)?.trim_ascii().is_empty();
-        let accepted = if !may_be_empty && self.ask(checker, b"", launcher)? == Ruling::Accepted {
+        let mut accepts =
+            |junk| anyhow::Ok(self.ask(checker, junk, right, launcher)? == Ruling::Accepted);
+        let accepted = if !right.trim_ascii().is_empty() && accepts(b"")? {
             Some("an empty answer")
-        } else if self.ask(checker, JUNK, launcher)? == Ruling::Accepted {
-            Some("junk")
         } else {
-            None
+            accepts(JUNK)?.then_some("junk")
         };
         Ok(*self.accepted_junk.get_or_init(|| accepted))
     }
 
-    fn check_by(&self, checker: &Checker, answer: &[u8], launcher: &mut Launcher) -> Result<Check> {
-        match self.ask(checker, answer, launcher)? {
+    fn check_by(
+        &self,
+        checker: &Checker,
+        answer: &[u8],
+        right: &[u8],
+        launcher: &mut Launcher,
+    ) -> Result<Check> {
+        match self.ask(checker, answer, right, launcher)? {
             Ruling::Failed(cause) => bail!("the checker failed: {cause}"),
             Ruling::Rejected(cause) => {
-                self.ensure_checker_works(checker, launcher)?;
+                self.ensure_checker_works(checker, right, launcher)?;
                 return Ok(Check::Invalid(cause));
             }
             Ruling::Accepted | Ruling::Scored(_) => {}
         }
-        let is_copy = Comparison::default().check(answer, self.right_answer(launcher)?).is_ok();
+        let is_copy = Comparison::default().check(answer, right).is_ok();
         // The right answer itself is right whatever the checker is like, so one trial is enough.
         if is_copy && self.task.checker_is_sound.load(Ordering::Relaxed) {
             return Ok(Check::Accepted("the checker"));
         }
-        self.ensure_checker_works(checker, launcher)?;
-        Ok(match self.find_accepted_junk(checker, launcher)? {
+        self.ensure_checker_works(checker, right, launcher)?;
+        Ok(match self.find_accepted_junk(checker, right, launcher)? {
             None => {
                 self.task.checker_is_sound.store(true, Ordering::Relaxed);
                 Check::Accepted("the checker")
@@ -151,29 +185,42 @@ impl Instance for CommandInstance {
         Cow::Borrowed(&self.text)
     }
 
+    fn file_name(&self) -> &str {
+        self.stored.file_name.as_deref().unwrap_or(UNNAMED_INPUT)
+    }
+
     fn check(&self, answer: &[u8], launcher: &mut Launcher) -> Result<Check> {
-        let commands = &self.task.commands;
-        match &commands.judging {
-            Judging::Checker(checker) => self.check_by(checker, answer, launcher),
-            Judging::Compare(comparison) => {
-                let compared = comparison.check(answer, self.right_answer(launcher)?);
-                Ok(compared.map_or_else(Check::Invalid, |()| Check::Accepted(self.authority())))
-            }
+        if self.task.commands.unchecked {
+            return Ok(Check::Unconfirmed("not checked, because of --unchecked".into()));
+        } else if self.needs_peers(None) {
+            return Ok(Check::Unconfirmed(
+                "there is no reference, checker or stored answer".into(),
+            ));
         }
+        self.check_against(answer, self.right_answer(launcher)?.unwrap_or_default(), None, launcher)
+    }
+
+    fn needs_peers(&self, revised: Option<&CommandLine>) -> bool {
+        let commands = &self.task.commands;
+        let has_judge = match &commands.reference {
+            Some(reference) => !revised.is_some_and(|command| command.is_same_program(reference)),
+            None => matches!(commands.judging, Judging::Checker(_)),
+        };
+        !has_judge && self.stored.answer.is_none() && !commands.unchecked
+    }
+
+    fn compare(&self, answer: &[u8], other: &[u8], launcher: &mut Launcher) -> Result<Check> {
+        let commands = &self.task.commands;
+        let comparison = commands.reference.is_none().then_some(commands.between_solvers);
+        self.check_against(answer, other, comparison, launcher)
     }
 
     fn reference_answer(&self, launcher: &mut Launcher) -> Result<Option<&[u8]>> {
-        self.right_answer(launcher).map(Some)
+        self.right_answer(launcher)
     }
 
     fn warning(&self) -> Option<String> {
-        let Judging::Checker(checker) = &self.task.commands.judging else {
-            let is_mute = self.reference_answer.get().is_some()
-                && !self.task.reference_prints.load(Ordering::Relaxed);
-            let slip = "the reference has printed nothing so far, so any program that prints nothing \
-                        counts as right; answers go to stdout, not to a file";
-            return is_mute.then(|| slip.into());
-        };
+        let Judging::Checker(checker) = &self.task.commands.judging else { return None };
         let junk = (*self.accepted_junk.get()?)?;
         Some(format!(
             "the checker `{}`, read in the {} style, accepts {junk}; where it does, only a copy \

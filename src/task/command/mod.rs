@@ -5,6 +5,7 @@ mod comparison;
 mod generator;
 mod instance;
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -15,6 +16,7 @@ pub use checker::{Checker, CheckerStyle};
 pub use comparison::{CompareBy, Comparison, Tolerance};
 pub use generator::Generator;
 use instance::CommandInstance;
+use regex_lite::{Regex, RegexBuilder};
 
 use super::{FamilyInfo, Instance, StoredTest, Task, TaskInfo, Validity, Variant};
 use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Scratch, TempFolder};
@@ -34,11 +36,9 @@ pub enum Judging {
 /// What the answers that are stored beside inputs are used for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum StoredAnswers {
-    /// The reference answers every input.
-    Unused,
-    /// They are right answers. The reference answers the inputs that have none.
+    /// They are the right answers, unless the task has a reference.
     Right,
-    /// The same, but one may be only a hint for the checker, which the checker would not accept.
+    /// A contest's: they come before the reference, and may be only hints for the checker.
     ForTheChecker,
 }
 
@@ -54,10 +54,22 @@ pub struct Commands {
     pub reference: Option<CommandLine>,
     pub stored_answers: StoredAnswers,
     pub judging: Judging,
+    /// How the solvers' answers are compared with each other, where nothing else judges them.
+    pub between_solvers: Comparison,
+    /// What matches is left out of every answer.
+    pub ignore: Option<Regex>,
+    /// Whether no answer is judged at all.
+    pub unchecked: bool,
     /// For each call of a generator, the validator, the reference and the checker.
     pub time_limit: Duration,
     /// A folder that must last as long as the task does.
     pub _workspace: Option<Arc<TempFolder>>,
+}
+
+/// `^` and `$` match at the ends of each line.
+pub fn parse_ignore(pattern: &str) -> Result<Regex, String> {
+    let regex = RegexBuilder::new(pattern).multi_line(true).build();
+    regex.map_err(|error| format!("`{pattern}` is no regular expression: {error}"))
 }
 
 /// How one of the task's own commands failed. `--time-limit` is the solvers', and would not help.
@@ -82,9 +94,35 @@ impl Commands {
             reference: None,
             stored_answers: StoredAnswers::Right,
             judging: Judging::Compare(Comparison::default()),
+            between_solvers: Comparison { by: CompareBy::Bytes, ..Comparison::default() },
+            ignore: None,
+            unchecked: false,
             time_limit: Duration::from_secs(10),
             _workspace: None,
         }
+    }
+
+    pub fn is_of_contest(&self) -> bool {
+        self.stored_answers == StoredAnswers::ForTheChecker
+    }
+
+    /// With each `{key}` in the reference and the checker replaced by its value.
+    pub fn filled(mut self, values: &[(&str, &str)]) -> Self {
+        self.reference = self.reference.map(|command| command.filled(values));
+        if let Judging::Checker(checker) = &mut self.judging {
+            checker.command = checker.command.filled(values);
+        }
+        self
+    }
+
+    fn without_ignored<'a>(&self, answer: &'a [u8]) -> Cow<'a, [u8]> {
+        let Some(regex) = &self.ignore else { return answer.into() };
+        let mut rest = Vec::new();
+        for chunk in answer.utf8_chunks() {
+            rest.extend_from_slice(regex.replace_all(chunk.valid(), "").as_bytes());
+            rest.extend_from_slice(chunk.invalid());
+        }
+        rest.into()
     }
 
     fn limits(&self) -> Limits {
@@ -105,12 +143,11 @@ impl Commands {
             max_size: self.max_size.unwrap_or(usize::MAX),
             symmetries: 1,
             families: self.generators.iter().map(family).collect(),
-            reads_stored_answers: self.stored_answers != StoredAnswers::Unused,
-            needs_stored_answers: self.reference.is_none(),
+            reads_stored_answers: self.reference.is_none() || self.is_of_contest(),
+            needs_stored_answers: self.reference.is_none() && self.is_of_contest(),
             ..TaskInfo::default()
         };
-        let (checker_is_sound, reference_prints) = Default::default();
-        let shared = Shared { commands: self, checker_is_sound, reference_prints };
+        let shared = Shared { commands: self, checker_is_sound: AtomicBool::new(false) };
         Arc::new(CommandTask { info, shared: shared.into() })
     }
 }
@@ -120,8 +157,6 @@ struct Shared {
     commands: Commands,
     /// Whether the checker has, on some input, accepted the right answer and refused junk.
     checker_is_sound: AtomicBool,
-    /// Whether the reference has, on some input, printed anything.
-    reference_prints: AtomicBool,
 }
 
 struct CommandTask {
@@ -215,7 +250,7 @@ impl Task for CommandTask {
         commands
     }
 
-    fn judging(&self) -> Option<&Judging> {
-        Some(&self.shared.commands.judging)
+    fn definition(&self) -> Option<&Commands> {
+        Some(&self.shared.commands)
     }
 }

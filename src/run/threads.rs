@@ -1,0 +1,48 @@
+//! Finding out which of the user's programs run on several cores at once.
+//!
+//! Such a program gets a true time only with all CPUs and no other job beside it. Many size their
+//! thread pool by the CPUs that they may use, so they show their threads only when they have all.
+//! A program therefore gets the whole machine on its first input, and on any that is over twice as
+//! large as those before. If it uses one core there, it is pinned from then on.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crate::exec::lock;
+use crate::record::Build;
+use crate::solver::{Cores, Solver};
+
+#[derive(Clone, Copy)]
+enum Seen {
+    Threads,
+    OneCoreAtSize(usize),
+}
+
+#[derive(Default)]
+pub struct ThreadWatch(Mutex<HashMap<(String, Build), Seen>>);
+
+/// A case's `matrix` may give one solver several commands, of which only some use threads.
+fn key(solver: &Solver) -> (String, Build) {
+    let command = solver.command().map(|command| (command.text(), command.env()));
+    (format!("{command:?}"), solver.build)
+}
+
+impl ThreadWatch {
+    /// Whether the next execution of `solver`, on an input of this size, gets the whole machine.
+    pub fn needs_all_cpus(&self, solver: &Solver, size: usize) -> bool {
+        solver.cores == Cores::AsNeeded
+            && match lock(&self.0).get(&key(solver)) {
+                None | Some(Seen::Threads) => true,
+                Some(&Seen::OneCoreAtSize(known)) => size > known.saturating_mul(2),
+            }
+    }
+
+    pub fn record(&self, solver: &Solver, size: usize, used_threads: bool) {
+        let mut known = lock(&self.0);
+        let seen = known.entry(key(solver)).or_insert(Seen::OneCoreAtSize(size));
+        *seen = match *seen {
+            Seen::OneCoreAtSize(known) if !used_threads => Seen::OneCoreAtSize(known.max(size)),
+            _ => Seen::Threads,
+        };
+    }
+}
