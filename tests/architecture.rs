@@ -74,11 +74,12 @@ fn each_module_imports_exactly_what_the_page_lists() {
 fn no_files_of_one_folder_import_each_other_in_a_circle() {
     let mut uses: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for file in sources(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        // A folder's `mod.rs` stands for the folder, among the files beside that.
+        let module = file.parent().filter(|_| file.ends_with("mod.rs")).unwrap_or(&file);
         let siblings =
-            imports(&file, "super::").into_iter().map(|name| file.with_file_name(name + ".rs"));
-        uses.insert(file.clone(), siblings.collect());
+            imports(&file, "super::").into_iter().map(|name| module.with_file_name(name + ".rs"));
+        uses.insert(module.with_extension("rs"), siblings.collect());
     }
-    uses.retain(|file, _| !file.ends_with("mod.rs"));
     // Take away the files that import nothing that is left. Only circles and their users remain.
     while let Some(leaf) =
         uses.keys().find(|file| !uses[*file].iter().any(|used| uses.contains_key(used))).cloned()

@@ -4,9 +4,11 @@ use fearless_simd::prelude::*;
 
 use super::label::Label;
 use super::pages::Pages;
-use super::tiles::EDGE;
 use crate::puzzles::bomberman::Board;
 use crate::puzzles::bomberman::board::Spot;
+
+/// The cells along a tile's edge. The fields are padded to whole tiles.
+pub const EDGE: usize = 16;
 
 /// The most cells in a vector. The last row is followed by as many, so that one can start anywhere.
 const WIDEST: usize = 32;

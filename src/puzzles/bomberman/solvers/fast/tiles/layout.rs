@@ -1,13 +1,10 @@
 //! Numbers the tiles of both copies of the board.
 
-use super::super::field::Side;
+use super::super::field::{EDGE, Side};
 use crate::puzzles::bomberman::Board;
 use crate::puzzles::bomberman::board::{Spot, manhattan};
 
-/// The cells along a tile's edge. In its vector, a lane is a column and a bit is a row.
-pub const EDGE: usize = 16;
-
-/// A tile's number, in reading order.
+/// A tile's number, in reading order. In a tile's vector, a lane is a column and a bit is a row.
 pub type Tile = usize;
 
 /// A blank row of tiles, the rows from P, a blank row, the rows from K, a blank row. Each row starts

@@ -17,12 +17,11 @@ mod store;
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u64x4};
 
-use super::field::{Fields, Side};
+use super::field::{EDGE, Fields, Side};
 use super::front::Front;
 use super::label::NO_WAY;
 use super::pages::Pages;
 use crate::puzzles::bomberman::Board;
-pub use layout::EDGE;
 use layout::{Layout, Tile, TileSet};
 use store::{MOST_LABEL, Store};
 
@@ -212,9 +211,4 @@ impl<'a, S: Simd> TileSearch<'a, S> {
         }
         (fields, Front::new(self.level, cells))
     }
-}
-
-#[inline(always)]
-fn is_empty<S: Simd>(cells: u16x16<S>) -> bool {
-    cells.simd_eq(0).all_true()
 }

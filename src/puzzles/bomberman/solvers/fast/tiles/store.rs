@@ -10,10 +10,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask16x16, u16x16};
 
-use super::super::field::{Fields, Side};
+use super::super::field::{EDGE, Fields, Side};
 use super::super::label::Label;
-use super::is_empty;
-use super::layout::{EDGE, Layout, Tile};
+use super::layout::{Layout, Tile};
 use crate::puzzles::bomberman::Board;
 use crate::puzzles::bomberman::board::Spot;
 
@@ -200,4 +199,9 @@ fn swap_quarters<S: Simd>(vectors: &mut [u16x16<S>; EDGE], width: usize, low_hal
         vectors[first] ^= differing << width as u32;
         vectors[first + width] ^= differing;
     }
+}
+
+#[inline(always)]
+fn is_empty<S: Simd>(cells: u16x16<S>) -> bool {
+    cells.simd_eq(0).all_true()
 }
