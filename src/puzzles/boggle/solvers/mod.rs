@@ -27,7 +27,7 @@ pub(super) const ALL: &[SolverEntry<Boggle>] = &[
     SolverEntry {
         info: SolverInfo {
             name: "dp",
-            about: "places cubes along the word, keeping the set of cubes where the prefix can end",
+            about: "dynamic programming on prefixes",
             method: Some("dp"),
             anytime: false,
         },
@@ -36,7 +36,7 @@ pub(super) const ALL: &[SolverEntry<Boggle>] = &[
     SolverEntry {
         info: SolverInfo {
             name: "propagate",
-            about: "narrows a bitboard of cells for every position, and branches on the tightest",
+            about: "constraint propagation",
             method: Some("propagate"),
             anytime: false,
         },
@@ -45,7 +45,7 @@ pub(super) const ALL: &[SolverEntry<Boggle>] = &[
     SolverEntry {
         info: SolverInfo {
             name: "heuristic",
-            about: "beam search and annealing, with a lower bound by counting",
+            about: "beam search and annealing",
             method: Some("propagate"),
             anytime: true,
         },
@@ -54,7 +54,7 @@ pub(super) const ALL: &[SolverEntry<Boggle>] = &[
     SolverEntry {
         info: SolverInfo {
             name: "portfolio",
-            about: "propagate and the heuristic in turn, until their bounds meet",
+            about: "propagate and heuristic in turn",
             method: Some("propagate"),
             anytime: true,
         },

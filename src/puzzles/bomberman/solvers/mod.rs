@@ -14,20 +14,17 @@ use super::{Answer, Bomberman};
 use crate::task::{Solution, SolverEntry, SolverInfo};
 
 pub const ALL: &[SolverEntry<Bomberman>] = &[
+    SolverEntry { info: exact("naive", "one search for each bomb, O(n⁴)"), solve: naive::solve },
     SolverEntry {
-        info: exact("naive", "a breadth-first search for each bomb: O(n⁴)"),
-        solve: naive::solve,
-    },
-    SolverEntry {
-        info: exact("segments", "searches from P and from K, joined along rock-free segments"),
+        info: exact("segments", "two searches and a sweep, O(n²)"),
         solve: |board, _| segments::solve(board),
     },
     SolverEntry {
-        info: exact("layered", "one search over cells and phases of the blast"),
+        info: exact("layered", "one search in blast phases, O(n²)"),
         solve: |board, _| layered::solve(board),
     },
     SolverEntry {
-        info: exact("fast", "bit-parallel shortcuts, then a pruned search and a vector sweep"),
+        info: exact("fast", "segments, tuned with SIMD, O(n²)"),
         solve: |board, _| fast::solve(board, Level::new()),
     },
 ];
