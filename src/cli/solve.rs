@@ -38,6 +38,9 @@ pub struct Args {
     /// Also draw the answer, as FILE.svg or FILE.png
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
+    /// Also write a formula there, with which a SAT solver can confirm a Boggle optimum
+    #[arg(long, value_name = "DIR")]
+    proof: Option<PathBuf>,
     #[command(flatten)]
     jobs: select::Jobs,
 }
@@ -94,6 +97,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     };
     if external.is_some() || task.info().solvers.is_empty() {
         ensure!(args.picture.is_none(), "--picture needs a built-in solver");
+        ensure!(args.proof.is_none(), "--proof needs a built-in solver");
         return by_command(&*task, read()?, external.as_ref());
     }
     let info = task.info();
@@ -131,6 +135,9 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     if let Some((path, png)) = picture {
         let drawing = input.picture(&solution.answer).context("this task has no pictures")?;
         files::write_own(path, if png { drawing.to_png()? } else { drawing.to_svg().into() })?;
+    }
+    if let Some(folder) = &args.proof {
+        files::write_own(&folder.join("smaller-layout.cnf"), solver.proof(&solution.answer)?)?;
     }
     if proved {
         return Ok(Exit::Success);

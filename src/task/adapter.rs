@@ -152,4 +152,8 @@ impl<P: Puzzle> Solving for BoundSolver<'_, P> {
         let solution = Solution { answer: P::write_answer(&answer), lower_bound, work };
         Some((solution, P::objective(&answer)))
     }
+
+    fn proof(&self, answer: &[u8]) -> Result<String> {
+        P::proof(self.input, &P::read_answer(answer)?).map_err(Error::msg)
+    }
 }

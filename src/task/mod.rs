@@ -197,4 +197,6 @@ pub trait Solving {
     fn solve(&mut self, control: &Control);
     /// The latest solution, as text, with its objective.
     fn take(&mut self) -> Option<(Solution<Vec<u8>>, Objective)>;
+    /// See [`Puzzle::proof`].
+    fn proof(&self, answer: &[u8]) -> Result<String>;
 }

@@ -63,6 +63,11 @@ pub trait Puzzle: Sized + 'static {
     /// The input with the answer drawn on it, as far as the answer makes sense.
     fn picture(input: &Self::Input, answer: Option<&Self::Answer>) -> Picture;
 
+    /// A formula in the DIMACS format that is unsatisfiable exactly if no answer is better.
+    fn proof(_input: &Self::Input, _answer: &Self::Answer) -> Result<String, String> {
+        Err(format!("--proof is not available for {}", Self::NAME))
+    }
+
     /// Builds an input from one of [`Self::FAMILIES`].
     fn generate(
         variant: &Variant,

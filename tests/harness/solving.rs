@@ -92,6 +92,18 @@ fn a_picture_is_svg_or_png() {
 }
 
 #[test]
+fn a_proof_is_about_one_cube_fewer_and_is_only_for_boggle() {
+    let folder = Folder::new();
+    folder.run("solve boggle --text MISSISSIPPI --proof p").exits(0);
+    assert!(
+        folder.read("p/smaller-layout.cnf").contains("if 5 cubes can spell MISSISSIPPI\np cnf")
+    );
+    folder.run("solve bomberman board.in --proof q").exits(2).says("not available for bomberman");
+    folder.write("p/smaller-layout.cnf", "mine");
+    folder.run("solve boggle --text ABA --proof p").exits(2).says("is in the way");
+}
+
+#[test]
 fn completions_know_the_options() {
     for shell in ["bash", "zsh", "fish"] {
         Folder::new().run(&format!("completions {shell}")).exits(0).says("memory-limit");

@@ -5,6 +5,7 @@ mod check;
 mod families;
 mod input;
 mod picture;
+mod proof;
 mod solvers;
 #[cfg(test)]
 mod tests;
@@ -87,6 +88,10 @@ impl Puzzle for Boggle {
 
     fn picture(word: &Word, layout: Option<&Layout>) -> Picture {
         picture::draw(word, layout)
+    }
+
+    fn proof(word: &Word, layout: &Layout) -> Result<String, String> {
+        proof::layout_exists(word.letters(), layout.count() - 1)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod families;
 mod formats;
+mod proof;
 mod solvers;
 
 use serde::Deserialize;
