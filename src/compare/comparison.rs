@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::sides::{Sides, values};
+use super::findings::FindingKind;
+use super::sides::Sides;
 use super::{Change, Difference, Finding, Settings, findings, warnings};
 use crate::record::{Metric, Outcome, Run, RunStatus};
 
@@ -24,9 +25,9 @@ pub struct Comparison {
     /// The least changes that count for a solver and for one of its cases, as fractions.
     pub threshold: f64,
     pub case_threshold: f64,
-    /// The largest [`Difference::placement`], if any code can have moved.
+    /// The largest [`Difference::allowance`], if there is any.
     #[serde(rename = "batched_threshold")]
-    pub placement: Option<f64>,
+    pub allowance: Option<f64>,
     /// For stored runs: new over old time of the calibration workload. Ratios are divided by it.
     pub drift: Option<f64>,
     /// Each solver's geometric mean over its cases, if it has several; worst first.
@@ -51,7 +52,7 @@ pub enum ComparisonKind {
 pub enum Status {
     /// No regression was shown.
     Pass,
-    /// In a strict comparison, none was shown but one is not ruled out.
+    /// Nothing could be compared, or a strict comparison did not rule a regression out.
     Unsettled,
     Regression,
     /// The run that holds the new side has failed, or nothing finished on that side.
@@ -92,49 +93,44 @@ impl Comparison {
         findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
         let regressed = findings.iter().any(|finding| finding.fails)
             || differences.iter().any(|one| one.change == Change::Slower);
+        let lacks_metric = sides.iter().any(|sides| sides.lacks(metric));
+        ensure!(!lacks_metric || regressed || !differences.is_empty(), no_values(metric));
 
-        let unmeasured = sides.iter().filter(|sides| lacks(sides, metric)).count();
-        ensure!(unmeasured == 0 || regressed || !differences.is_empty(), no_values(metric));
         let mut warnings = Vec::from_iter(runs.iter().filter_map(|run| warnings::incomplete(run)));
-        if unmeasured > 0 {
-            let cases = sides.len();
-            warnings.push(format!("{unmeasured} of {cases} cases lack `{metric}` on a side"));
-        }
-        let settled = unmeasured == 0
-            && runs.iter().all(|run| run.info.as_ref().is_none_or(|info| info.complete))
-            && differences.iter().all(Difference::is_settled)
-            && !findings.iter().any(|finding| finding.unsettled)
-            && sides.iter().all(Sides::share_a_scope);
-        warnings.extend(warnings::mixed_scopes(sides));
-        warnings.extend(warnings::unmatched(sides, kind));
-        warnings.extend(warnings::never_finished(sides));
-        if !settings.is_exact() {
+        if kind == ComparisonKind::Stored && metric == Metric::Wall {
             warnings.extend(runs.iter().filter_map(|run| warnings::busy(run)));
         }
+        let settled = runs.iter().all(|run| run.info.as_ref().is_none_or(|info| info.complete))
+            && differences.iter().all(Difference::is_settled)
+            && !findings.iter().any(|finding| finding.unsettled);
 
         let run_status = RunStatus::of(runs[runs.len() - 1]);
         // A gate must not pass for want of anything to look at.
         let mut new_rows = sides.iter().flat_map(|sides| &sides.new);
         let has_result =
             new_rows.any(|row| row.outcome == Outcome::Finished || row.expectation.is_some());
+        let not_compared = findings.iter().filter(|it| it.kind == FindingKind::NotCompared);
+        let has_compared = not_compared.count() < sides.len();
         let status = if run_status.failed() || !(has_result || regressed) {
             Status::Fault
+        } else if !has_compared && !regressed {
+            Status::Unsettled
         } else {
             Status::of(regressed, settled, settings)
         };
-        let placement = differences.iter().map(|one| one.placement).fold(0.0, f64::max);
+        let allowance = differences.iter().map(|one| one.allowance).fold(0.0, f64::max);
         let (cases, totals) = differences.into_iter().partition(|one| one.case.is_some());
         Ok(Self {
             kind,
             metric,
             status,
             run_status,
-            settled,
+            settled: settled && has_compared,
             old,
             new,
             threshold: settings.threshold,
             case_threshold: settings.threshold,
-            placement: (placement > 0.0).then_some(placement),
+            allowance: (allowance > 0.0).then_some(allowance),
             drift: None,
             totals,
             cases,
@@ -147,13 +143,14 @@ impl Comparison {
     pub fn differences(&self) -> impl Iterator<Item = &Difference> {
         self.totals.iter().chain(&self.cases)
     }
-}
 
-/// Whether both sides solved the case, but one of them has no value of `metric`.
-fn lacks(sides: &Sides, metric: Metric) -> bool {
-    let both =
-        |metric| [&sides.old, &sides.new].iter().all(|rows| !values(rows, metric).is_empty());
-    both(Metric::Wall) && !both(metric)
+    /// Whether a slowdown of twice the limit, or a new timeout, is neither shown nor ruled out. A
+    /// large suite nearly always has some unsettled cases, so smaller doubts do not count.
+    pub fn may_be_slower(&self) -> bool {
+        self.status == Status::Unsettled
+            || self.differences().any(|one| !one.is_settled() && !one.rules_out(2.0 * one.limit()))
+            || self.findings.iter().any(|it| it.unsettled && it.kind != FindingKind::NotCompared)
+    }
 }
 
 pub(super) fn no_values(metric: Metric) -> String {

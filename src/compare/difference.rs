@@ -1,20 +1,23 @@
 //! How one solver's cost changed on one case, or on all its cases, and the verdict on that.
 
+use std::ops::Range;
+
 use serde::{Serialize, Serializer};
 
-use super::LEVEL;
-use super::sides::{Sides, log};
-use crate::record::{Metric, Name, Row, Summary};
-use crate::stats::{self, Interval};
+use super::decide::detectable;
+use super::sides::{Sides, log, values};
+use super::{Causes, Change, Reason, Rules, Shift, decide};
+use crate::record::{Metric, Name, Verdict};
+use crate::stats::{self, Estimate, Interval};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Difference {
     pub puzzle: Name,
     /// The new side's name.
     pub solver: Name,
-    /// None for a geometric mean.
+    /// None for a solver's geometric mean.
     pub case: Option<Name>,
-    /// Medians in the metric's unit, or their geometric mean.
+    /// The medians of the planned rounds in the metric's unit, or their geometric mean.
     #[serde(rename = "old_ns")]
     pub old: f64,
     #[serde(rename = "new_ns")]
@@ -23,167 +26,146 @@ pub struct Difference {
     pub samples: usize,
     /// New over old.
     pub ratio: f64,
-    /// The 95% interval of the ratio, not corrected across the suite. None for a count, and where
-    /// the samples are too few to give one.
+    /// The 95% interval of the ratio. None for a count or a peak.
     #[serde(flatten, serialize_with = "low_and_high")]
     pub interval: Option<Interval>,
-    /// Two-sided, and corrected across the suite and its stages.
+    /// Two-sided, and corrected for the number of tests in the comparison.
     pub p_value: f64,
     #[serde(rename = "verdict")]
     pub change: Change,
+    pub reason: Option<Reason>,
     /// A slowdown, as a fraction, that samples like these would fail four times in five.
-    pub detectable: Option<f64>,
+    pub detectable: f64,
     /// The least change that counts, as a fraction.
     pub threshold: f64,
-    /// The most that moved code is taken to explain, as a fraction; 0 where no code can have moved.
-    pub placement: f64,
+    /// See [`Causes::allowance`].
+    #[serde(rename = "placement")]
+    pub allowance: f64,
     /// Whether nothing confirmed one of the answers behind it.
     pub unconfirmed: bool,
+    #[serde(skip)]
+    pub shift: Shift,
+    #[serde(skip)]
+    pub sampling: Sampling,
 }
 
 fn low_and_high<S: Serializer>(interval: &Option<Interval>, to: S) -> Result<S::Ok, S::Error> {
     to.collect_map([("low", interval.map(|it| it.low)), ("high", interval.map(|it| it.high))])
 }
 
-/// Worst first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(into = "String")]
-#[strum(serialize_all = "lowercase")]
-pub enum Change {
-    Slower,
-    /// It looks slower, but something other than a slower program could be the cause.
-    Unsettled,
-    /// A change beyond the threshold is neither shown nor ruled out.
-    #[strum(to_string = "too few samples")]
-    TooFewSamples,
-    /// The same, where more samples would not help.
-    #[strum(to_string = "too noisy")]
-    TooNoisy,
-    #[strum(to_string = "no change")]
-    Same,
-    Faster,
+/// What the gate needs to know before it takes more pairs of a case.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Sampling {
+    /// How long the two executions of a pair ran.
+    pub pair_ns: f64,
+    /// Whether further pairs take turns in several code layouts.
+    pub has_layouts: bool,
+    /// Whether pairs on a shared core have disagreed with ordinary ones.
+    pub sharing_misleads: bool,
 }
 
-impl From<Change> for String {
-    fn from(change: Change) -> Self {
-        change.to_string()
-    }
+/// One case as an estimator has measured it, before the verdict.
+pub(super) struct Measured<'a> {
+    pub sides: &'a Sides<'a>,
+    pub shift: Shift,
+    pub causes: Causes,
+    pub threshold: f64,
+    pub samples: usize,
+    pub sampling: Sampling,
 }
 
-impl Change {
-    /// Whether a slowdown is shown or ruled out.
-    pub fn is_settled(self) -> bool {
-        matches!(self, Self::Slower | Self::Same | Self::Faster)
+/// The verdict on each case, and on the geometric mean of each solver that has several. A solver's
+/// cases must be neighbours. `mean` estimates that mean from a range of `cases`.
+pub(super) fn judge(
+    cases: &[Measured],
+    metric: Metric,
+    solver_threshold: f64,
+    mean: impl Fn(Range<usize>) -> Shift,
+) -> Vec<Difference> {
+    let mut solvers: Vec<Range<usize>> = Vec::new();
+    for own in cases.chunk_by(|a, b| a.sides.solver() == b.sides.solver()) {
+        let start = solvers.last().map_or(0, |earlier| earlier.end);
+        solvers.push(start..start + own.len());
     }
+    solvers.retain(|own| own.len() > 1);
+    let tests = cases.len() + solvers.len();
+
+    let mut all = Vec::from_iter(cases.iter().map(|case| Difference::of(case, metric, tests)));
+    for own in solvers {
+        let (first, judged) = (&cases[own.start], &all[own.clone()]);
+        let mean_of = |value: fn(&Difference) -> f64| {
+            stats::mean(judged.iter().map(|case| log(value(case)))).map_or(0.0, f64::exp)
+        };
+        let allowance = mean_of(|case| 1.0 + case.allowance) - 1.0;
+        let total = Measured {
+            shift: mean(own),
+            causes: Causes { allowance, ..first.causes },
+            threshold: solver_threshold,
+            samples: judged.iter().map(|case| case.samples).sum(),
+            ..*first
+        };
+        all.push(Difference {
+            case: None,
+            old: mean_of(|case| case.old),
+            new: mean_of(|case| case.new),
+            unconfirmed: judged.iter().any(|case| case.unconfirmed),
+            ..Difference::of(&total, metric, tests)
+        });
+    }
+    all
+}
+
+/// The mean of the shifts of `cases`, whose errors are independent.
+pub(super) fn average(cases: &[Measured]) -> Estimate {
+    Estimate::average(&Vec::from_iter(cases.iter().map(|case| case.shift.log)))
 }
 
 impl Difference {
-    /// The medians of a case and their ratio, with no verdict yet. None unless both sides have one.
-    pub(super) fn of_case(sides: &Sides, metric: Metric, threshold: f64) -> Option<Self> {
-        let (old, new) = (Summary::of(&sides.old, metric)?, Summary::of(&sides.new, metric)?);
-        let row = sides.label();
-        Some(Self {
+    fn of(measured: &Measured, metric: Metric, tests: usize) -> Self {
+        let Measured { sides, ref shift, ref causes, threshold, samples, sampling } = *measured;
+        let (row, rules) = (sides.label(), Rules { threshold, tests });
+        let (change, reason) = decide(shift, causes, &rules);
+        let [old, new] = [&sides.old, &sides.new]
+            .map(|rows| stats::median(&values(rows, metric)).unwrap_or_default());
+        Self {
             puzzle: row.puzzle.clone(),
             solver: row.solver.clone(),
             case: Some(row.case.clone()),
-            old: old.median?,
-            new: new.median?,
-            samples: old.values.len().min(new.values.len()),
-            ratio: new.median?.max(1.0) / old.median?.max(1.0),
-            interval: None,
-            p_value: 1.0,
-            change: Change::TooFewSamples,
-            detectable: None,
+            old,
+            new,
+            samples,
+            ratio: shift.ratio(),
+            interval: metric.is_time().then(|| shift.interval()),
+            p_value: (shift.p_value() * tests as f64).min(1.0),
+            change,
+            reason,
+            detectable: detectable(shift, causes, &rules),
             threshold,
-            placement: 0.0,
-            unconfirmed: old.is_unconfirmed() || new.is_unconfirmed(),
-        })
-    }
-
-    /// The geometric mean of one solver's `cases`, with no verdict yet.
-    pub(super) fn of_solver(cases: &[Self], threshold: f64) -> Self {
-        let mean = |of: fn(&Self) -> f64| stats::mean(cases.iter().map(of)).map_or(0.0, f64::exp);
-        Self {
-            case: None,
-            old: mean(|case| log(case.old)),
-            new: mean(|case| log(case.new)),
-            samples: cases.iter().map(|case| case.samples).sum(),
-            ratio: mean(|case| case.ratio.ln()),
-            interval: None,
-            p_value: 1.0,
-            change: Change::TooFewSamples,
-            detectable: None,
-            threshold,
-            placement: cases.iter().map(|case| case.placement).fold(f64::INFINITY, f64::min),
-            unconfirmed: cases.iter().any(|case| case.unconfirmed),
-            ..cases[0].clone()
+            allowance: causes.allowance,
+            unconfirmed: sides.rows().any(|row| row.verdict == Some(Verdict::Unconfirmed)),
+            shift: *shift,
+            sampling,
         }
     }
 
-    /// Sets the ratio and its interval from their logarithms.
-    pub(super) fn set_shift(&mut self, shift: f64, interval: Option<Interval>) {
-        self.ratio = shift.exp();
-        self.interval = interval.map(|log| Interval { low: log.low.exp(), high: log.high.exp() });
+    /// The slowdown, as a fraction, that "no change" rules out.
+    pub fn limit(&self) -> f64 {
+        self.threshold.max(self.allowance)
     }
 
-    /// Whether the whole interval lies above 1.
-    pub(super) fn rose(&self) -> bool {
-        self.interval.is_some_and(|interval| interval.low > 1.0)
+    /// Whether the interval rules out a slowdown of more than `fraction`.
+    pub fn rules_out(&self, fraction: f64) -> bool {
+        self.shift.interval().high <= 1.0 + fraction
     }
 
-    /// Whether the samples rule out a slowdown of more than `fraction`.
-    pub(super) fn rules_out(&self, fraction: f64) -> bool {
-        self.interval.is_some_and(|interval| interval.high <= 1.0 + fraction)
-    }
-
-    /// Whether a slowdown beyond the threshold is shown or ruled out.
+    /// Whether a slowdown is shown or ruled out. It may still be open whether there is a gain.
     pub fn is_settled(&self) -> bool {
-        self.change.is_settled() || self.rules_out(self.threshold)
+        self.change != Change::Unsettled || (self.ratio < 1.0 && self.rules_out(self.limit()))
     }
 
-    /// Whether it is not shown to be slower, yet a reader must not take it for unchanged.
+    /// Whether it is unsettled, and more than noise alone usually gives.
     pub fn looks_slower(&self) -> bool {
-        const LARGE: f64 = 0.25;
-        let least = 1.0 + self.threshold;
-        let suspect = self.ratio > least.max(1.0 + LARGE)
-            || self.interval.is_some_and(|interval| interval.low > least);
-        self.change == Change::Unsettled || (suspect && !self.is_settled())
+        let standard_errors = self.shift.log.value / self.shift.log.variance.sqrt();
+        !self.is_settled() && self.ratio > 1.0 + self.threshold && standard_errors > 2.0
     }
-}
-
-/// Corrects the p-values across the whole suite, and gives a verdict to each that has none yet.
-pub(super) fn decide(all: &mut [Difference]) {
-    let p_values = stats::holm(&Vec::from_iter(all.iter().map(|one| one.p_value)));
-    for (one, p_value) in all.iter_mut().zip(p_values) {
-        let least = 1.0 + one.threshold;
-        one.p_value = p_value;
-        if one.change.is_settled() {
-            continue;
-        }
-        if p_value <= LEVEL && one.ratio.max(1.0 / one.ratio) > least {
-            one.change = if one.ratio > 1.0 { Change::Slower } else { Change::Faster };
-        } else if one.rules_out(one.threshold) && one.ratio >= 1.0 / least {
-            one.change = Change::Same;
-        }
-    }
-}
-
-/// The factor beyond which a slowdown needs no statistics, if this many independent samples all
-/// show it.
-pub(super) fn gross_factor(samples: usize) -> f64 {
-    match samples {
-        ..=1 => 5.0,
-        2 => 3.0,
-        _ => 2.0,
-    }
-}
-
-/// Whether `new` took over `factor` times as long as `old`, and not by waiting briefly for a core.
-pub(super) fn is_gross(old: &Row, new: &Row, metric: Metric, factor: f64) -> bool {
-    const LONGEST_STALL_NS: f64 = 20e6;
-    let values = |metric: Metric| Some((metric.value(old)? as f64, metric.value(new)? as f64));
-    let grew = |(old, new): (f64, f64)| new > factor * old.max(1.0);
-    values(metric).is_some_and(|(old, new)| {
-        grew((old, new)) && (new - old > LONGEST_STALL_NS || values(Metric::Cpu).is_none_or(grew))
-    })
 }

@@ -1,18 +1,15 @@
 //! What changed other than the metric: outcomes, answers, bounds, work and memory.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::sides::{Sides, values};
-use super::{Change, ComparisonKind, exact};
+use super::{Change, ComparisonKind, Difference, unpaired};
 use crate::objective::Objective;
 use crate::record::{Expectation, Metric, Name, Outcome, Row, Run, Verdict, group};
 use crate::units;
 
 /// A case within this factor of its limit can cross it by noise alone.
-pub(super) const NEAR_LIMIT: f64 = 1.5;
-/// The same, when other rounds of the new side did finish.
-const NEAR_LIMIT_ONCE: f64 = 3.0;
+pub(super) const NEAR_LIMIT: f64 = 2.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
@@ -49,6 +46,15 @@ impl Finding {
         let (fails, unsettled) = (weight == Weight::Fails, weight == Weight::Unsettled);
         Self { puzzle, solver, case, kind, fails, unsettled, detail }
     }
+
+    /// Whether the new side timed out, but the old side took so long that this shows nothing.
+    pub fn is_near_its_limit(&self) -> bool {
+        self.kind == FindingKind::Timeout && self.unsettled
+    }
+
+    pub fn is_not_compared(&self) -> bool {
+        self.kind == FindingKind::NotCompared
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -74,14 +80,8 @@ pub enum FindingKind {
     MoreWork,
     #[strum(to_string = "more memory")]
     MoreMemory,
-    #[strum(to_string = "more instructions")]
-    MoreInstructions,
-    #[strum(to_string = "more waiting")]
-    MoreWaiting,
-    #[strum(to_string = "maybe moved code")]
-    MaybePlacement,
-    Skipped,
-    Mended,
+    #[strum(to_string = "not compared")]
+    NotCompared,
 }
 
 /// A kind, its weight and the detail.
@@ -94,23 +94,26 @@ pub(super) fn find(
     run: &Run,
     metric: Metric,
 ) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for sides in all {
+        let found = (fault(sides).or_else(|| missing(sides, comparison, run)))
+            .or_else(|| not_compared(sides, metric))
+            .or_else(|| stopped(sides))
+            .or_else(|| optimum(sides))
+            .or_else(|| lost_proof(sides))
+            .or_else(|| bounds(sides));
+        let finding = |(kind, weight, detail)| Finding::new(sides.label(), kind, weight, detail);
+        findings.extend(found.map(finding));
+    }
     // Each solver counts work in a unit of its own, and another may well buy time with memory.
     let one_solver = comparison != ComparisonKind::Solvers;
-    let find_in = |sides: &Sides| {
-        let mut found = Vec::from_iter(fault(sides).or_else(|| outcome(sides, comparison, run)));
-        if found.is_empty() {
-            found.extend(optimum(sides).or_else(|| lost_proof(sides)).or_else(|| bounds(sides)));
-            if one_solver && metric != Metric::Work {
-                found.extend(growth(sides, Metric::Work, FindingKind::MoreWork, true));
-            }
-            if metric != Metric::Memory {
-                found.extend(growth(sides, Metric::Memory, FindingKind::MoreMemory, one_solver));
-            }
-        }
-        let finding = |(kind, weight, detail)| Finding::new(sides.label(), kind, weight, detail);
-        Vec::from_iter(found.into_iter().map(finding))
-    };
-    all.par_iter().flat_map_iter(find_in).collect()
+    if one_solver && metric != Metric::Work {
+        findings.extend(growth(all, Metric::Work, FindingKind::MoreWork, true));
+    }
+    if metric != Metric::Memory {
+        findings.extend(growth(all, Metric::Memory, FindingKind::MoreMemory, one_solver));
+    }
+    findings
 }
 
 /// One finding for each solver and case in which a row fails the run.
@@ -156,84 +159,75 @@ pub(super) fn is_expected(row: &Row) -> bool {
     row.expectation.is_some_and(|expectation| expectation != Expectation::Broken)
 }
 
-fn outcome(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found> {
-    let Sides { old, new } = sides;
-    if new.is_empty() {
-        // A recipe may give a case to only one of two solvers, and a run may stop inside a pair.
-        let stopped = run.info.as_ref().is_some_and(|info| !info.complete);
-        let weight = Weight::fails_if_shown(comparison == ComparisonKind::Stored || !stopped);
-        let detail = "the new side has no execution on this input".into();
-        return (comparison != ComparisonKind::Solvers).then_some((
-            FindingKind::Missing,
-            weight,
-            detail,
-        ));
+fn missing(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found> {
+    // A recipe may give a case to only one of two solvers.
+    let is_missing = sides.new.is_empty() && comparison != ComparisonKind::Solvers;
+    // A run may stop inside a pair.
+    let stopped = run.info.as_ref().is_some_and(|info| !info.complete);
+    let weight = Weight::fails_if_shown(comparison == ComparisonKind::Stored || !stopped);
+    let detail = "the new side has no execution on this input";
+    is_missing.then(|| (FindingKind::Missing, weight, detail.into()))
+}
+
+/// The gravest round without an answer.
+fn failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
+    rows.iter().copied().filter(|row| !answered(row)).min_by_key(|row| row.outcome)
+}
+
+/// Why the new side cannot be held against the old one. That leaves a regression open, unless the
+/// recipe expects it or only the old side timed out.
+fn not_compared(sides: &Sides, metric: Metric) -> Option<Found> {
+    let how = |row: &Row| match row.outcome {
+        Outcome::Finished => "gave a wrong answer",
+        Outcome::Timeout => "timed out",
+        Outcome::Skipped => "timed out on a smaller input",
+        Outcome::Memory => "ran out of memory",
+        Outcome::Crash | Outcome::OutputLimit => "crashed",
+    };
+    let (is_open, detail) = match (failure(&sides.old), failure(&sides.new)) {
+        _ if sides.old.is_empty() || sides.new.is_empty() => (true, "only one side ran".into()),
+        _ if !sides.share_a_scope() => (true, "the scopes differ (solve and process)".into()),
+        (Some(old), Some(new)) if how(old) == how(new) => {
+            (!is_expected(old), format!("both sides {}", how(old)))
+        }
+        (Some(old), new) => {
+            let is_a_gain = old.outcome == Outcome::Timeout && new.is_none();
+            (!is_expected(old) && !is_a_gain, format!("the old side {}", how(old)))
+        }
+        // The timeout that caused the skip is a finding on its own case.
+        (None, Some(new)) if new.outcome == Outcome::Skipped => {
+            (!is_expected(new), format!("the new side {}", how(new)))
+        }
+        (None, None) if sides.lacks(metric) => (true, format!("a side has no `{metric}`")),
+        (None, _) => return None,
+    };
+    let weight = if is_open { Weight::Unsettled } else { Weight::Remark };
+    Some((FindingKind::NotCompared, weight, detail))
+}
+
+/// A limit that stopped the new side in some round, where the old side finished every round.
+fn stopped(sides: &Sides) -> Option<Found> {
+    let stopped = failure(&sides.new)?;
+    if stopped.outcome == Outcome::Memory {
+        let weight = Weight::fails_if(!is_expected(stopped));
+        return Some((FindingKind::OutOfMemory, weight, "finished before".into()));
     }
-    let old_failure =
-        old.iter().filter(|row| !answered(row)).min_by_key(|row| (row.stage, row.outcome));
-    if let Some(failed) = old_failure
-        && new.iter().all(|row| answered(row))
-    {
-        return Some((FindingKind::Mended, Weight::Remark, format!("was: {}", ending(failed))));
-    }
-    // One that comes only in a later round is no excuse, but it casts doubt on the machine.
-    if old_failure.is_some_and(|failed| failed.stage == 0) {
-        return None;
-    }
-    let before = range(old, |row| row.wall_ns)?.1 as f64;
-    let stopped = new.iter().filter(|row| !answered(row)).min_by_key(|row| row.outcome)?;
+    let alone = |row: &Row| row.wall_ns.filter(|_| row.shared_core.is_none());
+    let before = range(&sides.old, alone)?.1 as f64;
     let took = format!("took up to {} before", units::time(before));
-    match stopped.outcome {
-        Outcome::Timeout if is_expected(stopped) => {
-            Some((FindingKind::Timeout, Weight::Remark, took))
-        }
-        Outcome::Timeout => {
-            let limit = time_limit(run, new);
-            let shown = match range(new, |row| row.wall_ns) {
-                _ if old_failure.is_some() => false,
-                // The rounds that finished are all far slower, or the limit was far away.
-                Some((fastest, _)) => {
-                    before * NEAR_LIMIT < fastest as f64 || before * NEAR_LIMIT_ONCE < limit
-                }
-                None => before * NEAR_LIMIT < limit,
-            };
-            let detail = if shown { took } else { format!("{took}: too near the limit to tell") };
-            Some((FindingKind::Timeout, Weight::fails_if_shown(shown), detail))
-        }
-        Outcome::Memory => {
-            let weight = Weight::fails_if(!is_expected(stopped));
-            Some((FindingKind::OutOfMemory, weight, "finished before".into()))
-        }
-        // The timeout that caused the skip is judged on its own case.
-        Outcome::Skipped => Some((FindingKind::Skipped, Weight::Remark, took)),
-        _ => None,
-    }
+    let (weight, detail) = if is_expected(stopped) {
+        (Weight::Remark, took)
+    } else if before * NEAR_LIMIT < time_limit(&sides.new) {
+        (Weight::Fails, took)
+    } else {
+        (Weight::Unsettled, format!("{took}: too near the limit to tell"))
+    };
+    (stopped.outcome == Outcome::Timeout).then_some((FindingKind::Timeout, weight, detail))
 }
 
-/// Whether the new side timed out, but so near the old side's time that this shows nothing.
-pub(super) fn is_near_its_limit(sides: &Sides, run: &Run) -> bool {
-    let found = outcome(sides, ComparisonKind::Builds, run);
-    matches!(found, Some((FindingKind::Timeout, Weight::Unsettled, _)))
-}
-
-/// The highest limit at which one of `rows` timed out, in nanoseconds.
-pub(super) fn time_limit(run: &Run, rows: &[&Row]) -> f64 {
-    let timeouts = rows.iter().filter(|row| row.outcome == Outcome::Timeout);
-    timeouts.map(|row| limit_of(run, row)).fold(0.0, f64::max)
-}
-
-/// Infinite if nothing records it. A case may have a limit of its own, which only the note gives.
-fn limit_of(run: &Run, row: &Row) -> f64 {
-    let noted = row
-        .note
-        .split_once("time limit of ")
-        .and_then(|(_, rest)| units::parse_time(&rest.split(' ').take(2).collect::<String>()).ok());
-    let recorded =
-        run.info.as_ref().map(|info| info.setup_of(row).map_or(info.limits, |own| own.limits));
-    noted
-        .map(|limit| limit.as_nanos() as u64)
-        .or(recorded.map(|limits| limits.time_ns))
-        .map_or(f64::INFINITY, |ns| ns as f64)
+/// The highest limit at which one of `rows` timed out, in nanoseconds; infinite if none is stored.
+pub(super) fn time_limit(rows: &[&Row]) -> f64 {
+    rows.iter().filter_map(|row| row.time_limit_ns).max().map_or(f64::INFINITY, |ns| ns as f64)
 }
 
 /// The least and the greatest `value` among the valid answers.
@@ -261,12 +255,12 @@ fn optimum(sides: &Sides) -> Option<Found> {
 
 /// An anytime solver's form of a new timeout.
 fn lost_proof(sides: &Sides) -> Option<Found> {
-    let before = values(&sides.old, Metric::Wall);
-    if !sides.new.iter().all(|row| row.is_bounded()) {
+    if sides.old.iter().any(|row| row.is_bounded()) || !sides.new.iter().any(|row| row.is_bounded())
+    {
         return None;
     }
-    let before = before.into_iter().reduce(f64::max)?;
-    let budget = range(&sides.new, |row| row.wall_ns)?.0 as f64;
+    let before = *values(&sides.old, Metric::Wall).last()?;
+    let budget = range(&sides.new, |row| row.wall_ns)?.1 as f64;
     let (then, now) = (units::time(before), units::time(budget));
     let detail = format!("settled in {then} before, still open after {now} now");
     Some((FindingKind::WorseBound, Weight::fails_if_shown(before * NEAR_LIMIT < budget), detail))
@@ -293,9 +287,12 @@ fn bounds(sides: &Sides) -> Option<Found> {
     both.into_iter().flatten().max_by_key(|(_, weight, _)| *weight)
 }
 
-fn growth(sides: &Sides, metric: Metric, kind: FindingKind, fails: bool) -> Option<Found> {
-    exact::verdict(sides, metric, metric.threshold()).filter(|&change| change == Change::Slower)?;
-    let (old, new) = (*values(&sides.old, metric).last()?, *values(&sides.new, metric).first()?);
-    let detail = format!("{} before, {} now", metric.show(old), metric.show(new));
-    Some((kind, Weight::fails_if(fails), detail))
+/// The cases in which `metric` grew, by its own default threshold.
+fn growth(all: &[Sides], metric: Metric, kind: FindingKind, fails: bool) -> Vec<Finding> {
+    let finding = |Difference { puzzle, solver, case, old, new, .. }| {
+        let detail = format!("{} before, {} now", metric.show(old), metric.show(new));
+        Some(Finding { puzzle, solver, case: case?, kind, fails, unsettled: false, detail })
+    };
+    let differences = unpaired::judge_amounts(all, metric, metric.threshold()).into_iter();
+    differences.filter(|one| one.change == Change::Slower).filter_map(finding).collect()
 }

@@ -1,152 +1,206 @@
-//! The statistics of pairs: both sides of a round ran back to back, in random order, on one core.
-//!
-//! A case is looked at once after the planned rounds and once after each batch of follow-up
-//! rounds. The size of every look is fixed beforehand and each has its own share of the level, so
-//! the chance of a false alarm is bounded by the sum, whichever cases are followed and for however
-//! long. The rounds that made a case suspect take no part in deciding it.
+//! The shifts of a run that holds both sides. A pair is one round of each, and gives a log ratio.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::difference::{gross_factor, is_gross};
-use super::settings::Subject;
-use super::sides::{Sides, log};
-use super::{Change, Difference, LEVEL, Settings};
-use crate::record::{Metric, Row};
-use crate::stats::{self, Estimate, FEWEST_FOR_INTERVAL};
+use super::difference::{self, Difference, Measured, Sampling};
+use super::sides::{Sides, log, values};
+use super::{Causes, Reason, Settings, Shift};
+use crate::record::{Build, Metric, Row, RunInfo};
+use crate::stats::{self, Estimate};
 
-/// The looks at fresh rounds that a case can get.
-pub(super) const MOST_LOOKS: usize = 6;
-/// The share of the level that the planned rounds get; the other looks divide the rest evenly.
-const PLANNED_SHARE: f64 = 0.25;
+/// The most that code layout is taken to move a time. docs/methodology.md has the measurements.
+const LAYOUT_ALLOWANCE: f64 = 0.05;
+/// A batch repeats a short solve until the branch predictor has learnt it, and how well that goes
+/// depends far more on the layout.
+const SHORT_SOLVE_ALLOWANCE: f64 = 0.17;
+const SHORT_SOLVE_NS: f64 = 300_000.0;
 
-#[derive(Clone, Copy)]
-pub(super) struct Pair<'a> {
-    pub old: &'a Row,
-    pub new: &'a Row,
-}
+/// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
+const BORROWED: f64 = 4.0;
+/// The noise of one pair, where the run has too few pairs to show it.
+const ASSUMED_NOISE: Estimate = Estimate { value: 0.0, variance: 0.2 * 0.2, freedom: 8.0 };
 
-impl Pair<'_> {
-    /// The logarithm of new over old.
-    pub fn shift(&self, metric: Metric) -> Option<f64> {
-        Some(log(metric.value(self.new)? as f64) - log(metric.value(self.old)? as f64))
-    }
-}
+/// Judges the times of all cases that have a pair.
+pub(super) fn judge(all: &[Sides], info: Option<&RunInfo>, settings: &Settings) -> Vec<Difference> {
+    let (metric, threshold) = (settings.metric, settings.threshold);
+    let cases = Vec::from_iter(all.iter().filter_map(|sides| Case::of(sides, info, metric)));
+    let ordinary_noise = Noise::of(cases.iter().map(|case| &case.ordinary));
+    let shared_noise = Noise::of(cases.iter().filter_map(|case| case.shared.as_ref()));
 
-fn shifts(pairs: &[Pair], metric: Metric) -> Vec<f64> {
-    pairs.iter().filter_map(|pair| pair.shift(metric)).collect()
-}
-
-/// The rounds of one case in which both sides have a time.
-pub(super) struct Pairs<'a> {
-    pub sides: &'a Sides<'a>,
-    pub planned: Vec<Pair<'a>>,
-    pub fresh: Vec<Pair<'a>>,
-}
-
-impl<'a> Pairs<'a> {
-    /// None if there is no pair, or if a bad round has voided a side.
-    pub fn of(sides: &'a Sides<'a>, metric: Metric) -> Option<Self> {
-        Difference::of_case(sides, metric, 0.0).filter(|_| sides.share_a_scope())?;
-        let round = |row: &Row| (row.stage, row.round);
-        let mut old: HashMap<_, _> = sides.old.iter().map(|&row| (round(row), row)).collect();
-        let pair = |&new: &&'a Row| Some(Pair { old: old.remove(&round(new))?, new });
-        let timed = sides.new.iter().filter_map(pair).filter(|pair| pair.shift(metric).is_some());
-        let (planned, fresh): (Vec<_>, _) = timed.partition(|pair| pair.new.stage == 0);
-        (!planned.is_empty()).then_some(Self { sides, planned, fresh })
-    }
-
-    /// A follow-up that the budget cut short must not replace a larger sample.
-    pub fn is_followed_up(&self) -> bool {
-        self.fresh.len() >= self.planned.len()
-    }
-
-    /// The pairs that decide the case.
-    pub fn deciding(&self) -> &[Pair<'a>] {
-        if self.is_followed_up() { &self.fresh } else { &self.planned }
-    }
-
-    /// `tests` is the number of tests in the suite, and `placement` what moved code can explain.
-    pub fn measure(&self, tests: usize, placement: f64, settings: &Settings) -> Option<Difference> {
-        let (metric, threshold) = (settings.metric, settings.threshold_for(Subject::Pairs));
-        let pairs = self.deciding();
-        let deciding = Sides {
-            old: pairs.iter().map(|pair| pair.old).collect(),
-            new: pairs.iter().map(|pair| pair.new).collect(),
-        };
-        let mut case = Difference::of_case(&deciding, metric, threshold)?;
-        case.unconfirmed = Difference::of_case(self.sides, metric, threshold)?.unconfirmed;
-        case.placement = placement;
-        let shifts = shifts(pairs, metric);
-        let (shift, interval) = stats::pseudo_median(&shifts)?;
-        case.set_shift(shift, (pairs.len() >= FEWEST_FOR_INTERVAL).then_some(interval));
-
-        // Ranks assume nothing about the noise, but a few of them can never be significant. A t
-        // test can; it assumes more, so it has to show a change beyond a margin.
-        let margin = threshold.max(metric.threshold()).ln_1p();
-        let trimmed = Estimate::trimmed_mean(&shifts);
-        let means = [Estimate::mean(&shifts), trimmed].into_iter().flatten();
-        let p_values = means.filter(|mean| mean.freedom >= 2.0).map(|mean| mean.p_value(margin));
-        let share = if self.is_followed_up() {
-            (1.0 - PLANNED_SHARE) / MOST_LOOKS as f64
-        } else {
-            PLANNED_SHARE
-        };
-        case.p_value = p_values.fold(stats::signed_rank_test(&shifts), f64::min) / share;
-
-        let gross = gross_factor(pairs.len()).max(1.0 + threshold);
-        let huge = gross_factor(1).max(1.0 + threshold);
-        let beyond = |factor| {
-            pairs.iter().filter(|pair| is_gross(pair.old, pair.new, metric, factor)).count()
-        };
-        if beyond(gross) == pairs.len() || 2 * beyond(huge) > pairs.len() {
-            case.change = Change::Slower;
-        }
-
-        // Counting on one test alone errs on the safe side. This one outlasts a stall, which the next
-        // sample may hold though this one does not.
-        let level = LEVEL * share / tests as f64;
-        let least = threshold.max(placement).ln_1p();
-        let by_test = trimmed.map_or(f64::INFINITY, |mean| {
-            mean.detectable(margin, level).max(mean.detectable(least, 1.0))
+    let (mut measured, mut used) = (Vec::new(), Vec::new());
+    for case in &cases {
+        let ordinary = (&case.ordinary, ordinary_noise.shift(&case.ordinary));
+        let shared = case.shared.as_ref().map(|sample| (sample, shared_noise.shift(sample)));
+        // A shared core is more precise, but it can hide a change in the use of the caches.
+        let sharing_misleads = shared.is_some_and(|(sample, shift)| {
+            let gap = Estimate::sum(&[ordinary.1.log, shift.log.times(-1.0)]);
+            let gap = Shift::sequential(gap, case.ordinary.pairs).interval();
+            let by_layout = if sample.is_relinked() { case.allowance(&case.ordinary) } else { 0.0 };
+            gap.low.max(1.0 / gap.high) > 1.0 + by_layout
         });
-        let by_size = gross.ln() + 2.0 * (interval.high - interval.low);
-        case.detectable = case.interval.map(|_| by_test.min(by_size).exp_m1());
-        Some(case)
+        let (sample, shift) = shared.filter(|_| !sharing_misleads).unwrap_or(ordinary);
+        measured.push(Measured {
+            sides: case.sides,
+            shift,
+            causes: Causes { allowance: case.allowance(sample), reason: Reason::Layout },
+            threshold,
+            samples: sample.pairs,
+            sampling: Sampling { sharing_misleads, ..case.sampling },
+        });
+        used.push(sample);
+    }
+    difference::judge(&measured, metric, threshold, |own| {
+        let mut mean = difference::average(&measured[own.clone()]);
+        mean.variance = mean.variance.max(variance_over_layouts(&used[own.clone()]));
+        let pairs: usize = used[own.clone()].iter().map(|sample| sample.pairs).sum();
+        Shift::sequential(mean, pairs / own.len())
+    })
+}
+
+struct Case<'a> {
+    sides: &'a Sides<'a>,
+    /// The pairs that ran one after the other.
+    ordinary: Sample,
+    /// The pairs that ran at once on one core.
+    shared: Option<Sample>,
+    /// What code layout can explain in the two builds as they are.
+    layout_allowance: f64,
+    sampling: Sampling,
+}
+
+impl<'a> Case<'a> {
+    fn of(sides: &'a Sides<'a>, info: Option<&RunInfo>, metric: Metric) -> Option<Self> {
+        if !sides.is_comparable() {
+            return None;
+        }
+        let round = |row: &Row| (row.stage, row.round);
+        let old: HashMap<_, _> = sides.old.iter().map(|&row| (round(row), row)).collect();
+        let pair = |&new: &&'a Row| {
+            let [old, new_value] = [old.get(&round(new))?, new].map(|row| metric.compared(row));
+            Some((new, log(new_value? as f64) - log(old? as f64)))
+        };
+        let (shared, ordinary): (Vec<_>, Vec<_>) =
+            sides.new.iter().filter_map(pair).partition(|(row, _)| row.shared_core == Some(true));
+        let layouts = info.and_then(|info| info.setup_of(sides.label()));
+        let layouts = layouts.map_or(0, |setup| setup.layouts as u32);
+        let ran = |row: &Row| Some(row.wall_ns.max(row.cpu_ns)? as f64 * row.iterations? as f64);
+        let planned = Vec::from_iter(sides.rows().filter(|row| row.stage == 0).filter_map(ran));
+        let pair_ns = 2.0 * stats::median(&planned).unwrap_or(0.0);
+        Some(Self {
+            sides,
+            ordinary: Sample::of(&ordinary, layouts)?,
+            shared: Sample::of(&shared, layouts),
+            layout_allowance: layout_allowance(sides, info),
+            sampling: Sampling { pair_ns, has_layouts: layouts > 0, sharing_misleads: false },
+        })
+    }
+
+    /// A sample that spans several layouts has their effect in its interval already.
+    fn allowance(&self, sample: &Sample) -> f64 {
+        if sample.is_relinked() { 0.0 } else { self.layout_allowance }
     }
 }
 
-/// One solver's geometric mean. It is estimated from all pairs, but tested on the planned ones
-/// alone, which every case has whatever it showed.
-pub(super) fn total(
-    pairs: &[Pairs],
-    cases: &[Difference],
-    tests: usize,
-    metric: Metric,
-) -> Difference {
-    let mean = |pairs: &[Pair]| {
-        let shifts = shifts(pairs, metric);
-        // If nothing changed, a lone shift is all noise.
-        let lone = || Estimate { value: shifts[0], variance: shifts[0].powi(2), freedom: 1.0 };
-        Estimate::trimmed_mean(&shifts).unwrap_or_else(lone)
+/// Two builds of one program differ in time by where their code lies, in every round alike.
+fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
+    let setup = info.and_then(|info| info.setup_of(sides.label()));
+    let is_one_binary = info.is_some_and(|info| {
+        info.baseline.as_ref().is_some_and(|old| old.binary_sha256 == info.build.binary_sha256)
+    });
+    let is_same_code = match setup {
+        Some(setup) if setup.command.is_some() => setup.interpreted,
+        _ => is_one_binary,
     };
-    let planned = Estimate::average(&Vec::from_iter(pairs.iter().map(|case| mean(&case.planned))));
-    let all = pairs.iter().map(|case| mean(&[&case.planned[..], &case.fresh].concat()));
-    let all = Estimate::average(&Vec::from_iter(all));
-    let planned_pairs = pairs.iter().map(|case| case.planned.len()).sum();
+    // Another layout executes the same instructions, so it cannot explain more of them.
+    let [old, new] = [&sides.old, &sides.new].map(|rows| values(rows, Metric::Instructions));
+    let least = 1.0 + Metric::Instructions.threshold();
+    let has_more_instructions = old.last().zip(new.first()).is_some_and(|(a, b)| *b > a * least);
+    // Two named solvers are compared as the programs that they are.
+    if sides.old[0].build != Build::Baseline || is_same_code || has_more_instructions {
+        return 0.0;
+    }
+    let is_short = stats::median(&values(&sides.old, Metric::Wall)) < Some(SHORT_SOLVE_NS);
+    let is_batched = sides.old.iter().any(|row| row.iterations > Some(1));
+    if is_short && is_batched { SHORT_SOLVE_ALLOWANCE } else { LAYOUT_ALLOWANCE }
+}
 
-    let mut total = Difference::of_solver(cases, cases[0].threshold);
-    total.samples = planned_pairs + pairs.iter().map(|case| case.fresh.len()).sum::<usize>();
-    let repeated = pairs.iter().all(|case| case.planned.len() + case.fresh.len() > 1);
-    let enough = repeated && total.samples >= FEWEST_FOR_INTERVAL;
-    total.set_shift(all.value, enough.then(|| all.interval()));
-    if planned.value * all.value > 0.0 {
-        total.p_value = planned.p_value(0.0).max(stats::least_p_value(planned_pairs));
+/// Independent log ratios: one for each pair, or one for each layout.
+struct Sample {
+    pairs: usize,
+    values: usize,
+    /// The mean, with the variance of one value.
+    centre: Estimate,
+    /// By layout, if the pairs took turns in several. The user's own build is None.
+    layouts: BTreeMap<Option<u32>, f64>,
+}
+
+impl Sample {
+    /// From the new side's row and the log ratio of each pair. None for no pairs.
+    fn of(pairs: &[(&Row, f64)], layouts: u32) -> Option<Self> {
+        let mut by_layout: BTreeMap<Option<u32>, Vec<f64>> = BTreeMap::new();
+        for (row, shift) in pairs {
+            let layout = row.round.checked_rem(layouts).filter(|_| row.stage > 0);
+            by_layout.entry(layout).or_default().push(*shift);
+        }
+        let mut layouts = BTreeMap::new();
+        let values = if by_layout.len() as f64 >= BORROWED {
+            let medians =
+                by_layout.iter().map(|(layout, own)| Some((*layout, stats::median(own)?)));
+            layouts.extend(medians.flatten());
+            Vec::from_iter(layouts.values().copied())
+        } else {
+            Vec::from_iter(pairs.iter().map(|(_, shift)| *shift))
+        };
+        let lone = Estimate { value: *values.first()?, variance: 0.0, freedom: 0.0 };
+        let mut centre = Estimate::trimmed_mean(&values).unwrap_or(lone);
+        centre.variance *= values.len() as f64;
+        Some(Self { pairs: pairs.len(), values: values.len(), centre, layouts })
     }
-    let level = LEVEL / tests as f64;
-    if enough && stats::least_p_value(planned_pairs) <= level {
-        let least = total.threshold.max(total.placement).ln_1p();
-        total.detectable =
-            Some(planned.detectable(0.0, level).max(all.detectable(least, 1.0)).exp_m1());
+
+    fn is_relinked(&self) -> bool {
+        !self.layouts.is_empty()
     }
-    total
+}
+
+/// The noise of one value in a typical case of the run.
+struct Noise {
+    variance: f64,
+    /// Of all the cases together.
+    freedom: f64,
+}
+
+impl Noise {
+    fn of<'a>(samples: impl Iterator<Item = &'a Sample>) -> Self {
+        let known = Vec::from_iter(samples.map(|it| it.centre).filter(|it| it.freedom > 0.0));
+        let variances = Vec::from_iter(known.iter().map(|it| it.variance));
+        let freedom = known.iter().map(|it| it.freedom).sum();
+        Self { variance: stats::median(&variances).unwrap_or(0.0), freedom }
+    }
+
+    /// A few pairs say little of their own noise, so that is mixed with the typical case's.
+    fn shift(&self, sample: &Sample) -> Shift {
+        let own = sample.centre;
+        let borrowed = (self.freedom - own.freedom).min(BORROWED);
+        let (variance, freedom) = if self.freedom < BORROWED {
+            (own.variance.max(ASSUMED_NOISE.variance), ASSUMED_NOISE.freedom)
+        } else {
+            let freedom = own.freedom + borrowed;
+            ((own.freedom * own.variance + borrowed * self.variance) / freedom, freedom)
+        };
+        let log = Estimate { value: own.value, variance: variance / sample.values as f64, freedom };
+        Shift::sequential(log, sample.pairs)
+    }
+}
+
+/// A layout may favour all cases of a solver at once, so their mean is no surer than this.
+fn variance_over_layouts(cases: &[&Sample]) -> f64 {
+    let mut effects: BTreeMap<Option<u32>, f64> = BTreeMap::new();
+    for case in cases {
+        for (layout, value) in &case.layouts {
+            *effects.entry(*layout).or_default() +=
+                (value - case.centre.value) / cases.len() as f64;
+        }
+    }
+    let effects = Vec::from_iter(effects.into_values());
+    Estimate::trimmed_mean(&effects).map_or(0.0, |mean| mean.variance)
 }

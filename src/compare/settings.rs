@@ -1,6 +1,6 @@
 //! What is compared, by which metric, and how large a change has to be.
 
-use crate::record::{GateInfo, Metric, Name, Noise, Run};
+use crate::record::{GateInfo, Metric, Name, Run};
 use crate::text::find_named;
 
 /// What is compared with what inside one run.
@@ -52,7 +52,6 @@ pub struct Settings {
 /// The kinds of series, each of which has its own threshold.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
-    Pairs,
     /// All the cases of a solver in two stored runs, even if it has only one.
     StoredSolver,
     StoredCase,
@@ -77,7 +76,7 @@ impl Settings {
     }
 
     pub(super) fn is_exact(&self) -> bool {
-        self.metric.noise() != Noise::Sampled
+        !self.metric.is_time()
     }
 
     /// The least change of a series that counts.
@@ -85,7 +84,6 @@ impl Settings {
         match subject {
             // A count is the same in any run, so it needs no allowance for drift.
             _ if self.is_exact() => self.threshold,
-            Subject::Pairs => self.threshold,
             Subject::StoredSolver => self.given.unwrap_or(0.25),
             // All rounds of one case can fall into the same bad moment.
             Subject::StoredCase => 3.0 * self.threshold_for(Subject::StoredSolver),

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 
 use super::Pairing;
-use crate::record::{Build, Metric, Row, Run, Summary};
+use crate::record::{Build, Metric, Row, Run, State};
 
 /// One solver's executions on one input, before and after. One side may be empty.
 #[derive(Default)]
@@ -26,6 +26,23 @@ impl<'a> Sides<'a> {
 
     pub fn rows(&self) -> impl Iterator<Item = &'a Row> {
         self.old.iter().chain(&self.new).copied()
+    }
+
+    /// Whether the rounds that have a value may be compared. Leaving out a timeout of the new side
+    /// can only flatter it, and is reported as a finding. Any other bad round voids the case.
+    pub fn is_comparable(&self) -> bool {
+        let is_fine = |row: &&Row| matches!(State::of(row), State::Timed | State::Skipped);
+        let has_timed_out = |row: &&Row| State::of(row) == State::Timeout;
+        self.share_a_scope()
+            && self.old.iter().all(is_fine)
+            && self.new.iter().all(|row| is_fine(row) || has_timed_out(row))
+    }
+
+    /// Whether both sides solved the case, but one of them has no value of `metric`.
+    pub fn lacks(&self, metric: Metric) -> bool {
+        let has = |rows: &[&Row], metric: Metric| rows.iter().any(|it| metric.value(it).is_some());
+        let both = |metric| has(&self.old, metric) && has(&self.new, metric);
+        both(Metric::Wall) && !both(metric)
     }
 
     pub fn share_a_scope(&self) -> bool {
@@ -83,9 +100,13 @@ pub(super) fn across<'a>(old: &'a Run, new: &'a Run) -> Vec<Sides<'a>> {
     split(current(old), current(new), |row| (&row.puzzle, &row.input_sha256, &row.solver))
 }
 
-/// The values of one side in rising order; none if a round has voided them.
+/// The values of one side in rising order. They are those of the planned rounds, if there are any.
 pub(super) fn values(rows: &[&Row], metric: Metric) -> Vec<f64> {
-    Summary::of(rows, metric).map_or_else(Vec::new, |summary| summary.values)
+    let stage = rows.iter().filter(|row| metric.value(row).is_some()).map(|row| row.stage).min();
+    let first = rows.iter().filter(|row| Some(row.stage) == stage);
+    let mut values = Vec::from_iter(first.filter_map(|row| Some(metric.compared(row)? as f64)));
+    values.sort_by(f64::total_cmp);
+    values
 }
 
 /// The logarithm of a measurement, which may be zero.

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::ComparisonKind;
-use super::findings::is_expected;
-use super::sides::Sides;
-use crate::record::{Outcome, Row, Run, RunInfo};
+use crate::record::{Row, Run, RunInfo};
 use crate::units;
 
 /// Says so if `run` holds only a part of its suite.
@@ -23,58 +20,24 @@ pub fn incomplete(run: &Run) -> Option<String> {
     Some(format!("{path} is only shard {}/{} of its suite", shard.index, shard.count))
 }
 
-/// Says so if many executions had to share their core, going by their wall and CPU times.
+/// Says so if the planned rounds spent much of their time waiting for a core.
 pub fn busy(run: &Run) -> Option<String> {
-    // A shorter execution fits into one time slice, and one that hardly computes is asleep.
-    const SLICE_NS: f64 = 3e6;
-    const ASLEEP: f64 = 10.0;
-    const DISTURBED: f64 = 1.25;
-    let wall_over_cpu = |row: &Row| {
-        let (wall, cpu) = (row.wall_ns? as f64, row.cpu_ns? as f64);
-        let computes = cpu * row.iterations.unwrap_or(1) as f64 >= SLICE_NS && wall < ASLEEP * cpu;
-        computes.then(|| wall / cpu)
+    const MOST_WAITING: f64 = 0.2;
+    /// A run that waited less than this in all may have met a single interruption.
+    const BRIEF_NS: f64 = 50e6;
+    let planned = || run.rows.iter().filter(|row| row.stage == 0);
+    let total = |time: fn(&Row) -> Option<u64>| -> f64 {
+        planned().filter_map(|row| Some(time(row)? as f64 * row.iterations? as f64)).sum()
     };
-    let ratios = Vec::from_iter(run.rows.iter().filter_map(wall_over_cpu));
-    let (disturbed, all) =
-        (ratios.iter().filter(|&&ratio| ratio > DISTURBED).count(), ratios.len());
-    (disturbed > 1 && 4 * disturbed > all).then(|| {
+    let (waiting, wall) = (total(|row| row.wait_ns), total(|row| row.wall_ns));
+    (waiting > BRIEF_NS.max(MOST_WAITING * wall)).then(|| {
         format!(
-            "{disturbed} of {all} longer executions in {} spent over a fifth of their time off the \
-             processor. Unless the solvers wait by themselves, the machine was busy and the times \
-             are too high",
-            run.path.display()
+            "the machine was busy: the solvers of {} waited for a core for {:.0}% of their time. \
+             Their wall times are too high by that much; a comparison leaves the wait out",
+            run.path.display(),
+            100.0 * waiting / wall
         )
     })
-}
-
-/// Cases that only one side has, where that is no failure.
-pub(super) fn unmatched(all: &[Sides], kind: ComparisonKind) -> Option<String> {
-    let lone = |sides: &&Sides| {
-        sides.old.is_empty() || (sides.new.is_empty() && kind == ComparisonKind::Solvers)
-    };
-    let count = all.iter().filter(lone).count();
-    let solvers = solver_names(all.iter().filter(lone))?;
-    Some(format!("{count} of {} cases ran on one side only, with {solvers}", all.len()))
-}
-
-/// Cases of which the gate can say nothing, though the recipe expects them to finish.
-pub(super) fn never_finished(all: &[Sides]) -> Option<String> {
-    let timed_out =
-        |rows: &[&Row]| rows.iter().any(|row| row.outcome == Outcome::Timeout && !is_expected(row));
-    let on_both = |sides: &&Sides| timed_out(&sides.old) && timed_out(&sides.new);
-    let count = all.iter().filter(on_both).count();
-    let solvers = solver_names(all.iter().filter(on_both))?;
-    Some(format!("{count} of {} cases timed out on both sides, with {solvers}", all.len()))
-}
-
-pub(super) fn mixed_scopes(all: &[Sides]) -> Option<String> {
-    let solvers = solver_names(all.iter().filter(|sides| !sides.share_a_scope()))?;
-    Some(format!("the scopes differ (solve and process) for {solvers}: those times are left out"))
-}
-
-fn solver_names<'a>(all: impl Iterator<Item = &'a Sides<'a>>) -> Option<String> {
-    let names: BTreeSet<&str> = all.map(|sides| &*sides.label().solver).collect();
-    (!names.is_empty()).then(|| Vec::from_iter(names).join(", "))
 }
 
 /// The conditions of a run that bear on its times, each under its name in the plural.

@@ -1,28 +1,23 @@
-//! The paired gate: the planned rounds, then more for the cases that they leave in doubt.
+//! The gate of a paired run: what it compares, and how long it may go on sampling.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::compare::{self, Comparison, FollowUp, Pairing, Settings};
+use super::follow_up::Sampler;
+use crate::compare::{self, Comparison, Pairing, Settings};
 use crate::count;
 use crate::progress::Progress;
-use crate::record::{GateInfo, Name, Run, Scope};
+use crate::record::{GateInfo, Run, Scope};
 use crate::run::{Extra, Runner};
 use crate::suite::{self, Options, Plan, Suite};
 use crate::task::{Registry, unknown};
 use crate::text::{find_named, same_name};
 use crate::units;
 
-/// By default the follow-up may take as long as the planned rounds did, or this long.
-const LEAST_FOLLOW_UP: Duration = Duration::from_secs(45);
-/// The same for cases that are in doubt without looking slower, of which a large suite always has some.
-const LEAST_FOR_DOUBTS: Duration = Duration::from_secs(15);
-/// A count cannot be cut short at the deadline, so the clock is read after this many.
-const MOST_COUNTS_AT_ONCE: usize = 4;
-/// A new timeout near the old side's time is tried once more, with this many times the limit.
-const LONGER_LIMIT: u32 = 2;
+/// By default the follow-up may take this long, or half as long as the planned rounds did.
+const FOLLOW_UP: Duration = Duration::from_secs(40);
 
 pub struct Gate {
     pub pairing: Pairing,
@@ -40,59 +35,12 @@ impl Gate {
         GateInfo { metric: self.settings.metric, threshold: self.settings.threshold, solvers }
     }
 
-    /// The planned rounds, then more evidence on the suspects until none is left or time is up.
+    /// The planned rounds, then the follow-up.
     pub(super) fn run_rounds(&self, runner: &Runner, progress: &dyn Progress) -> Result<()> {
         let start = Instant::now();
         runner.run_planned()?;
-        let (planned, now) = (start.elapsed(), Instant::now());
-        let budget = self.budget.unwrap_or(planned.max(LEAST_FOLLOW_UP));
-        let deadline = now + budget;
-        let doubts_deadline = now + self.budget.unwrap_or(planned.max(LEAST_FOR_DOUBTS));
-
-        let stopped = compare::near_their_limit(&so_far(runner), &self.pairing);
-        if !stopped.is_empty() && !runner.has_errors() {
-            progress.status(&format!("more time for {}", units::count(stopped.len(), "case")));
-            runner.run_with_more_time(&extras(&stopped), LONGER_LIMIT, deadline)?;
-        }
-
-        // Two named solvers are compared as the programs that they are, so only builds are counted.
-        let can_count = self.pairing == Pairing::Builds && count::is_available();
-        let mut counting = Counting { runner, progress, budget, tried: Vec::new() };
-
-        let mut rows_before = None;
-        while !runner.has_errors() {
-            let run = so_far(runner);
-            let now = Instant::now();
-            let in_time = |mut cases: Vec<FollowUp>| {
-                cases.retain(|case| case.urgent || now < doubts_deadline);
-                cases
-            };
-            // Counting comes first, so that the suspects of the last rounds still get their turn.
-            let counted = can_count
-                && counting.count(in_time(compare::worth_counting(&run, &self.settings)))?;
-            if Instant::now() >= deadline {
-                break;
-            }
-            if counted {
-                continue;
-            }
-
-            let suspects = in_time(compare::follow_up(&run, &self.pairing, &self.settings));
-            if !suspects.is_empty() && rows_before != Some(run.rows.len()) {
-                rows_before = Some(run.rows.len());
-                progress.status(&format!(
-                    "more rounds for {}",
-                    units::count(suspects.len(), "suspect case")
-                ));
-                runner.run_extra(&extras(&suspects), deadline)?;
-            } else if !can_count
-                || now >= doubts_deadline
-                || !counting.count(compare::worth_counting_at_leisure(&run, &self.settings))?
-            {
-                break;
-            }
-        }
-        Ok(())
+        let budget = self.budget.unwrap_or(FOLLOW_UP.max(start.elapsed() / 2));
+        self.follow_up(&mut RealSampler { runner, progress, deadline: Instant::now() + budget })
     }
 
     pub(super) fn verdict(&self, run: &Run) -> Result<Comparison> {
@@ -100,34 +48,39 @@ impl Gate {
     }
 }
 
-/// Counts the instructions of suspects, each at most once.
-struct Counting<'a> {
+struct RealSampler<'a> {
     runner: &'a Runner<'a>,
     progress: &'a dyn Progress,
-    /// The most that one call may be expected to take.
-    budget: Duration,
-    tried: Vec<(Name, Name, Vec<Name>)>,
+    deadline: Instant,
 }
 
-impl Counting<'_> {
-    /// Counts the first few of `cases`, and returns whether there were any.
-    fn count(&mut self, cases: Vec<FollowUp>) -> Result<bool> {
-        let (mut taken, mut room) = (Vec::new(), self.budget);
-        for case in cases {
-            let subject = (case.puzzle.clone(), case.case.clone(), case.solvers.clone());
-            let fits = taken.len() < MOST_COUNTS_AT_ONCE && case.cost <= room;
-            if fits && !self.tried.contains(&subject) {
-                room -= case.cost;
-                self.tried.push(subject);
-                taken.push(case);
-            }
+impl Sampler for RealSampler<'_> {
+    fn so_far(&self) -> Option<Run> {
+        let runner = self.runner;
+        let (path, info) = (runner.folder().into(), Some(runner.info().clone()));
+        let run = Run { path, info, rows: runner.rows(), calibration: Vec::new() };
+        (!runner.has_errors() && !run.rows.is_empty()).then_some(run)
+    }
+
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    fn sample(&mut self, extras: &[Extra]) -> Result<()> {
+        if extras.is_empty() {
+            return Ok(());
         }
-        if !taken.is_empty() {
-            let cases = units::count(taken.len(), "case");
-            self.progress.status(&format!("counting the instructions of {cases}"));
-            self.runner.count(&extras(&taken))?;
+        self.progress.status(&format!("more rounds for {}", units::count(extras.len(), "case")));
+        self.runner.run_extra(extras, self.deadline)
+    }
+
+    fn count(&mut self, extras: &[Extra]) -> Result<()> {
+        if extras.is_empty() || !count::is_available() {
+            return Ok(());
         }
-        Ok(!taken.is_empty())
+        let cases = units::count(extras.len(), "case");
+        self.progress.status(&format!("counting the instructions of {cases}"));
+        self.runner.count(extras)
     }
 }
 
@@ -141,17 +94,6 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
         }
     }
     options
-}
-
-fn so_far(runner: &Runner) -> Run {
-    let (path, info) = (runner.folder().into(), Some(runner.info().clone()));
-    Run { path, info, rows: runner.rows(), calibration: Vec::new() }
-}
-
-fn extras(suspects: &[FollowUp]) -> Vec<Extra> {
-    let extra =
-        |FollowUp { puzzle, case, solvers, rounds, .. }| Extra { puzzle, case, solvers, rounds };
-    suspects.iter().cloned().map(extra).collect()
 }
 
 /// Loads a suite in which the two solvers that `gate` compares, if any, are timed alike.

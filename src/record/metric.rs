@@ -25,14 +25,6 @@ pub enum Quantity {
     Count,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Noise {
-    /// It varies with the moment and the machine, so it is tested and corrected for drift.
-    Sampled,
-    /// It repeats to within this many units, so one execution of each side decides.
-    Within(u64),
-}
-
 impl Metric {
     pub fn unit(self) -> Quantity {
         match self {
@@ -52,13 +44,15 @@ impl Metric {
         }
     }
 
-    pub fn noise(self) -> Noise {
-        match self {
-            Self::Wall | Self::Cpu => Noise::Sampled,
-            // Two copies of one program can differ by over 1 MiB in how much of it the kernel maps.
-            Self::Memory => Noise::Within(2 << 20),
-            Self::Instructions | Self::Work => Noise::Within(0),
-        }
+    /// A time varies with the moment and the machine. The other metrics repeat.
+    pub fn is_time(self) -> bool {
+        self.unit() == Quantity::Nanoseconds
+    }
+
+    /// The least change that counts whatever the threshold, in the metric's unit.
+    pub fn least_change(self) -> f64 {
+        // The kernel counts resident pages only roughly.
+        if self == Self::Memory { f64::from(2 << 20) } else { 0.0 }
     }
 
     /// None unless the row is solved and has this measurement.
@@ -74,7 +68,6 @@ impl Metric {
     }
 
     /// The value that comparisons use: a wall time is without its wait for a core.
-    #[allow(dead_code)]
     pub fn compared(self, row: &Row) -> Option<u64> {
         let value = self.value(row)?;
         match self {

@@ -20,7 +20,7 @@ pub use info::{
     SuiteInfo, TaskProgram,
 };
 pub use merge::join;
-pub use metric::{Metric, Noise, Quantity};
+pub use metric::{Metric, Quantity};
 pub use profile::{NO_COUNT, Profile};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use status::RunStatus;

@@ -35,6 +35,10 @@ use crate::progress::Progress;
 use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run, RunInfo};
 use crate::suite::{self, Case, Suite};
 
+/// Further rounds get this many times the time limit. They may share their core, and they tell a
+/// hang from a program that only just missed its limit.
+const LONGER_LIMIT: u32 = 3;
+
 /// How to run a suite, as opposed to what it holds.
 pub struct Setup {
     /// None for a new folder in the default place.
@@ -55,6 +59,9 @@ pub struct Extra {
     pub case: Name,
     pub solvers: Vec<Name>,
     pub rounds: u32,
+    /// Whether the two sides may run at once on one core, if the programs allow that.
+    #[allow(dead_code)]
+    pub may_share_core: bool,
 }
 
 /// A run that owns its folder.
@@ -178,25 +185,11 @@ impl<'a> Runner<'a> {
 
     /// Runs `extras` as a new stage, starting no round after `deadline`.
     pub fn run_extra(&self, extras: &[Extra], deadline: Instant) -> Result<()> {
-        self.run_extra_of(self.suite, extras, deadline)
-    }
-
-    /// Likewise, but with `factor` times the time limit.
-    pub fn run_with_more_time(
-        &self,
-        extras: &[Extra],
-        factor: u32,
-        deadline: Instant,
-    ) -> Result<()> {
         let suite = self.suite.with_solvers(|_, solver| {
             let mut solver = solver.clone();
-            solver.limits.time *= factor;
+            solver.limits.time = solver.limits.time.saturating_mul(LONGER_LIMIT);
             vec![solver]
         });
-        self.run_extra_of(&suite, extras, deadline)
-    }
-
-    fn run_extra_of(&self, suite: &Suite, extras: &[Extra], deadline: Instant) -> Result<()> {
         let stored = self.rows();
         let mut earlier = by_case(&stored);
         let cases: HashMap<_, _> =

@@ -1,18 +1,16 @@
 //! Statistics, as pure functions. Samples must be finite; none needs to be sorted.
 
-mod holm;
 mod line;
 mod order;
-mod signed_rank;
+mod peeking;
 mod steps;
 mod student;
 #[cfg(test)]
 mod tests;
 
-pub use holm::holm;
 pub use line::fit_line;
 pub use order::{mean, median, median_interval, robust_deviation};
-pub use signed_rank::{least_p_value, pseudo_median, signed_rank_test};
+pub use peeking::{level_of_all_looks, level_of_one_look};
 pub use steps::{find_steps, noise_of_series, rise, without_spikes};
 pub use student::{Estimate, normal_quantile};
 

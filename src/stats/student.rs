@@ -8,8 +8,8 @@ use std::f64::consts::SQRT_2;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::erf::erfc_inv;
 
+use super::mean;
 use super::order::sorted;
-use super::{Interval, TAIL, mean};
 
 /// The value that a standard normal variable stays under with this chance.
 pub fn normal_quantile(chance: f64) -> f64 {
@@ -26,18 +26,10 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// None under two values.
-    pub fn mean(sample: &[f64]) -> Option<Self> {
-        Self::trimmed(sample, 0)
-    }
-
-    /// The mean without the lowest and highest fifth, with Yuen's standard error. None under two
+    /// The mean without the lowest and highest eighth, with Yuen's standard error. None under two
     /// values.
     pub fn trimmed_mean(sample: &[f64]) -> Option<Self> {
-        Self::trimmed(sample, sample.len() / 5)
-    }
-
-    fn trimmed(sample: &[f64], cut: usize) -> Option<Self> {
+        let cut = sample.len() / 8;
         let sorted = sorted(sample);
         let kept = &sorted[cut..sorted.len() - cut];
         let &[least, .., most] = kept else { return None };
@@ -66,26 +58,15 @@ impl Estimate {
         Self { value: self.value * factor, variance: self.variance * factor.powi(2), ..self }
     }
 
-    /// The two-sided p-value for "the true value is within `margin` of zero".
-    pub fn p_value(&self, margin: f64) -> f64 {
-        let excess = self.value.abs() - margin;
-        if excess <= 0.0 { 1.0 } else { 2.0 * self.student().sf(excess / self.variance.sqrt()) }
+    /// The two-sided p-value for "the true value is zero".
+    pub fn p_value(&self) -> f64 {
+        let t = self.value.abs() / self.variance.sqrt();
+        if self.value == 0.0 { 1.0 } else { 2.0 * self.student().sf(t) }
     }
 
-    /// The true value whose [`Self::p_value`] is at most `level` four times in five, given errors
-    /// like this one.
-    pub fn detectable(&self, margin: f64, level: f64) -> f64 {
-        let critical = self.student().inverse_cdf(1.0 - level / 2.0);
-        // The standard error is itself estimated, both here and in the sample that will be tested.
-        // That matters when `critical` is large.
-        let spread = (1.0 + critical.powi(2) / self.freedom).sqrt();
-        margin + (critical + spread) * self.variance.sqrt()
-    }
-
-    /// The 95% interval.
-    pub fn interval(&self) -> Interval {
-        let reach = self.student().inverse_cdf(1.0 - TAIL) * self.variance.sqrt();
-        Interval { low: self.value - reach, high: self.value + reach }
+    /// Half the width of the interval that misses the true value with chance `level`.
+    pub fn reach(&self, level: f64) -> f64 {
+        self.student().inverse_cdf(1.0 - level / 2.0) * self.variance.sqrt()
     }
 
     fn student(&self) -> StudentsT {

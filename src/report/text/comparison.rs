@@ -1,19 +1,14 @@
 //! A comparison as text.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
 use super::page::Page;
-use super::{
-    Format, MOST_UNFOLDED, UNCONFIRMED, case_name, csv, finding_causes, json, mark, some_of,
-    verdict,
-};
+use super::{Format, UNCONFIRMED, case_name, csv, finding_causes, json, mark, some_of, verdict};
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
-use crate::record::{Metric, Noise, RunStatus};
+use crate::record::{Metric, group};
 use crate::report::layout::Content;
 use crate::report::words;
-use crate::stats::{self, Interval};
+use crate::stats::Interval;
 use crate::units::{self, count, percent};
 
 impl Comparison {
@@ -23,111 +18,85 @@ impl Comparison {
             Status::Fault => "Failed",
             Status::Regression => "Regression",
             _ if self.settled => "No regression",
-            _ if self.suspects().is_empty() => "No regression was shown",
+            Status::Unsettled if self.cases.is_empty() => "Nothing was compared",
+            _ if self.suspects().is_empty() => "No slowdown was found",
             _ => "Unsettled",
         }
     }
 
-    /// The solvers that look worse without being shown to be.
+    /// What looks worse without being shown to be.
     fn suspects(&self) -> String {
+        let findings = self.findings.iter().filter(|it| it.unsettled && !it.is_not_compared());
         let slower = self.differences().filter(|one| one.looks_slower());
-        // A remark on moved code only explains a difference that is listed anyway.
-        let own = |finding: &&Finding| {
-            let explained = |case: &Difference| {
-                case.change == Change::Unsettled && case.solver == finding.solver
-            };
-            finding.unsettled && !self.cases.iter().any(explained)
-        };
-        let slower = slower.map(|one| {
-            let change = units::change(one.ratio);
-            format!("{} ({change} on {})", one.solver, one.case.as_deref().unwrap_or("average"))
-        });
-        some_of(slower.chain(finding_causes(self.findings.iter().filter(own))))
+        some_of(slower.map(|one| self.cause(one)).chain(finding_causes(findings)))
     }
 
-    /// The verdict in two sentences, which name the solvers at fault.
+    /// As in `segments (+8.1% on maze-n1000-s1)`.
+    fn cause(&self, one: &Difference) -> String {
+        let place = one.case.as_ref().map_or("overall".into(), |case| format!("on {case}"));
+        format!("{} ({} {place})", one.solver, words::change(self.metric, one.ratio))
+    }
+
+    /// The verdict in two sentences, which name the solvers at fault and count the cases.
     pub fn headline(&self) -> String {
         let slower = self.differences().filter(|one| one.change == Change::Slower);
-        let slower =
-            slower.map(|one| format!("{} ({})", one.solver, verdict(one.change, self.metric)));
-        let causes =
-            some_of(finding_causes(self.findings.iter().filter(|it| it.fails)).chain(slower));
+        let failing = finding_causes(self.findings.iter().filter(|it| it.fails));
+        let causes = some_of(failing.chain(slower.map(|one| self.cause(one))));
         let (heading, suspects) = (self.heading(), self.suspects());
         let first = match self.status {
-            Status::Fault if self.run_status == RunStatus::ReferenceFailed => {
-                format!("{heading}: {}", self.run_status)
-            }
-            Status::Fault if causes.is_empty() => {
-                return "Failed: nothing finished on the new side.".into();
-            }
-            Status::Fault => format!("{heading}: {causes}"),
+            Status::Fault if !causes.is_empty() => format!("{heading}: {causes}"),
+            Status::Fault if self.run_status.failed() => format!("{heading}: {}", self.run_status),
+            Status::Fault => format!("{heading}: nothing finished on the new side"),
             Status::Regression => format!("{heading} in {causes}"),
-            _ if self.settled => heading.into(),
-            _ if suspects.is_empty() => format!("{heading}, but one is not ruled out"),
-            _ => format!("{heading}: there may be a regression in {suspects}"),
+            _ if !suspects.is_empty() => {
+                format!("{heading}: there may be a regression in {suspects}")
+            }
+            _ if self.settled || self.cases.is_empty() => heading.into(),
+            _ => format!("{heading}, but not every case rules one out"),
         };
-        let noun = if self.metric.noise() == Noise::Sampled { "timing" } else { "measurement" };
-        if self.cases.is_empty() {
-            return format!("{first}. No {noun}s could be compared.");
+        let verdicts = self.cases.chunk_by(|a, b| a.change == b.change);
+        let mut tallies =
+            Vec::from_iter(verdicts.map(|same| (same.len(), verdict(same[0].change, self.metric))));
+        let not_compared = self.findings.iter().filter(|it| it.is_not_compared()).count();
+        tallies.extend((not_compared > 0).then(|| (not_compared, "not compared".into())));
+        if tallies.is_empty() {
+            return format!("{first}.");
         }
-        let tallies = self.cases.chunk_by(|a, b| a.change == b.change);
-        let tallies =
-            tallies.map(|same| format!("{} {}", same.len(), verdict(same[0].change, self.metric)));
-        format!(
-            "{first}. Of {}: {}.",
-            count(self.cases.len(), noun),
-            Vec::from_iter(tallies).join(", ")
-        )
+        let noun = if self.metric.is_time() { "timing" } else { "measurement" };
+        let all = count(tallies.iter().map(|(cases, _)| cases).sum(), noun);
+        let tallies = Vec::from_iter(tallies.iter().map(|(cases, what)| format!("{cases} {what}")));
+        format!("{first}. Of {all}: {}.", tallies.join(", "))
     }
 
     /// How large a slowdown the cases that pass could be hiding.
     pub fn sensitivity(&self) -> String {
-        if self.metric.noise() != Noise::Sampled {
-            return String::new();
-        }
-        let passing =
-            Vec::from_iter(self.cases.iter().filter(|case| case.change != Change::Slower));
-        let limit = |case: &&Difference| Some((case.interval?.high - 1.0).max(case.threshold));
-        let limits: Vec<f64> = passing.iter().filter_map(limit).collect();
+        let with = |change| self.cases.iter().filter(move |case| case.change == change);
         let mut sentences = Vec::new();
-        if let Some(typical) = stats::median(&limits) {
-            let worst = percent(limits.iter().copied().fold(typical, f64::max));
-            let has_worse = passing.len() < self.cases.len() || self.has_untimed_finding();
-            let others = if has_worse { "In the other cases, the" } else { "The" };
-            let typical = percent(typical);
-            sentences.push(if typical == worst {
-                format!("{others} samples rule out a slowdown of over {worst}.")
-            } else {
-                format!("{others} samples rule out a slowdown of over {typical} typically, and of over {worst} at worst.")
-            });
-        }
-        if limits.len() < passing.len() {
-            let cases = count(passing.len() - limits.len(), "case");
-            sentences.push(format!("In {cases} the rounds are too few to rule anything out."));
-        }
-        let excused = self.differences().filter(|one| one.change == Change::Unsettled);
-        if let Some(range) = excused.map(|one| one.placement).reduce(f64::max) {
+        let allowances = with(Change::Same).filter(|case| case.allowance > case.threshold);
+        let allowances = Vec::from_iter(allowances.map(|case| case.allowance));
+        if let Some(least) = allowances.iter().copied().reduce(f64::min)
+            && self.kind == ComparisonKind::Builds
+        {
+            let most = allowances.iter().copied().fold(least, f64::max);
+            let short = format!(" ({} in a very short solve)", percent(most));
             sentences.push(format!(
-                "Moved code alone can cost up to {}, so a smaller slowdown between two builds fails \
-                 only with more evidence, such as more work, waiting or instructions. Counting \
-                 instructions takes valgrind.",
-                percent(range)
+                "Code layout alone can move a time by {}{}, so \"no change\" rules out only more than that.",
+                percent(least),
+                if most > least { &short } else { "" }
             ));
+        }
+        let open = with(Change::Unsettled).filter_map(|case| Some(case.interval?.high));
+        if let Some(most) = open.reduce(f64::max).filter(|most| *most > 1.0) {
+            sentences
+                .push(format!("An unsettled case could be as bad as {}.", units::change(most)));
         }
         sentences.join(" ")
     }
 
-    /// Whether a finding is about a case that has no time to compare.
-    fn has_untimed_finding(&self) -> bool {
-        let timed = self.cases.iter().map(|one| (&one.puzzle, &one.solver, one.case.as_ref()));
-        let timed: HashSet<_> = timed.collect();
-        self.findings.iter().any(|it| !timed.contains(&(&it.puzzle, &it.solver, Some(&it.case))))
-    }
-
-    /// `all` lifts the limit on the length of tables.
+    /// With `all`, a table has every case.
     pub fn render(&self, format: Format, all: bool) -> Result<String> {
         match format {
-            Format::Table | Format::Markdown => Ok(self.page(Page::new(format, all))),
+            Format::Table | Format::Markdown => Ok(self.page(Page::new(format, all), all)),
             Format::Csv => self.csv(),
             Format::Json => json(self),
         }
@@ -148,26 +117,29 @@ impl Comparison {
         text + "."
     }
 
-    fn page(&self, mut page: Page) -> String {
+    /// A line for each solver, then the cases that changed or look slower.
+    fn page(&self, mut page: Page, all: bool) -> String {
         page.say(&self.introduction());
-        let is_notable = |one: &&Difference| {
-            matches!(one.change, Change::Slower | Change::Faster) || one.looks_slower()
+        let has_total = |case: &Difference| {
+            self.totals.iter().any(|it| (&it.puzzle, &it.solver) == (&case.puzzle, &case.solver))
         };
-        // If the table is cut short, what is left out is what did not change.
-        let (notable, rest): (Vec<_>, Vec<_>) = self.cases.iter().partition(is_notable);
-        let fold =
-            page.is_markdown() && !rest.is_empty() && self.differences().count() > MOST_UNFOLDED;
-        let unfolded = if fold { &[][..] } else { &rest };
-        self.table(&mut page, self.totals.iter().chain(notable).chain(unfolded.iter().copied()));
-        if fold {
-            page.folded(&count(rest.len(), "other case"), |page| {
-                self.table(page, rest.into_iter())
-            });
-        }
+        let is_shown = |case: &&Difference| {
+            let has_changed = matches!(case.change, Change::Slower | Change::Faster);
+            all || has_changed || case.looks_slower() || !has_total(case)
+        };
+        self.table(&mut page, self.totals.iter().chain(self.cases.iter().filter(is_shown)));
         if self.differences().any(|one| one.unconfirmed) {
             page.say(UNCONFIRMED);
         }
-        page.findings(&self.findings);
+        let (not_compared, findings): (Vec<_>, Vec<_>) =
+            self.findings.iter().cloned().partition(|it| it.is_not_compared() && !all);
+        page.findings(&findings);
+        let reasons = group(&not_compared, |it| (&it.solver, &it.detail)).into_iter().map(|same| {
+            format!("{} on {} ({})", same[0].solver, count(same.len(), "case"), same[0].detail)
+        });
+        if !not_compared.is_empty() {
+            page.say(&format!("Not compared: {}.", some_of(reasons)));
+        }
         page.warn(&self.warnings);
         page.say(&self.sensitivity());
         page.finish(&self.headline())
@@ -177,7 +149,7 @@ impl Comparison {
         use Content::{Detail, Figure, Name, Prose};
         let mut columns = vec![("puzzle", Name), ("solver", Name), ("case", Name)];
         columns.extend([("old", Detail), ("new", Figure), ("change", Figure)]);
-        let sampled = self.metric.noise() == Noise::Sampled;
+        let sampled = self.metric.is_time();
         if sampled {
             let samples = if self.kind == ComparisonKind::Stored { "rounds" } else { "pairs" };
             columns.extend([("95% interval", Detail), (samples, Detail)]);
@@ -197,7 +169,8 @@ impl Comparison {
                     one.samples.to_string(),
                 ]);
             }
-            row.push(verdict(one.change, self.metric));
+            let reason = one.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+            row.push(verdict(one.change, self.metric) + &reason);
             row
         };
         page.table(&columns, rows.map(row));
@@ -205,7 +178,7 @@ impl Comparison {
 
     fn csv(&self) -> Result<String> {
         const HEADER: &str = "kind,puzzle,solver,case,verdict,fails,detail,old_ns,new_ns,samples,\
-                              ratio,low,high,p_value,detectable";
+                              ratio,low,high,p_value,detectable,reason";
         let differences = self.differences().map(|one| {
             vec![
                 if one.case.is_some() { "case" } else { "total" }.into(),
@@ -222,7 +195,8 @@ impl Comparison {
                 one.interval.map(|it| format!("{:.6}", it.low)).unwrap_or_default(),
                 one.interval.map(|it| format!("{:.6}", it.high)).unwrap_or_default(),
                 format!("{:.3e}", one.p_value),
-                one.detectable.map(|least| format!("{least:.4}")).unwrap_or_default(),
+                format!("{:.4}", one.detectable),
+                one.reason.map(|reason| reason.to_string()).unwrap_or_default(),
             ]
         });
         let cells = |fields: &[&str]| Vec::from_iter(fields.iter().map(ToString::to_string));

@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::compare::{Change, Finding};
-use crate::record::{Metric, Noise, csv_line, group};
+use crate::record::{Metric, csv_line, group};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -28,8 +28,6 @@ pub enum Format {
 const MOST_ROWS: usize = 40;
 
 const UNCONFIRMED: &str = "? marks answers that are valid, but that nothing showed to be optimal.";
-/// A longer Markdown table folds away the cases that did not change.
-const MOST_UNFOLDED: usize = 12;
 
 fn json(value: &impl Serialize) -> Result<String> {
     let mut text = String::new();
@@ -76,9 +74,9 @@ fn mark(unconfirmed: bool) -> &'static str {
 
 /// Only a time can be slower or faster.
 pub(super) fn verdict(change: Change, metric: Metric) -> String {
-    match (change, metric.noise()) {
-        (Change::Slower, Noise::Within(_)) => "higher".into(),
-        (Change::Faster, Noise::Within(_)) => "lower".into(),
+    match change {
+        Change::Slower if !metric.is_time() => "higher".into(),
+        Change::Faster if !metric.is_time() => "lower".into(),
         _ => change.to_string(),
     }
 }
