@@ -1,5 +1,6 @@
 //! The history of a folder of runs.
 
+use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -7,28 +8,45 @@ use anyhow::{Context, Result, ensure};
 use super::comparison::no_values;
 use super::history::once;
 use super::{History, RunSummary, Settings, history};
-use crate::record::{Metric, Run, TIMINGS};
+use crate::record::{Metric, RUN_JSON, Run, RunInfo, TIMINGS};
+use crate::text::natural_order;
 
-/// `pin` is the name, path or commit of the run that creep is measured from.
+/// `pin` is the name, path or commit of the run that change is measured from.
 pub fn history_of_folder(dir: &Path, pin: Option<&str>, settings: &Settings) -> Result<History> {
     let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
     for path in runs_in(dir)? {
-        // One damaged run must not end a history that is read every night.
         match Run::open(&path) {
             Ok(run) => runs.push(RunSummary::of(&run, settings.metric)),
-            Err(error) => unreadable.push(format!("left out: {error:#}")),
+            Err(error) => unreadable.push((path, error)),
         }
     }
-    let unreadable = once(unreadable);
-    let cause = unreadable.clone().unwrap_or(format!("expected folders with a {TIMINGS} in each"));
-    ensure!(!runs.is_empty(), "{} holds no runs: {cause}", dir.display());
-    let measured = runs.iter().any(|run| !run.content.medians.is_empty());
+    // A damaged old run must not end a history, but without the newest there is no verdict.
+    for (path, error) in &unreadable {
+        ensure!(is_older(path, &runs), "cannot read what may be the newest run: {error:#}");
+    }
+    let shown = dir.display();
+    ensure!(!runs.is_empty(), "{shown} holds no runs: expected folders with a {TIMINGS} in each");
+    let measured = runs.iter().flat_map(|run| &run.content.cases).any(|it| it.median.is_some());
     ensure!(measured || settings.metric == Metric::Wall, no_values(settings.metric));
 
     let pin = pin.map(|pin| find_pin(pin, &mut runs, settings.metric)).transpose()?;
     let mut history = history(runs, pin.as_deref(), settings);
-    history.warnings.extend(unreadable);
+    history.warnings.extend(once(unreadable.iter().map(|(_, it)| format!("left out: {it:#}"))));
     Ok(history)
+}
+
+/// Whether the unreadable run at `path` is known to be older than one of `runs`: by its start, or
+/// else by its name, if the names of the others are in the order of their starts.
+fn is_older(path: &Path, runs: &[RunSummary]) -> bool {
+    let starts = || runs.iter().filter_map(|run| run.started.as_ref());
+    if let Ok(info) = RunInfo::read(&path.join(RUN_JSON)) {
+        return starts().any(|start| *start > info.started);
+    }
+    starts().is_sorted() && runs.last().is_some_and(|last| by_name(path, &last.path).is_lt())
+}
+
+fn by_name(a: &Path, b: &Path) -> Ordering {
+    natural_order(&a.to_string_lossy(), &b.to_string_lossy())
 }
 
 pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
@@ -39,9 +57,9 @@ pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
     paths.retain(|path| {
         let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let sheet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
-        !hidden && (sheet || path.join(TIMINGS).exists())
+        !hidden && (sheet || path.join(TIMINGS).exists() || path.join(RUN_JSON).exists())
     });
-    paths.sort();
+    paths.sort_by(|a, b| by_name(a, b));
     // A link such as `latest` is no second run.
     let is_alias = |path: &PathBuf| {
         path.is_symlink() && paths.iter().any(|other| !other.is_symlink() && same_file(path, other))

@@ -1,34 +1,43 @@
 //! Trends over many runs: the run in which a series changed, and its creep since a pinned run.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::findings::{FindingKind, NEAR_LIMIT};
-use super::series::{self, Sighting, Track};
+use super::run_summary::CaseSummary;
+use super::series::{self, Sample, Track};
 use super::settings::Subject;
-use super::{Change, Finding, RunSummary, Series, Settings, Status, Step, trend, warnings};
+use super::{
+    Change, Finding, Pairing, RunSummary, Series, Settings, Status, Step, sides, warnings,
+};
 use crate::record::{Metric, group};
-use crate::stats;
 use crate::text::natural_order;
 use crate::units::count;
+
+/// One solver on one input: each run that has it, by its index, oldest first.
+type Case<'a> = Vec<(usize, &'a CaseSummary)>;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct History {
     /// Oldest first.
     #[serde(rename = "nights")]
     pub runs: Vec<RunSummary>,
-    /// The run that creep is measured from.
+    /// The run that change is measured from.
     pub pin: usize,
     pub metric: Metric,
     pub threshold: f64,
     pub status: Status,
     /// Whether a regression is shown or ruled out in every series.
     pub settled: bool,
+    /// Whether the latest run could be compared with the pin at all.
+    #[serde(skip)]
+    pub compared: bool,
     /// Each solver's geometric mean over its cases.
     pub totals: Vec<Series>,
     pub cases: Vec<Series>,
-    /// The cases that were solved since the pin, but not in the latest run.
+    /// The cases that have no value in the latest run.
     pub findings: Vec<Finding>,
     pub warnings: Vec<String>,
 }
@@ -42,61 +51,86 @@ impl History {
     pub fn series(&self) -> impl Iterator<Item = &Series> {
         self.totals.iter().chain(&self.cases)
     }
+
+    /// Whether `series` is a geometric mean, or a case whose change since the pin that mean hides.
+    pub fn is_notable(&self, series: &Series) -> bool {
+        let has_moved =
+            matches!(series.change, Change::Slower | Change::Faster) || series.looks_worse();
+        let of_mean = |mean: &Series| mean.since_pin.filter(|_| mean.change == series.change);
+        let ratio = series.since_pin.unwrap_or(1.0);
+        series.case.is_none() || (has_moved && self.is_unlike_mean(series, ratio, of_mean))
+    }
+
+    /// Whether `step` is one of a geometric mean, or one of a case that this mean hides.
+    pub fn is_own_step(&self, series: &Series, step: &Step) -> bool {
+        let of_mean = |mean: &Series| Some(mean.steps.iter().find(|it| it.run == step.run)?.ratio);
+        series.case.is_none() || self.is_unlike_mean(series, step.ratio, of_mean)
+    }
+
+    /// `of_mean` finds the change of the solver's mean that may stand for this `ratio` of `case`.
+    fn is_unlike_mean(
+        &self,
+        case: &Series,
+        ratio: f64,
+        of_mean: impl Fn(&Series) -> Option<f64>,
+    ) -> bool {
+        let mean = self.totals.iter().find(|total| total.solver_key() == case.solver_key());
+        mean.and_then(of_mean).is_none_or(|mean| {
+            (ratio / mean).ln().abs() > self.threshold.ln_1p().max(mean.ln().abs() / 2.0)
+        })
+    }
 }
 
 /// Follows every solver and case through `runs`, which may come in any order. `pin` is the path
-/// of one of them; without it, creep is measured from the oldest.
+/// of one of them; without it, change is measured from the oldest.
 pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Settings) -> History {
     sort(&mut runs);
-    let pin = runs.iter().position(|run| Some(&*run.path) == pin);
-    let case_tracks = case_tracks(&runs);
-    let solvers = case_tracks.chunk_by(|a, b| a.solver() == b.solver());
-    let mut total_tracks: Vec<Track> = solvers.map(Track::of_solver).collect();
-    for track in &mut total_tracks {
-        let solver = (track.label.puzzle.clone(), track.label.solver.clone());
-        for visit in &mut track.visits {
-            visit.link = runs[visit.run].content.total_links.get(&solver);
-        }
-    }
-    let mut cases = series::judge(&case_tracks, pin, trend::CASE, settings);
-    let mut totals = series::judge(&total_tracks, pin, trend::TOTAL, settings);
-    totals.iter_mut().for_each(|total| total.case = None);
+    let chosen = runs.iter().position(|run| Some(&*run.path) == pin);
+    let pin = chosen.unwrap_or(0);
+    let all_cases = cases_of(&runs);
+    let (case_tracks, total_tracks) = tracks(&all_cases, &runs);
+    let mut cases = series::judge(&case_tracks, chosen, settings);
+    let mut totals = series::judge(&total_tracks, chosen, settings);
 
-    let mut findings = Vec::new();
-    for (track, case) in case_tracks.iter().zip(&mut cases) {
-        let Some(finding) = new_failure(track, &runs, pin.unwrap_or(0)) else { continue };
-        // The times that are left say nothing of how the solver does now.
-        let solver =
-            |total: &&mut Series| (&total.puzzle, &total.solver, total.scope) == track.solver();
-        for series in totals.iter_mut().filter(solver).chain([case]) {
-            if finding.fails || finding.unsettled {
-                series.change = series.change.min(Change::Unsettled);
-            }
-        }
-        findings.push(finding);
-    }
-    let mut findings = missing_once_a_solver(findings);
+    let mut findings = Vec::from_iter(all_cases.iter().filter_map(|it| finding(it, &runs, pin)));
     findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
+    let lost = Vec::from_iter(findings.iter().filter(|it| it.fails || it.unsettled));
     for series in totals.iter_mut().chain(&mut cases) {
+        // The values that are left do not show how the solver does on a case that it has lost.
+        let covers = |it: &&Finding| {
+            (&it.puzzle, &it.solver) == (&series.puzzle, &series.solver)
+                && series.case.as_ref().is_none_or(|case| *case == it.case)
+        };
+        if series.change != Change::Slower && lost.iter().any(covers) {
+            (series.change, series.reason) = (Change::Unsettled, None);
+        }
         for step in &mut series.steps {
-            let earlier =
-                series.points.iter().map(|point| point.run).take_while(|&run| run < step.run);
-            step.doubt = earlier.last().and_then(|before| doubt(step, before, &runs));
+            let before = series.points.partition_point(|point| point.run < step.run) - 1;
+            step.doubt = doubt(step, series.points[before].run, &runs);
         }
     }
 
-    let changes = || totals.iter().chain(&cases).map(|series| series.change);
+    // A series that ended before the pin was dropped on purpose.
+    let is_current = |series: &&Series| series.points.last().is_some_and(|last| last.run >= pin);
+    let current = || totals.iter().chain(&cases).filter(is_current);
     let regressed =
-        changes().any(|change| change == Change::Slower) || findings.iter().any(|it| it.fails);
-    let settled = changes().all(Change::is_settled);
-    let failed = runs.last().is_some_and(|latest| latest.status.failed());
+        current().any(|series| series.change == Change::Slower) || lost.iter().any(|it| it.fails);
+    let settled = current().all(|series| series.change != Change::Unsettled) && lost.is_empty();
+    let reaches_latest = |it: &Series| it.points.last().is_some_and(|it| it.run + 1 == runs.len());
+    let compared = regressed || current().any(|it| it.since_pin.is_some() && reaches_latest(it));
+    let status = match Status::of(regressed, settled, settings) {
+        _ if runs.last().is_some_and(|latest| latest.status.failed()) => Status::Fault,
+        _ if !compared => Status::Unsettled,
+        status => status,
+    };
     History {
-        pin: pin.unwrap_or(0),
+        pin,
         metric: settings.metric,
         threshold: settings.threshold_for(Subject::History),
-        status: if failed { Status::Fault } else { Status::of(regressed, settled, settings) },
+        status,
+        compared,
         settled,
-        warnings: warnings(&runs, &totals),
+        warnings: warnings(&runs),
         totals,
         cases,
         findings,
@@ -104,112 +138,99 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     }
 }
 
-/// By commit where every run records its place, so that an old commit can be measured later; then
-/// by start, then by name.
+/// By the time of their commits, so that an old commit can be measured later; then by start, then by
+/// name. The number of a commit's ancestors is no guide, since a force-push can lower it.
 fn sort(runs: &mut [RunSummary]) {
     runs.sort_by(|a, b| natural_order(&a.name, &b.name));
     if runs.iter().all(|run| run.started.is_some()) {
         runs.sort_by(|a, b| a.started.cmp(&b.started));
     }
-    if runs.iter().all(|run| run.content.build.commit_depth.is_some()) {
-        runs.sort_by_key(|run| run.content.build.commit_depth);
-    } else if runs.iter().all(|run| run.content.build.commit_time.is_some()) {
-        runs.sort_by_key(|run| run.content.build.commit_time);
+    if runs.iter().all(|run| run.content.build.commit_time.is_some()) {
+        // Commits of the same second stay in the order in which they were first measured.
+        let first = runs.iter().enumerate().rev().map(|(at, run)| (run.commit.clone(), at));
+        let first = HashMap::<_, _>::from_iter(first);
+        runs.sort_by_key(|run| (run.content.build.commit_time, first[&run.commit]));
     }
 }
 
-fn case_tracks(runs: &[RunSummary]) -> Vec<Track<'_>> {
-    let mut sightings = Vec::new();
-    for ((at, run), drift) in runs.iter().enumerate().zip(drifts(runs)) {
-        let baseline = baseline_solver(run, runs);
-        let medians = run.content.medians.iter().filter(|median| Some(&*median.solver) != baseline);
-        sightings.extend(medians.map(|median| Sighting {
-            run: at,
-            median,
-            log: median.log - drift,
-        }));
+/// Every case, in the order of the names. The old solver of `--compare` is left out if it is only
+/// there to be measured against: it never changes, or it is an earlier version of another solver.
+fn cases_of(runs: &[RunSummary]) -> Vec<Case<'_>> {
+    let is_old = |&(at, case): &(usize, &CaseSummary)| matches!(&runs[at].content.pairing, Pairing::Solvers { old, .. } if *old == case.solver);
+    let all = runs.iter().enumerate();
+    let all = all.flat_map(|(at, run)| run.content.cases.iter().map(move |case| (at, case)));
+    let (old, mut kept): (Case, Case) = all.partition(is_old);
+    let programs = |of: &Case| HashSet::from_iter(of.iter().map(|(_, it)| it.program.clone()));
+    let old_programs: HashSet<_> = programs(&old);
+    if old_programs.len() > 1 && old_programs.is_disjoint(&programs(&kept)) {
+        kept.extend(old);
+        kept.sort_by_key(|(at, _)| *at);
     }
-    let cases = group(sightings, |&Sighting { median, .. }| {
-        (&median.puzzle, &median.solver, median.scope, &median.input)
+    let mut cases = group(kept, |&(_, it)| (it.solver_key(), &it.input));
+    cases.sort_by(|a, b| {
+        let (a, b) = (a[a.len() - 1].1, b[b.len() - 1].1);
+        a.solver_key().cmp(&b.solver_key()).then(natural_order(&a.case, &b.case))
     });
-    let mut tracks: Vec<Track> = cases.iter().map(|case| Track::of_case(case)).collect();
-    tracks.sort_by(|a, b| {
-        a.solver().cmp(&b.solver()).then(natural_order(&a.label.case, &b.label.case))
-    });
-    tracks
+    cases
 }
 
-/// The old solver of `run`, if it is only there to be measured against: it never changes, or it is
-/// the program that another solver had in some run. A series of it would only show the machine.
-fn baseline_solver<'a>(run: &'a RunSummary, runs: &[RunSummary]) -> Option<&'a str> {
-    let (name, program) = run.content.old_solver.as_ref()?;
-    let has_program = |other: &RunSummary| {
-        other
-            .content
-            .medians
-            .iter()
-            .any(|median| median.solver != *name && median.program.as_ref() == Some(program))
-    };
-    let unchanged = runs.len() > 1
-        && runs.iter().all(|other| other.content.old_solver == run.content.old_solver);
-    (unchanged || runs.iter().any(has_program)).then_some(name)
-}
-
-/// For each run, the log of how much slower the machine was than usual.
-fn drifts(runs: &[RunSummary]) -> Vec<f64> {
+/// The tracks of the cases that have a value, and those of their solvers. Times are scaled to the
+/// speed that the machine had in the latest calibrated run.
+fn tracks<'a>(cases: &[Case<'a>], runs: &'a [RunSummary]) -> (Vec<Track<'a>>, Vec<Track<'a>>) {
     let speeds = || runs.iter().map(|run| &run.content.speed);
-    let calibrated = speeds().rev().find(|speed| speed.since(speed).is_some());
-    let drifts = Vec::from_iter(speeds().map(|speed| Some(speed.since(calibrated?)?.log)));
-    let usual = stats::median(&Vec::from_iter(drifts.iter().flatten().copied())).unwrap_or(0.0);
-    drifts.into_iter().map(|drift| drift.map_or(0.0, |drift| drift - usual)).collect()
+    let latest = speeds().rfind(|speed| speed.since(speed).is_some());
+    let drifts = Vec::from_iter(speeds().map(|speed| Some(speed.since(latest?)?.log)));
+    let link = |run: usize, of: &CaseSummary, case| {
+        runs[run].content.links.get(&(of.puzzle.clone(), of.solver.clone(), case))
+    };
+    let sample = |&(run, case): &(usize, &'a CaseSummary)| {
+        let log = sides::log(case.median?) - drifts[run].unwrap_or(0.0);
+        let link = link(run, case, Some(case.case.clone()));
+        Some(Sample { run, log, program: case.program.as_deref(), link })
+    };
+    let track = |case: &Case<'a>| Track {
+        label: case[case.len() - 1].1,
+        is_total: false,
+        unconfirmed: case.iter().any(|(_, it)| it.unconfirmed),
+        samples: case.iter().filter_map(sample).collect(),
+    };
+    let cases = Vec::from_iter(cases.iter().map(track).filter(|it| !it.samples.is_empty()));
+    let total = |own: &[Track<'a>]| {
+        // A run gives no mean for a solver that has a single case.
+        let only_case = || Some(own[0].label.case.clone()).filter(|_| own.len() == 1);
+        Track::of_solver(own, |run| {
+            link(run, own[0].label, None).or(link(run, own[0].label, only_case()))
+        })
+    };
+    let totals = cases.chunk_by(|a, b| a.label.solver_key() == b.label.solver_key()).map(total);
+    let totals = totals.collect();
+    (cases, totals)
 }
 
-/// Why a case that was solved since the pin has no time in the latest run.
-fn new_failure(track: &Track, runs: &[RunSummary], pin: usize) -> Option<Finding> {
-    let solved = track.visits.last()?.run;
-    let first_failed = runs.get(solved + 1).filter(|_| solved >= pin)?;
-    let label = track.label;
-    let (latest, own) = (&runs.last()?.content, (&label.puzzle, &label.solver, &label.input));
-    let failure = latest
-        .failures
-        .iter()
-        .find(|failure| (&failure.finding.puzzle, &failure.finding.solver, &failure.input) == own);
-    let Some(failure) = failure else {
+/// Why `case` has no value in the latest run, if that bears on the verdict.
+fn finding(case: &Case, runs: &[RunSummary], pin: usize) -> Option<Finding> {
+    let &(last_run, last) = case.last()?;
+    let solved = case.iter().rfind(|(run, it)| *run >= pin && it.median.is_some());
+    if last_run + 1 < runs.len() || last.failure.is_none() {
         // It may have been left out on purpose, but nothing shows that it is still as fast.
-        let is_there = latest.medians.iter().any(|it| (&it.puzzle, &it.solver, &it.input) == own);
-        let is_pinned = track.visits.iter().any(|visit| visit.run == pin);
-        return (is_pinned && !is_there).then(|| Finding {
-            puzzle: label.puzzle.clone(),
-            solver: label.solver.clone(),
-            case: label.case.clone(),
-            kind: FindingKind::Missing,
-            fails: false,
-            unsettled: true,
-            detail: format!("not measured since {}", runs[solved].label()),
-        });
-    };
-    let mut finding = Finding {
-        detail: format!("no time since {}", first_failed.label()),
-        ..failure.finding.clone()
-    };
-    if finding.fails && label.wall_ns * NEAR_LIMIT >= failure.limit_ns {
-        (finding.fails, finding.unsettled) = (false, true);
-        finding.detail += ": too near the limit to tell";
+        let &(solved, _) = solved.filter(|(run, _)| case[0].0 <= pin && run + 1 < runs.len())?;
+        let CaseSummary { puzzle, solver, case, .. } = last.clone();
+        let (kind, detail) =
+            (FindingKind::Missing, format!("not measured since {}", runs[solved].label()));
+        return Some(Finding { puzzle, solver, case, kind, fails: false, unsettled: true, detail });
     }
-    Some(finding)
-}
-
-fn missing_once_a_solver(findings: Vec<Finding>) -> Vec<Finding> {
-    let (missing, mut findings): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|finding| finding.kind == FindingKind::Missing);
-    for own in group(&missing, |finding| (&finding.puzzle, &finding.solver)) {
-        let mut first = own[0].clone();
-        if own.len() > 1 {
-            first.detail += &format!(" (likewise {})", count(own.len() - 1, "other case"));
+    let failure = last.failure.clone()?;
+    let by_time = matches!(failure.kind, FindingKind::Timeout | FindingKind::WorseBound);
+    let (is_new, detail) = match solved {
+        Some((_, solved)) if by_time && solved.longest_ns * NEAR_LIMIT >= last.longest_ns => {
+            (false, "it was already near the limit".into())
         }
-        findings.push(first);
-    }
-    findings
+        Some((solved, _)) => (true, format!("no time since {}", runs[solved + 1].label())),
+        None if !failure.fails || failure.kind == FindingKind::WorseBound => return None,
+        None => (false, "not compared: no run since the pin has a time".into()),
+    };
+    let (fails, unsettled) = (failure.fails && is_new, failure.fails && !is_new);
+    Some(Finding { fails, unsettled, detail, ..failure })
 }
 
 /// Why the commit of a step's run may be innocent. `before` is the series' previous run.
@@ -218,53 +239,36 @@ fn doubt(step: &Step, before: usize, runs: &[RunSummary]) -> Option<String> {
     let changed =
         warnings::changed_conditions(&old.content.conditions, &new.content.conditions).next();
     let depths = old.content.build.commit_depth.zip(new.content.build.commit_depth);
-    let unmeasured = depths.map_or(0, |(old, new)| new.saturating_sub(old + 1));
+    let unmeasured = depths.map_or(0, |(old, new)| new.saturating_sub(old.saturating_add(1)));
     if let Some(condition) = changed.filter(|_| !step.paired) {
         Some(format!("the {condition} changed too"))
     } else if step.run > before + 1 {
         Some(format!("or in the {} before it", count(step.run - before - 1, "run")))
     } else if new.commit.is_some() && new.commit == old.commit {
         Some("the run before has the same commit".into())
-    } else if unmeasured > 0 {
-        Some(format!("or in the {} before it", count(unmeasured as usize, "commit")))
     } else {
-        None
+        (unmeasured > 0)
+            .then(|| format!("or in the {} before it", count(unmeasured as usize, "commit")))
     }
 }
 
 /// The first of several warnings of one kind, with a count of the rest.
-pub(super) fn once(warnings: Vec<String>) -> Option<String> {
-    match &warnings[..] {
-        [] => None,
-        [only] => Some(only.clone()),
-        [first, rest @ ..] => {
-            Some(format!("{first} (likewise in {})", count(rest.len(), "other run")))
-        }
-    }
+pub(super) fn once(warnings: impl IntoIterator<Item = String>) -> Option<String> {
+    let mut warnings = warnings.into_iter();
+    let first = warnings.next()?;
+    Some(match warnings.count() {
+        0 => first,
+        rest => format!("{first} (likewise in {})", count(rest, "other run")),
+    })
 }
 
-fn warnings(runs: &[RunSummary], totals: &[Series]) -> Vec<String> {
-    let incomplete = runs.iter().filter_map(|run| run.content.incomplete.clone()).collect();
-    let busy = runs.iter().filter_map(|run| run.content.busy.clone()).collect();
-    let unused_pairs = runs.iter().filter_map(|run| run.content.unused_pairs.clone()).collect();
-    let mut all = Vec::from_iter([incomplete, busy, unused_pairs].into_iter().filter_map(once));
-
-    let mut changes = Vec::new();
+fn warnings(runs: &[RunSummary]) -> Vec<String> {
+    let mut all = Vec::from_iter(runs.iter().flat_map(|run| run.content.warnings.clone()));
     for pair in runs.windows(2) {
         let (old, new) = (&pair[0].content.conditions, &pair[1].content.conditions);
-        let texts =
-            warnings::differences(old, new).map(|text| format!("at {} {text}", pair[1].name));
-        changes.extend(warnings::changed_conditions(old, new).zip(texts));
+        let texts = warnings::differences(old, new).map(|it| format!("at {} {it}", pair[1].name));
+        all.extend(warnings::changed_conditions(old, new).zip(texts));
     }
-    let by_condition = group(changes, |(condition, _)| *condition).into_iter();
-    all.extend(
-        by_condition.filter_map(|same| once(same.into_iter().map(|(_, text)| text).collect())),
-    );
-
-    for pair in totals.windows(2) {
-        if (&pair[0].puzzle, &pair[0].solver) == (&pair[1].puzzle, &pair[1].solver) {
-            all.push(format!("the scopes differ for {}: each has its own series", pair[0].solver));
-        }
-    }
-    all
+    let kinds = group(all, |(kind, _)| *kind).into_iter();
+    kinds.filter_map(|same| once(same.into_iter().map(|(_, text)| text))).collect()
 }

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::chain::Link;
-use super::drift::{MachineSpeed, MachineSpeeds};
+use super::drift::MachineSpeed;
 use super::findings::{self, FindingKind, Weight};
-use super::{Difference, Finding, Pairing, Settings, paired, sides, warnings};
+use super::{Causes, Difference, Finding, Pairing, Reason, Settings, paired, sides, warnings};
 use crate::record::{
-    BuildInfo, Metric, Name, Row, Run, RunInfo, RunStatus, Scope, State, Summary, group,
+    Build, BuildInfo, Metric, Name, Row, Run, RunInfo, RunStatus, Scope, State, Summary, group,
     short_commit,
 };
+use crate::stats;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct RunSummary {
@@ -32,116 +33,106 @@ pub struct RunSummary {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct RunContent {
     pub build: BuildInfo,
-    pub medians: Vec<Median>,
-    pub failures: Vec<FailedCase>,
-    /// What the pairs say of each solver's geometric mean, by puzzle and solver.
-    pub total_links: HashMap<(Name, Name), Link>,
-    /// In a run that compares two solvers, the old one and its program.
-    pub old_solver: Option<(Name, Name)>,
+    pub cases: Vec<CaseSummary>,
+    /// What the pairs say, by puzzle, solver and case. A solver's geometric mean has no case.
+    pub links: HashMap<(Name, Name, Option<Name>), Link>,
+    pub pairing: Pairing,
     pub speed: MachineSpeed,
     pub conditions: Vec<(&'static str, String)>,
-    pub incomplete: Option<String>,
-    pub busy: Option<String>,
-    pub unused_pairs: Option<String>,
+    /// Each warning, after the name of its kind.
+    pub warnings: Vec<(&'static str, String)>,
 }
 
+/// One solver on one case.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Median {
+pub(super) struct CaseSummary {
     pub puzzle: Name,
     pub solver: Name,
     pub scope: Scope,
     pub input: Name,
     pub case: Name,
-    /// The logarithm of the metric, as if the machine had kept one speed throughout the run.
-    pub log: f64,
-    /// The log of how much slower the machine was beside this case than in the whole run.
-    pub local_drift: f64,
-    pub wall_ns: f64,
+    /// The median of the planned rounds, or None if the solver has no value here.
+    pub median: Option<f64>,
+    /// Why it has none.
+    pub failure: Option<Finding>,
+    /// The longest that a round took, or the limit at which it was stopped.
+    pub longest_ns: f64,
     pub unconfirmed: bool,
     /// What the solver was, if the run records that.
     pub program: Option<Name>,
-    pub link: Option<Link>,
 }
 
-/// A case on which a solver has no time, and why.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct FailedCase {
-    pub input: Name,
-    pub finding: Finding,
-    /// The time at which it was stopped; infinite if time was not the cause.
-    pub limit_ns: f64,
+impl CaseSummary {
+    pub fn solver_key(&self) -> (&Name, &Name, Scope) {
+        (&self.puzzle, &self.solver, self.scope)
+    }
 }
 
 impl RunSummary {
     pub fn of(run: &Run, metric: Metric) -> Self {
-        let info = run.info.as_ref();
+        let (info, pairing) = (run.info.as_ref(), Pairing::of(run));
         let settings = Settings::of(run, Some(metric), None);
-        let speeds = MachineSpeeds::of(if settings.is_exact() { &[] } else { &run.calibration });
-        let pairing = Pairing::of(run);
-        let comparison = paired(run, &pairing, &settings).ok().filter(|_| !settings.is_exact());
-        let differences: HashMap<_, _> = (comparison.iter().flat_map(|it| it.differences()))
-            .map(|one| ((&one.puzzle, &one.solver, one.case.as_ref()), one))
-            .collect();
-        let link = |row: &Row, case: Option<&Name>| {
-            let difference: &Difference = differences.get(&(&row.puzzle, &row.solver, case))?;
-            Link::new(difference, old_program(info?, &pairing, row)?)
+        let is_time = metric.is_time();
+        let pairs = is_time.then(|| paired(run, &pairing, &settings).ok()).flatten();
+        let link = |one: &Difference| {
+            let old_program = match &pairing {
+                Pairing::Builds => program(info?, &one.puzzle, &one.solver, Build::Baseline)?,
+                Pairing::Solvers { old, .. } => named_program(info?, old)?,
+            };
+            let causes = Causes { allowance: one.allowance, reason: Reason::Layout };
+            let key = (one.puzzle.clone(), one.solver.clone(), one.case.clone());
+            Some((key, Link { old_program, log: one.shift.log, causes }))
         };
-
-        let (mut medians, mut failures, mut total_links) = (Vec::new(), Vec::new(), HashMap::new());
-        let key = |row: &&Row| {
-            (row.puzzle.clone(), row.solver.clone(), row.scope, row.input_sha256.clone())
-        };
-        for mut rows in group(sides::current(run), key) {
+        let summarise = |mut rows: Vec<&Row>| {
             // Two cases may have the same input, and then the first by name stands for both.
             rows.sort_by_key(|row| &row.case);
-            let (Some(summary), row) = (Summary::of(&rows, metric), rows[0]) else { continue };
-            failures.extend(failure(run, &rows, &summary));
-            let Some(median) = summary.median else { continue };
-            let drift = speeds.beside(row).since(&speeds.overall).unwrap_or_default();
-            if let Some(link) = link(row, None).or_else(|| link(row, Some(&row.case))) {
-                total_links.insert((row.puzzle.clone(), row.solver.clone()), link);
-            }
-            medians.push(Median {
+            let (summary, row) = (Summary::of(&rows, metric)?, rows[0]);
+            let planned = rows.iter().filter(|row| row.stage == 0 && summary.state == State::Timed);
+            let values = planned.filter_map(|row| Some(metric.compared(row)? as f64));
+            Some(CaseSummary {
                 puzzle: row.puzzle.clone(),
                 solver: row.solver.clone(),
                 scope: row.scope,
                 input: row.input_sha256.clone(),
                 case: row.case.clone(),
-                log: sides::log(median) - drift.log,
-                local_drift: drift.log,
-                wall_ns: rows.iter().filter_map(|row| row.wall_ns).max().unwrap_or(0) as f64,
+                median: stats::median(&Vec::from_iter(values)),
+                failure: failure(&summary),
+                longest_ns: match summary.state {
+                    State::Timeout => findings::time_limit(&rows),
+                    _ => rows.iter().filter_map(|row| row.wall_ns).max().unwrap_or(0) as f64,
+                },
                 unconfirmed: summary.is_unconfirmed(),
-                program: info.and_then(|info| new_program(info, &pairing, row)),
-                link: link(row, Some(&row.case)),
-            });
-        }
-        let old_solver = match &pairing {
-            Pairing::Solvers { old, .. } => {
-                info.and_then(|info| Some((old.clone(), solver_program(info, old)?)))
-            }
-            Pairing::Builds => None,
+                program: info.and_then(|info| match pairing {
+                    Pairing::Builds => program(info, &row.puzzle, &row.solver, Build::Current),
+                    Pairing::Solvers { .. } => named_program(info, &row.solver),
+                }),
+            })
+        };
+        let cases = group(sides::current(run), |&row| {
+            (&row.puzzle, &row.solver, row.scope, &row.input_sha256)
+        });
+        let (path, status) = (run.path.display(), RunStatus::of(run));
+        let unused_pairs = (info.is_none() && pairs.is_some())
+            .then(|| format!("the pairs of {path} are not used: no run.json names its baseline"));
+        let failed = status.failed().then(|| format!("{path} failed: {status}"));
+        let notes =
+            [("failed", failed), ("part", warnings::incomplete(run)), ("pairs", unused_pairs)];
+        let content = RunContent {
+            build: info.map(|info| info.build.clone()).unwrap_or_default(),
+            cases: cases.into_iter().filter_map(summarise).collect(),
+            links: pairs.iter().flat_map(|it| it.differences()).filter_map(link).collect(),
+            speed: MachineSpeed::of(run.calibration.iter().filter(|_| is_time)),
+            conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
+            warnings: notes.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
+            pairing,
         };
         Self {
             name: run.path.file_name().unwrap_or(run.path.as_os_str()).to_string_lossy().into(),
             started: info.map(|info| info.started.clone()),
             commit: info.and_then(|info| info.build.commit.clone()),
             path: run.path.clone(),
-            status: RunStatus::of(run),
-            content: RunContent {
-                build: info.map(|info| info.build.clone()).unwrap_or_default(),
-                medians,
-                failures,
-                total_links,
-                old_solver,
-                speed: speeds.overall.clone(),
-                conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
-                incomplete: warnings::incomplete(run),
-                busy: warnings::busy(run).filter(|_| !settings.is_exact()),
-                unused_pairs: (info.is_none() && comparison.is_some()).then(|| {
-                    let path = run.path.display();
-                    format!("the pairs of {path} are not used: no run.json names its baseline")
-                }),
-            },
+            status,
+            content,
         }
     }
 
@@ -154,56 +145,37 @@ impl RunSummary {
     }
 }
 
-fn failure(run: &Run, rows: &[&Row], summary: &Summary) -> Option<FailedCase> {
+fn failure(summary: &Summary) -> Option<Finding> {
     let row = summary.fault.unwrap_or(summary.row);
-    let (kind, limit_ns) = match (findings::fault_kind(row), summary.state) {
-        (Some(kind), _) => (kind, f64::INFINITY),
-        (None, State::Timeout) => (FindingKind::Timeout, findings::time_limit(run, rows)),
-        (None, State::Bounded) => (FindingKind::WorseBound, row.wall_ns? as f64),
-        (None, State::Memory) => (FindingKind::OutOfMemory, f64::INFINITY),
-        (None, State::Skipped) => (FindingKind::Skipped, f64::INFINITY),
+    let (kind, is_excused) = match (findings::fault_kind(row), summary.state) {
+        (Some(kind), _) => (kind, false),
+        (None, State::Timeout) => (FindingKind::Timeout, findings::is_expected(row)),
+        (None, State::Memory) => (FindingKind::OutOfMemory, findings::is_expected(row)),
+        (None, State::Bounded) => (FindingKind::WorseBound, false),
         _ => return None,
     };
-    let expected = findings::is_expected(row) && summary.state != State::Bounded;
-    let weight =
-        if expected || kind == FindingKind::Skipped { Weight::Remark } else { Weight::Fails };
-    let finding = Finding::new(row, kind, weight, String::new());
-    Some(FailedCase { input: row.input_sha256.clone(), finding, limit_ns })
+    let weight = if is_excused { Weight::Remark } else { Weight::Fails };
+    Some(Finding::new(row, kind, weight, String::new()))
 }
 
-// The names below tell one program from another, so that a run's old side can be recognised as the
-// new side of an earlier run.
-
-fn new_program(info: &RunInfo, pairing: &Pairing, row: &Row) -> Option<Name> {
-    match pairing {
-        Pairing::Builds => {
-            Some(build_program(&info.build, info.setup_of(row)?.program_sha256.as_ref()))
-        }
-        Pairing::Solvers { .. } => solver_program(info, &row.solver),
-    }
-}
-
-fn old_program(info: &RunInfo, pairing: &Pairing, row: &Row) -> Option<Name> {
-    match pairing {
-        Pairing::Builds => Some(build_program(
-            info.baseline.as_ref()?,
-            info.setup_of(row)?.baseline_sha256.as_ref(),
-        )),
-        Pairing::Solvers { old, .. } => solver_program(info, old),
-    }
-}
-
-/// A commit names a program even if building it again gives other bytes.
-fn build_program(build: &BuildInfo, external_sha256: Option<&String>) -> Name {
+/// A name for one build of a solver, by which a run's old side is recognised as the new side of an
+/// earlier run. A commit names it even if building that again gives other bytes.
+fn program(info: &RunInfo, puzzle: &str, solver: &str, build: Build) -> Option<Name> {
+    let setup = info.solvers.iter().find(|it| (&*it.puzzle, &*it.name) == (puzzle, solver))?;
+    let (build, sha256) = match build {
+        Build::Current => (&info.build, &setup.program_sha256),
+        Build::Baseline => (info.baseline.as_ref()?, &setup.baseline_sha256),
+    };
     let commit = build.commit.as_ref().filter(|_| build.dirty != Some(true));
-    commit.or(external_sha256).unwrap_or(&build.binary_sha256).as_str().into()
+    Some(commit.or(sha256.as_ref()).unwrap_or(&build.binary_sha256).as_str().into())
 }
 
-/// The path of a program may change from run to run; its bytes and its arguments say what it is.
-fn solver_program(info: &RunInfo, name: &str) -> Option<Name> {
-    let setup = info.solvers.iter().find(|setup| setup.name == name)?;
+/// The same for a side of `--compare`. Its path may change from run to run, so its bytes and its
+/// arguments name it.
+fn named_program(info: &RunInfo, solver: &str) -> Option<Name> {
+    let setup = info.solvers.iter().find(|setup| setup.name == solver)?;
     let Some(command) = &setup.command else {
-        return Some(format!("{} {name}", info.build.binary_sha256).into());
+        return Some(format!("{} {solver}", info.build.binary_sha256).into());
     };
     let arguments = command.split_once(' ').map_or("", |(_, arguments)| arguments);
     Some(format!("{} {arguments}", setup.program_sha256.as_ref()?).into())

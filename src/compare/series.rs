@@ -4,21 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::chain::{Chain, Visit};
-use super::exact::exceeds;
-use super::run_summary::Median;
+use super::chain::{Chain, Link};
+use super::run_summary::CaseSummary;
 use super::settings::Subject;
-use super::trend::{Caution, Creep, Trend};
-use super::{Change, Settings};
+use super::trend::Trend;
+use super::{Causes, Change, Reason, Rules, Settings, Shift, decide};
 use crate::record::{Metric, Name, Scope};
-use crate::stats;
+use crate::stats::{self, Estimate};
 
-/// How much slower than usual the calibration beside a case may be.
-const MOST_LOCAL_DRIFT: f64 = 0.05;
-/// No bad moment explains a time of this many times the usual.
-const WORST_MOMENT: f64 = 3.0;
-/// The weight of the newest run in a case's distance from its solver's mean.
-const NEWEST_WEIGHT: f64 = 0.3;
+/// The least standard deviation granted to the logarithm of a run's time.
+const LEAST_NOISE: f64 = 0.004;
+/// With fewer unpaired runs, their noise is unknown.
+const FEWEST_RUNS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Series {
@@ -34,10 +31,23 @@ pub struct Series {
     /// The verdict on `since_pin`.
     #[serde(rename = "verdict")]
     pub change: Change,
+    /// Why it is unsettled. None if the cause is a finding.
+    pub reason: Option<Reason>,
     /// The standard deviation of one point, as a fraction. None for a count, or with too few runs.
     pub noise: Option<f64>,
     /// Whether nothing confirmed one of the answers behind it.
     pub unconfirmed: bool,
+}
+
+impl Series {
+    /// Whether it is unsettled by more than noise.
+    pub fn looks_worse(&self) -> bool {
+        self.change == Change::Unsettled && self.reason != Some(Reason::Noise)
+    }
+
+    pub(super) fn solver_key(&self) -> (&Name, &Name, Scope) {
+        (&self.puzzle, &self.solver, self.scope)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -63,196 +73,165 @@ pub struct Step {
     pub(super) paired: bool,
 }
 
-/// A series before it is judged.
-pub(super) struct Track<'a> {
-    /// From the latest run.
-    pub label: &'a Median,
-    /// The runs that count, each with its logarithm of the metric.
-    pub logs: Vec<(usize, f64)>,
-    /// The logarithm in the latest run, whether or not that counts.
-    pub latest: f64,
-    pub visits: Vec<Visit<'a>>,
-    pub unconfirmed: bool,
+/// A shift with its verdict.
+#[derive(Clone, Copy)]
+pub(super) struct Decided {
+    ratio: f64,
+    pub change: Change,
+    reason: Option<Reason>,
 }
 
-/// A case in one run.
-pub(super) struct Sighting<'a> {
+impl Decided {
+    pub fn of(log: Estimate, causes: Causes, rules: &Rules) -> Self {
+        let shift = Shift::fixed(log);
+        let (change, reason) = decide(&shift, &causes, rules);
+        Self { ratio: shift.ratio(), change, reason }
+    }
+
+    pub fn is_change(&self) -> bool {
+        matches!(self.change, Change::Slower | Change::Faster)
+    }
+
+    pub fn looks_worse(&self) -> bool {
+        self.reason == Some(Reason::BusyMachine)
+    }
+}
+
+/// A series before it is judged.
+pub(super) struct Track<'a> {
+    /// The case, or one of the solver's cases, as the latest run has it.
+    pub label: &'a CaseSummary,
+    pub is_total: bool,
+    pub unconfirmed: bool,
+    pub samples: Vec<Sample<'a>>,
+}
+
+/// A run in which a series has a value.
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a> {
     pub run: usize,
-    pub median: &'a Median,
-    /// Without the machine's drift.
+    /// The logarithm of the value, without the machine's drift.
     pub log: f64,
+    pub program: Option<&'a str>,
+    pub link: Option<&'a Link>,
 }
 
 impl<'a> Track<'a> {
-    /// Leaves out the times of the runs in which the case ran in a bad moment. The calibration
-    /// shows such a moment, but understates what it does to a solver.
-    pub fn of_case(all: &[Sighting<'a>]) -> Self {
-        let usual = |of: fn(&Sighting) -> f64| {
-            stats::median(&Vec::from_iter(all.iter().map(of))).unwrap_or(0.0)
-        };
-        let most_drift = usual(|seen| seen.median.local_drift) + MOST_LOCAL_DRIFT;
-        let gross = usual(|seen| seen.log) + WORST_MOMENT.ln();
-        let counted =
-            all.iter().filter(|seen| seen.median.local_drift <= most_drift || seen.log > gross);
-        let visit = |&Sighting { run, median, .. }: &Sighting<'a>| Visit {
-            run,
-            program: median.program.as_deref(),
-            link: median.link.as_ref(),
-        };
-        Self {
-            label: all[all.len() - 1].median,
-            logs: counted.map(|seen| (seen.run, seen.log)).collect(),
-            latest: all[all.len() - 1].log,
-            visits: all.iter().map(visit).collect(),
-            unconfirmed: all.iter().any(|seen| seen.median.unconfirmed),
-        }
-    }
-
-    /// The geometric mean of one solver's cases, as yet without links. Each case is taken relative
-    /// to its usual distance from that mean, so that a case which joins or leaves makes no step.
-    pub fn of_solver(cases: &[Self]) -> Self {
-        let mut runs: BTreeMap<usize, Vec<(usize, f64)>> = BTreeMap::new();
+    /// The geometric mean of one solver's cases. From run to run it moves by the mean change of the
+    /// cases that have been seen before, so a case that joins or leaves makes no step.
+    pub fn of_solver(cases: &[Self], link_of: impl Fn(usize) -> Option<&'a Link>) -> Self {
+        let mut runs: BTreeMap<usize, Vec<(usize, Sample)>> = BTreeMap::new();
         for (case, track) in cases.iter().enumerate() {
-            track.logs.iter().for_each(|&(at, log)| runs.entry(at).or_default().push((case, log)));
-        }
-        // For each case, a moving average of its distance from the mean.
-        let mut offsets: Vec<Option<f64>> = vec![None; cases.len()];
-        let mut logs: Vec<(usize, f64)> = Vec::new();
-        for (at, seen) in runs {
-            let level =
-                stats::mean(seen.iter().filter_map(|&(case, log)| Some(log - offsets[case]?)))
-                    .or(logs.last().map(|(_, level)| *level))
-                    .or_else(|| stats::mean(seen.iter().map(|(_, log)| *log)))
-                    .unwrap_or_default();
-            for (case, log) in seen {
-                let offset = offsets[case].get_or_insert(log - level);
-                *offset += (log - level - *offset) * NEWEST_WEIGHT;
+            for &sample in &track.samples {
+                runs.entry(sample.run).or_default().push((case, sample));
             }
-            logs.push((at, level));
         }
-        let programs: BTreeMap<_, _> = cases
-            .iter()
-            .flat_map(|case| &case.visits)
-            .map(|visit| (visit.run, visit.program))
-            .collect();
-        let last_run = programs.keys().last();
-        let in_last_run = |case: &&Self| case.visits.last().map(|visit| &visit.run) == last_run;
-        let latest = stats::mean(cases.iter().filter(in_last_run).map(|case| case.latest));
-        Self {
-            label: cases[0].label,
-            logs,
-            latest: latest.unwrap_or_default(),
-            visits: programs
-                .into_iter()
-                .map(|(run, program)| Visit { run, program, link: None })
-                .collect(),
-            unconfirmed: cases.iter().any(|case| case.unconfirmed),
+        // Each case's distance from the mean when it was last seen.
+        let mut offsets: Vec<Option<f64>> = vec![None; cases.len()];
+        let (mut samples, mut log) = (Vec::new(), 0.0);
+        for (&run, seen) in &runs {
+            let known = seen.iter().filter_map(|(case, sample)| Some(sample.log - offsets[*case]?));
+            log = stats::mean(known).unwrap_or(log);
+            seen.iter().for_each(|(case, sample)| offsets[*case] = Some(sample.log - log));
+            samples.push(Sample { log, link: link_of(run), ..seen[0].1 });
         }
+        // The series ends at the true mean of the latest run.
+        let latest = runs.values().last().into_iter().flatten().map(|(_, sample)| sample.log);
+        let lift = stats::mean(latest).unwrap_or(log) - log;
+        samples.iter_mut().for_each(|sample| sample.log += lift);
+        let unconfirmed = cases.iter().any(|case| case.unconfirmed);
+        Self { label: cases[0].label, is_total: true, unconfirmed, samples }
     }
 
-    pub fn solver(&self) -> (&'a Name, &'a Name, Scope) {
-        (&self.label.puzzle, &self.label.solver, self.label.scope)
+    fn logs(&self) -> Vec<f64> {
+        self.samples.iter().map(|sample| sample.log).collect()
     }
+}
 
-    /// The place in `logs` of the run `pin`, or of the first one after it.
-    fn place_of(&self, pin: usize) -> usize {
-        self.logs.partition_point(|(run, _)| *run < pin)
-    }
+/// Judges `tracks`, which share the chance of a false alarm. `pin` is the run that the user chose.
+pub(super) fn judge(tracks: &[Track], pin: Option<usize>, settings: &Settings) -> Vec<Series> {
+    let logs = Vec::from_iter(tracks.iter().map(Track::logs));
+    let noises = Vec::from_iter(logs.iter().map(|logs| stats::noise_of_series(logs)));
+    // A short series can look calm by luck, so none is taken to be calmer than the typical one.
+    let typical = stats::median(&Vec::from_iter(noises.iter().flatten().copied()));
+    let least = typical.unwrap_or(0.0).max(LEAST_NOISE);
+    let threshold = settings.threshold_for(Subject::History);
+    // A level can start at any value, so each value counts as a test.
+    let tests = logs.iter().map(Vec::len).sum();
+    let judge = |((track, values), noise): ((&Track, &Vec<f64>), Option<f64>)| {
+        let noise = noise.unwrap_or(0.0).max(least);
+        let trend = Trend {
+            values,
+            levels: stats::find_levels(values, noise),
+            noise: Estimate { value: 0.0, variance: noise.powi(2), freedom: tests as f64 },
+            // One case has two bad runs in a row far more often than a mean of cases does.
+            shortest: if track.is_total { 2 } else { 3 },
+            rules: Rules { threshold, tests },
+        };
+        track.judge(&trend, pin, settings.metric, &Rules { threshold, tests: tracks.len() })
+    };
+    tracks.iter().zip(&logs).zip(noises).map(judge).collect()
+}
 
-    /// The points, with no verdict yet.
-    fn series(&self) -> Series {
+impl Track<'_> {
+    /// `rules` are those for counts and pairs, which compare two runs directly.
+    fn judge(&self, trend: &Trend, chosen: Option<usize>, metric: Metric, rules: &Rules) -> Series {
+        let samples = &self.samples;
+        let mut chain = Chain::default();
+        samples.iter().for_each(|sample| chain.push(sample.program, sample.link));
+        let direct = |from: usize, to: usize| {
+            if metric.is_time() {
+                return chain
+                    .between(from, to)
+                    .map(|(log, causes)| Decided::of(log, causes, rules));
+            }
+            // Rounding keeps the errors of floating point from changing a mean of equal counts.
+            let value = ((samples[to].log - samples[from].log) * 1e12).round() / 1e12;
+            let threshold = rules.threshold.max(metric.least_change() / samples[from].log.exp());
+            let exact = Estimate { value, variance: 0.0, freedom: 1.0 };
+            Some(Decided::of(exact, Causes::default(), &Rules { threshold, ..*rules }))
+        };
+        let step = |at: usize| {
+            let paired = direct(at - 1, at);
+            let ratio = paired.or_else(|| trend.step_at(at)).filter(Decided::is_change)?.ratio;
+            Some(Step { run: samples[at].run, ratio, doubt: None, paired: paired.is_some() })
+        };
+
+        let pin = samples.partition_point(|sample| sample.run < chosen.unwrap_or(0));
+        let (last, has_noise) = (samples.len() - 1, samples.len() >= FEWEST_RUNS);
+        let open = Decided { ratio: 1.0, change: Change::Unsettled, reason: Some(Reason::Noise) };
+        let by_levels = || match trend.since(pin, chosen.is_some()) {
+            it if has_noise || it.change <= Change::Unsettled => it,
+            it => Decided { ratio: it.ratio, ..open },
+        };
+        let since_pin = if pin < last {
+            Some(match direct(pin, last) {
+                // The errors of pairs add up from run to run, so after many runs the plain times
+                // can be more precise. They may clear a series, but not blame it.
+                Some(it) if it.reason == open.reason && by_levels().change == Change::Same => {
+                    by_levels()
+                }
+                Some(it) => it,
+                None => by_levels(),
+            })
+        } else {
+            // Pinning the latest run accepts it. A series that begins there has no verdict.
+            let accepted = Decided { ratio: 1.0, change: Change::Same, reason: None };
+            (last > 0 && Some(samples[last].run) == chosen).then_some(accepted)
+        };
+        let Decided { change, reason, .. } = since_pin.unwrap_or(open);
         Series {
             puzzle: self.label.puzzle.clone(),
             solver: self.label.solver.clone(),
             scope: self.label.scope,
-            case: Some(self.label.case.clone()),
-            points: self.logs.iter().map(|&(run, log)| Point { run, ns: log.exp() }).collect(),
-            steps: Vec::new(),
-            since_pin: None,
-            change: Change::TooFewSamples,
-            noise: None,
+            case: (!self.is_total).then(|| self.label.case.clone()),
+            points: samples.iter().map(|it| Point { run: it.run, ns: it.log.exp() }).collect(),
+            steps: (1..samples.len()).filter_map(step).collect(),
+            since_pin: since_pin.map(|it| it.ratio),
+            change,
+            reason,
+            noise: (has_noise && metric.is_time()).then(|| trend.noise.variance.sqrt().exp_m1()),
             unconfirmed: self.unconfirmed,
         }
     }
-}
-
-fn step(run: usize, shift: f64, paired: bool) -> Step {
-    Step { run, ratio: shift.exp(), doubt: None, paired }
-}
-
-/// `pin` is the run that somebody chose to measure from, if any.
-pub(super) fn judge(
-    tracks: &[Track],
-    pin: Option<usize>,
-    caution: Caution,
-    settings: &Settings,
-) -> Vec<Series> {
-    let threshold = settings.threshold_for(Subject::History);
-    if settings.is_exact() {
-        let counts = |track| judge_counts(track, pin.unwrap_or(0), settings.metric, threshold);
-        return tracks.iter().map(counts).collect();
-    }
-    let logs = |track: &Track| track.logs.iter().map(|(_, log)| *log).collect();
-    let values: Vec<Vec<f64>> = tracks.iter().map(logs).collect();
-    let times = |(track, trend): (&Track, Trend)| {
-        judge_times(track, &trend, &Chain::new(&track.visits, tracks.len(), threshold), pin)
-    };
-    tracks.iter().zip(Trend::of_each(&values, threshold, caution)).map(times).collect()
-}
-
-/// A count repeats, so one run is enough to show a change.
-fn judge_counts(track: &Track, pin: usize, metric: Metric, threshold: f64) -> Series {
-    let verdict = |old: f64, new: f64| {
-        if exceeds(old.exp(), new.exp(), metric, threshold) {
-            Change::Slower
-        } else if exceeds(new.exp(), old.exp(), metric, threshold) {
-            Change::Faster
-        } else {
-            Change::Same
-        }
-    };
-    let mut series = track.series();
-    for pair in track.logs.windows(2) {
-        let ((_, old), (run, new)) = (pair[0], pair[1]);
-        series
-            .steps
-            .extend((verdict(old, new) != Change::Same).then(|| step(run, new - old, true)));
-    }
-    if let [(_, old), .., (_, new)] = track.logs[track.place_of(pin)..] {
-        (series.since_pin, series.change) = (Some((new - old).exp()), verdict(old, new));
-    }
-    series
-}
-
-/// Pairs know nothing of the machine's drift, but their errors add up from run to run. Plain times
-/// have the opposite faults. So pairs place the steps wherever there are some, and they judge the
-/// change since the pin unless the plain times agree with them and are more precise.
-fn judge_times(track: &Track, trend: &Trend, chain: &Chain, pin: Option<usize>) -> Series {
-    let mut series = track.series();
-    let joined = chain.steps();
-    series.steps.extend(joined.iter().filter_map(|&(run, size)| Some(step(run, size?, true))));
-    let plain = trend.steps().map(|(at, size)| step(track.logs[at].0, size, false));
-    series.steps.extend(plain.filter(|step| joined.iter().all(|(run, _)| *run != step.run)));
-    series.steps.sort_by_key(|step| step.run);
-
-    let creep = trend.creep(pin.map(|pin| track.place_of(pin)));
-    let by_pairs = chain.since(pin.unwrap_or(0)).filter(|(shift, change)| {
-        let interval = shift.interval();
-        let agrees = |creep: &Creep| (interval.low..=interval.high).contains(&creep.shift);
-        let is_better = |creep: Creep| agrees(&creep) && creep.margin < interval.high - shift.value;
-        *change == Change::Slower || !creep.is_some_and(is_better)
-    });
-    if let Some((shift, change)) = by_pairs {
-        let point = |(run, level): (usize, f64)| Point { run, ns: (track.latest + level).exp() };
-        let levels = chain.levels();
-        series.points.retain(|point| levels.iter().all(|(run, _)| *run != point.run));
-        series.points.extend(levels.into_iter().map(point));
-        series.points.sort_by_key(|point| point.run);
-        series.noise = stats::median(&chain.errors()).map(f64::exp_m1);
-        (series.since_pin, series.change) = (Some(shift.value.exp()), change);
-    } else if let Some(creep) = creep {
-        series.noise = Some(trend.noise.exp_m1());
-        (series.since_pin, series.change) = (Some(creep.shift.exp()), creep.change);
-    }
-    series
 }

@@ -75,15 +75,11 @@ impl Settings {
         Self { strict, ..self }
     }
 
-    pub(super) fn is_exact(&self) -> bool {
-        !self.metric.is_time()
-    }
-
     /// The least change of a series that counts.
     pub(super) fn threshold_for(&self, subject: Subject) -> f64 {
         match subject {
             // A count is the same in any run, so it needs no allowance for drift.
-            _ if self.is_exact() => self.threshold,
+            _ if !self.metric.is_time() => self.threshold,
             Subject::StoredSolver => self.given.unwrap_or(0.25),
             // All rounds of one case can fall into the same bad moment.
             Subject::StoredCase => 3.0 * self.threshold_for(Subject::StoredSolver),

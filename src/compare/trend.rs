@@ -1,132 +1,65 @@
-//! The steps and the creep of one series of log times.
+//! The shifts in a series of unpaired times, from the level stretches of their logarithms.
 
-use super::{Change, LEVEL};
-use crate::stats;
+use std::ops::Range;
 
-/// A level is the median of this many runs, so that one odd run cannot move it.
-const WINDOW: usize = 3;
-/// The least standard deviation granted to a run's log time.
-const LEAST_NOISE: f64 = 0.004;
+use super::series::Decided;
+use super::{Causes, Change, Reason, Rules};
+use crate::stats::{self, Estimate};
 
-/// What it takes to believe a change.
-#[derive(Clone, Copy)]
-pub(super) struct Caution {
-    /// The runs for which it must last.
-    lasts: usize,
-    /// The factor by which the noise is taken to be worse than it looks.
-    tails: f64,
-}
-
-pub(super) const TOTAL: Caution = Caution { lasts: 2, tails: 1.0 };
-/// One case has far heavier tails than a mean of many, and some always have two bad runs running.
-pub(super) const CASE: Caution = Caution { lasts: 3, tails: 2.0 };
-
-/// A single run this many times slower needs no second one.
-const GROSS: f64 = 10.0;
-
-/// The change of a series since its pin, in logarithms.
-#[derive(Clone, Copy)]
-pub(super) struct Creep {
-    pub shift: f64,
-    /// Half its 95% interval.
-    pub margin: f64,
-    pub change: Change,
-}
+/// What explains a level of too few runs: a busy machine, up to ten times the usual time.
+const BAD_MOMENT: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine };
 
 pub(super) struct Trend<'a> {
-    values: &'a [f64],
-    /// The values without lone spikes.
-    calm: Vec<f64>,
-    /// The standard deviation of one value.
-    pub noise: f64,
-    /// The furthest that noise is believed to move one run, of all the runs of all series.
-    reach: f64,
-    least: f64,
-    lasts: usize,
+    pub values: &'a [f64],
+    pub levels: Vec<Range<usize>>,
+    /// The error of a single value.
+    pub noise: Estimate,
+    /// The fewest runs that make a level.
+    pub shortest: usize,
+    pub rules: Rules,
 }
 
-impl<'a> Trend<'a> {
-    pub fn of_each(
-        all: &'a [Vec<f64>],
-        threshold: f64,
-        caution: Caution,
-    ) -> impl Iterator<Item = Self> {
-        let noises: Vec<f64> =
-            all.iter().map(|values| stats::noise_of_series(values).unwrap_or(0.0)).collect();
-        // A short series can look calm by luck, so none is taken for calmer than the typical one.
-        let typical = stats::median(&noises).unwrap_or(0.0).max(LEAST_NOISE);
-        all.iter().zip(noises).map(move |(values, noise)| {
-            let noise = noise.max(typical);
-            let chance = LEVEL / 2.0 / (all.len() * values.len()) as f64;
-            Self {
-                values,
-                calm: stats::without_spikes(values, noise),
-                noise,
-                reach: -noise * caution.tails * stats::normal_quantile(chance),
-                least: threshold.ln_1p(),
-                lasts: caution.lasts,
-            }
-        })
+impl Trend<'_> {
+    fn estimate(&self, runs: Range<usize>) -> Estimate {
+        let values = &self.values[runs];
+        // A few runs can agree by luck, so they are never taken to be calmer than the whole series.
+        let own = Estimate::trimmed_mean(values).map_or(0.0, |mean| mean.variance);
+        let variance = own.max(self.noise.variance / values.len() as f64);
+        Estimate { value: stats::median(values).unwrap_or_default(), variance, ..self.noise }
     }
 
-    /// The first index of each new level, with the size of its step.
-    pub fn steps(&self) -> impl Iterator<Item = (usize, f64)> {
-        let lasts = self.lasts;
-        stats::find_steps(&self.calm, self.reach).into_iter().filter(move |&(at, size)| {
-            let around = at.checked_sub(lasts).and_then(|start| self.calm.get(start..at + lasts));
-            let lasting = around.is_some_and(|all| apart(&all[..lasts], &all[lasts..], size));
-            size.abs() > self.least && lasting
-        })
-    }
-
-    /// The change from the value at `pin`, or from the start; None with too few runs.
-    pub fn creep(&self, pin: Option<usize>) -> Option<Creep> {
-        /// 1.96 standard errors of the difference between two medians of three.
-        const MARGIN: f64 = 1.86;
-        let margin = MARGIN * self.noise;
-        let (&latest, earlier) = self.values[pin.unwrap_or(0)..].split_last()?;
-        let jump = latest - stats::median(&earlier[..earlier.len().min(WINDOW)])?;
-        if jump > GROSS.ln().max(self.least) {
-            return Some(Creep { shift: jump, margin, change: Change::Slower });
+    fn between(&self, old: Range<usize>, new: Range<usize>) -> Decided {
+        let is_short = new.len() < self.shortest;
+        let log = Estimate::sum(&[self.estimate(new), self.estimate(old).times(-1.0)]);
+        match Decided::of(log, Causes::default(), &self.rules) {
+            shown if is_short && shown.is_change() => Decided::of(log, BAD_MOMENT, &self.rules),
+            decided => decided,
         }
-        let (shift, shown) = self.lasting_change(pin)?;
-        let (shift, change) = if shown {
-            (shift, if shift > 0.0 { Change::Slower } else { Change::Faster })
-        } else if shift > self.least + margin {
-            (shift, Change::Unsettled)
-        } else if jump > self.least + self.reach {
-            // The latest run is far up, and the next one will tell whether that lasts.
-            (jump, Change::Unsettled)
-        } else if shift + margin <= self.least && jump <= self.least + 2.0 * margin {
-            (shift, Change::Same)
-        } else {
-            (shift, Change::TooNoisy)
-        };
-        Some(Creep { shift, margin, change })
     }
 
-    /// The level of the last runs less that at the pin, and whether that is more than noise.
-    fn lasting_change(&self, pin: Option<usize>) -> Option<(f64, bool)> {
-        let mut since = self.values[pin.unwrap_or(0)..].to_vec();
-        let mut from = stats::median(since.get(..WINDOW)?)?;
-        // A run that somebody chose is not outvoted by a change on the very next run.
-        if let Some(chosen) = pin.map(|pin| if pin == 0 { since[0] } else { self.calm[pin] })
-            && (chosen - from).abs() > self.reach
-        {
-            since.splice(..1, [chosen; WINDOW]);
-            from = chosen;
-        }
-        let last = Some(since.len() - WINDOW).filter(|&last| last > 0)?;
-        let creep = stats::median(&since[last..])? - from;
-        let calm = stats::without_spikes(&since, self.noise);
-        let shown = creep.abs() > self.least
-            && apart(&calm[..self.lasts], &since[since.len() - self.lasts..], creep)
-            && stats::rise(&calm, self.reach) * creep > 0.0;
-        Some((creep, shown))
+    fn level_of(&self, at: usize) -> Range<usize> {
+        self.levels[self.levels.partition_point(|level| level.end <= at)].clone()
     }
-}
 
-/// Whether each run `after` lies at least a quarter of `size` beyond each run `before`.
-fn apart(before: &[f64], after: &[f64], size: f64) -> bool {
-    before.iter().all(|old| after.iter().all(|new| (new - old) / size > 0.25))
+    /// The shift from the level before, if a new level starts at the value `at`.
+    pub fn step_at(&self, at: usize) -> Option<Decided> {
+        let (old, new) = (self.level_of(at - 1), self.level_of(at));
+        (old != new && old.len() >= self.shortest).then(|| self.between(old, new))
+    }
+
+    /// The shift from the level of the value `pin` to the last level. If those are the same level,
+    /// the later half of the values since `pin` is compared with the earlier half.
+    pub fn since(&self, pin: usize, pin_is_chosen: bool) -> Decided {
+        let end = self.values.len();
+        let (old, new, middle) = (self.level_of(pin), self.level_of(end - 1), pin.midpoint(end));
+        // One run makes no level, so the latest run is also judged alone. So is a pin that the user
+        // chose, if no run comes before it.
+        let latest = self.between(old.start..old.end.min(end - 1), end - 1..end);
+        let first = (pin_is_chosen && pin == 0).then(|| self.between(0..1, new.start.max(1)..end));
+        let (old, new) = if old == new { (pin..middle, middle..end) } else { (old, new) };
+        let by_levels = self.between(old, new);
+        let all = || [Some(by_levels), first, Some(latest)].into_iter().flatten();
+        let slower = all().find(|shift| shift.change == Change::Slower);
+        slower.or_else(|| all().find(Decided::looks_worse)).unwrap_or(by_levels)
+    }
 }

@@ -11,7 +11,7 @@ mod tests;
 pub use line::fit_line;
 pub use order::{mean, median, median_interval, robust_deviation};
 pub use peeking::{level_of_all_looks, level_of_one_look};
-pub use steps::{find_steps, noise_of_series, rise, without_spikes};
+pub use steps::{find_levels, noise_of_series};
 pub use student::{Estimate, normal_quantile};
 
 /// A range of values, both ends included.

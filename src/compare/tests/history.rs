@@ -89,18 +89,69 @@ fn a_step_on_the_night_after_a_chosen_pin_raises_an_alarm() {
     }
 }
 
-#[test]
-fn a_case_is_left_out_of_a_night_on_which_it_ran_in_a_bad_moment() {
-    let night = |night: usize| {
-        let mut run = calibrate(run_of(6, |_| ()), 1.0);
-        if night >= 7 {
-            run.rows[..5].iter_mut().for_each(|row| row.wall_ns = Some(1_800_000));
-            run.calibration[..5].iter_mut().for_each(|sample| sample.wall_ns = 1_150_000);
-        }
+/// The history of a single series with these times.
+fn history_of(times: impl Iterator<Item = f64>) -> History {
+    let night = |(night, time): (usize, f64)| {
+        let run = run_of(1, |row| row.wall_ns = Some((1e6 * time) as u64));
         summary(&Run { path: night.to_string().into(), ..run })
     };
-    let history = history((0..10).map(night).collect(), None, &wall());
-    assert_eq!((history.cases[0].points.len(), history.alarm()), (7, false));
+    history(times.enumerate().map(night).collect(), None, &wall())
+}
+
+#[test]
+fn a_step_of_twice_the_noise_is_placed() {
+    let is_placed = |seed: &u64| {
+        let mut machine = Machine::new(*seed, 0.04);
+        let times = (0..120).map(|night| machine.wobble() * if night < 60 { 1.0 } else { 1.08 });
+        matches!(step_nights(&history_of(times).totals[0])[..], [55..=65])
+    };
+    assert!((0..20).filter(is_placed).count() >= 18);
+}
+
+#[test]
+fn a_second_mode_makes_no_step() {
+    for seed in 0..20 {
+        let mut machine = Machine::new(seed, 0.01);
+        let time = |_| machine.wobble() * if machine.rng.random_bool(0.2) { 1.3 } else { 1.0 };
+        let history = history_of((0..120).map(time));
+        assert_eq!((step_nights(&history.totals[0]), history.alarm()), (vec![], false));
+    }
+}
+
+#[test]
+fn a_slowdown_that_was_mended_is_two_steps_and_no_alarm() {
+    let history =
+        history_of((0..500).map(|night| if (300..306).contains(&night) { 1.2 } else { 1.0 }));
+    assert_eq!((step_nights(&history.totals[0]), history.settled), (vec![300, 306], true));
+    assert!(!history.alarm());
+}
+
+#[test]
+fn a_time_comes_from_the_planned_rounds_without_their_wait() {
+    let run = run_of(1, |row| {
+        row.stage = (row.round > 0).into();
+        let wall = if row.stage == 0 { 1_500_000 } else { 9_000_000 };
+        (row.wall_ns, row.wait_ns) = (Some(wall), Some(500_000));
+    });
+    assert_eq!(history(vec![summary(&run)], None, &wall()).cases[0].points[0].ns.round(), 1e6);
+}
+
+#[test]
+fn what_was_not_compared_does_not_pass() {
+    assert_eq!(history_of([1.0].into_iter()).status, Status::Unsettled);
+    let night = |night: usize, change: fn(&mut Row, usize)| {
+        summary(&Run { path: night.to_string().into(), ..run_of(2, |row| change(row, night)) })
+    };
+    let eight = |change| history((0..8).map(|at| night(at, change)).collect(), None, &wall());
+    let new_inputs = eight(|row, night| row.input_sha256 = format!("{night}-{}", row.case).into());
+    assert_eq!(new_inputs.status, Status::Unsettled);
+    assert!(new_inputs.headline().starts_with("Nothing was compared"));
+    let never_finished = eight(|row, _| {
+        if row.size == 1 {
+            (row.outcome, row.verdict, row.wall_ns) = (Outcome::Timeout, None, None);
+        }
+    });
+    assert_eq!(never_finished.headline(), "Unsettled: segments may be worse than at 0.");
 }
 
 #[test]
@@ -122,7 +173,7 @@ fn no_change_means_ruled_out() {
     let wild =
         |night: i32, case| if case == 4 { [1.0, 1.3, 0.8, 1.1][night as usize % 4] } else { 1.0 };
     let history = history(nights(1, 20, wild), None, &wall());
-    assert_eq!(history.cases[4].change, Change::TooNoisy);
+    assert_eq!(history.cases[4].change, Change::Unsettled);
     assert!(history.cases[4].noise > Some(0.1) && history.cases[0].noise < Some(0.03));
 }
 
@@ -158,7 +209,7 @@ fn a_case_that_is_no_longer_measured_is_not_called_unchanged() {
     let since = |pin| history((0..12).map(night).collect(), Some(Path::new(pin)), &wall());
     assert_eq!(since("0").headline(), "Unsettled: segments may be worse than at 0.");
     let details = Vec::from_iter(since("0").findings.into_iter().map(|finding| finding.detail));
-    assert_eq!(details, ["not measured since 7 (likewise 1 other case)"]);
+    assert_eq!(details, ["not measured since 7"; 2]);
     assert_eq!(since("8").findings, []);
 }
 
@@ -232,13 +283,22 @@ fn pairs_add_up_a_creep_that_no_night_fails() {
     assert!(paired_history(|night| night - 1, |night| 1.02_f64.powi(night)).alarm());
 }
 
-#[test]
-fn runs_follow_their_commits_and_a_warning_is_given_once() {
-    let night = |night: u64| {
-        let mut info = info("old", &format!("commit-{night}")).unwrap();
-        (info.build.commit_depth, info.machine.host) = (Some(9 - night), format!("host-{night}"));
+/// The names of nights in the order of their history. Each has a commit and that commit's time.
+fn order_of(commits: &[(&str, i64)]) -> Vec<String> {
+    let night = |(night, &(commit, time)): (usize, &(&str, i64))| {
+        let mut info = info("old", commit).unwrap();
+        (info.build.commit_time, info.machine.host) = (Some(time), format!("host-{night}"));
+        // Each force-push has left fewer ancestors.
+        info.build.commit_depth = Some(9 - night as u64);
         summary(&Run { path: night.to_string().into(), info: Some(info), ..run_of(1, |_| ()) })
     };
-    let history = history((0..9).map(night).collect(), None, &wall());
-    assert_eq!((&*history.runs[0].name, history.warnings.len()), ("8", 1));
+    let history = history(commits.iter().enumerate().map(night).collect(), None, &wall());
+    assert_eq!(history.warnings.len(), 1, "the changing host is named once");
+    history.runs.into_iter().map(|run| run.name).collect()
+}
+
+#[test]
+fn runs_follow_the_times_of_their_commits() {
+    assert_eq!(order_of(&[("b", 20), ("c", 30), ("a", 10)]), ["2", "0", "1"]);
+    assert_eq!(order_of(&[("a", 10), ("b", 10), ("a", 10), ("c", 10)]), ["0", "2", "1", "3"]);
 }

@@ -45,19 +45,11 @@ pub fn plot(history: Option<&History>, palette: &Palette, plots: &mut Plots) {
     });
 }
 
-/// Every solver's total, and the cases whose story it does not tell; the slower first.
+/// Every solver's geometric mean, and the cases that changed apart from it; the slower first.
 pub fn notable(history: &History) -> Vec<&Series> {
-    let apart = |case: &&Series| {
-        let same = |total: &&Series| {
-            (&total.puzzle, &total.solver, total.scope) == (&case.puzzle, &case.solver, case.scope)
-        };
-        let Some(total) = history.totals.iter().find(same) else { return true };
-        let shared = |run| total.steps.iter().any(|step| step.run.abs_diff(run) <= 1);
-        (case.change == Change::Slower && total.change != Change::Slower)
-            || case.steps.iter().any(|step| !shared(step.run))
-    };
-    let mut all: Vec<&Series> =
-        history.totals.iter().chain(history.cases.iter().filter(apart)).collect();
+    let has_own_step = |it: &Series| it.steps.iter().any(|step| history.is_own_step(it, step));
+    let mut all =
+        Vec::from_iter(history.series().filter(|it| history.is_notable(it) || has_own_step(it)));
     all.sort_by_key(|series| {
         (series.change != Change::Slower, series.case.is_some(), series.steps.is_empty())
     });

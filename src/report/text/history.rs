@@ -6,22 +6,26 @@ use anyhow::Result;
 
 use super::page::Page;
 use super::{Format, UNCONFIRMED, case_name, csv, finding_causes, json, mark, some_of, verdict};
-use crate::compare::{Change, History, Series, Step};
+use crate::compare::{Change, History, Reason, Series, Step};
 use crate::record::Metric;
-use crate::report::layout::Content::{Detail, Figure, Name, Prose};
+use crate::report::layout::Content::{self, Detail, Figure, Name, Prose};
 use crate::report::words;
 use crate::units::{count, percent};
+
+const NAMES: [(&str, Content); 3] = [("puzzle", Name), ("solver", Name), ("case", Name)];
 
 impl History {
     /// The verdict in one sentence, which names the solvers that have become worse.
     pub fn headline(&self) -> String {
         let Some(pin) = self.runs.get(self.pin) else { return "There are no runs.".into() };
         let pin = pin.label();
-        let with = |change: Change| self.series().filter(move |series| series.change == change);
-        let solvers =
-            |change: Change| some_of(with(change).map(|series| series.solver.to_string()));
+        let solvers = |wanted: fn(&&Series) -> bool| {
+            some_of(self.series().filter(wanted).map(|series| series.solver.to_string()))
+        };
         let failing = some_of(finding_causes(self.findings.iter().filter(|finding| finding.fails)));
-        let (slower, worse) = (solvers(Change::Slower), verdict(Change::Slower, self.metric));
+        let (slower, worse) =
+            (solvers(|it| it.change == Change::Slower), verdict(Change::Slower, self.metric));
+        let doubtful = solvers(|series| series.looks_worse());
         if let Some(latest) = self.runs.last().filter(|latest| latest.status.failed()) {
             let cause = if failing.is_empty() { latest.status.to_string() } else { failing };
             format!("Failed in {}: {cause}.", latest.label())
@@ -30,18 +34,16 @@ impl History {
             format!("Regression since {pin}: {failing}{also}.")
         } else if self.alarm() {
             format!("Regression: {slower} {worse} than at {pin}.")
-        } else if with(Change::Unsettled).next().is_some() {
-            format!("Unsettled: {} may be worse than at {pin}.", solvers(Change::Unsettled))
-        } else if self.series().all(|series| series.change == Change::TooFewSamples) {
-            format!("Too few runs since {pin} to see a trend.")
+        } else if !self.compared {
+            format!(
+                "Nothing was compared: no case has a result both since {pin} and in a later run."
+            )
         } else if self.settled {
             format!("No regression since {pin}.")
+        } else if !doubtful.is_empty() {
+            format!("Unsettled: {doubtful} may be worse than at {pin}.")
         } else {
-            let open = self.series().filter(|series| !series.change.is_settled()).count();
-            let all = self.series().count();
-            format!(
-                "No regression was shown since {pin}, but in {open} of {all} series one is not ruled out."
-            )
+            format!("Unsettled: a regression since {pin} is neither shown nor ruled out.")
         }
     }
 
@@ -56,12 +58,9 @@ impl History {
 
     fn page(&self, mut page: Page, all: bool) -> String {
         let runs = count(self.runs.len(), "run");
-        let metric = if self.metric == Metric::Wall {
-            String::new()
-        } else {
-            format!(" by {}", self.metric)
-        };
-        page.say(&format!("History of {runs}{metric}, threshold {}.", percent(self.threshold)));
+        let (metric, threshold) = (self.metric, percent(self.threshold));
+        let metric = if metric == Metric::Wall { String::new() } else { format!(" by {metric}") };
+        page.say(&format!("History of {runs}{metric}, threshold {threshold}."));
         self.trend_table(&mut page, all);
         if self.series().any(|series| series.unconfirmed) {
             page.say(UNCONFIRMED);
@@ -73,16 +72,8 @@ impl History {
     }
 
     fn trend_table(&self, page: &mut Page, all: bool) {
-        let stands_apart = |case: &&Series| {
-            matches!(case.change, Change::Slower | Change::Unsettled | Change::Faster)
-                && self.total_of(case).is_none_or(|total| {
-                    let ratios = case.since_pin.zip(total.since_pin);
-                    total.change != case.change
-                        || ratios.is_some_and(|(own, mean)| self.is_apart(own, mean))
-                })
-        };
-        let mut cases = Vec::from_iter(self.cases.iter().filter(|case| all || stands_apart(case)));
-        cases.sort_by_key(|case| case.change);
+        let mut shown = Vec::from_iter(self.series().filter(|it| all || self.is_notable(it)));
+        shown.sort_by_key(|series| series.case.as_ref().map(|_| series.change));
         let row = |series: &Series| {
             let latest = series.points.last().map(|point| self.metric.show(point.ns));
             let mut row = names(series);
@@ -91,58 +82,32 @@ impl History {
                 format!("{}{}", mark(series.unconfirmed), latest.unwrap_or_default()),
                 series.since_pin.map(|ratio| words::change(self.metric, ratio)).unwrap_or_default(),
                 series.noise.map(|noise| format!("±{}", percent(noise))).unwrap_or_default(),
-                verdict(series.change, self.metric),
+                match series.reason {
+                    Some(Reason::Noise) if series.noise.is_none() => {
+                        "unsettled: too few runs".into()
+                    }
+                    Some(reason) => format!("unsettled: {reason}"),
+                    None => verdict(series.change, self.metric),
+                },
             ]);
             row
         };
-        let mut columns =
-            vec![("puzzle", Name), ("solver", Name), ("case", Name), ("runs", Detail)];
-        columns.extend([
-            ("latest", Figure),
-            ("since the pin", Figure),
-            ("noise", Figure),
-            ("verdict", Prose),
-        ]);
-        page.table(&columns, self.totals.iter().chain(cases).map(row));
+        let columns = [("runs", Detail), ("latest", Figure), ("since the pin", Figure)];
+        let columns = [&NAMES[..], &columns, &[("noise", Figure), ("verdict", Prose)]].concat();
+        page.table(&columns, shown.into_iter().map(row));
     }
 
     fn step_table(&self, page: &mut Page, all: bool) {
-        let is_own = |(series, step): &(&Series, &Step)| {
-            let total = self.total_of(series).filter(|_| series.case.is_some() && !all);
-            let is_shared =
-                |mean: &Step| mean.run == step.run && !self.is_apart(step.ratio, mean.ratio);
-            total.is_none_or(|total| !total.steps.iter().any(is_shared))
-        };
-        let mut steps: Vec<_> = self.steps().filter(is_own).collect();
+        let mut steps = Vec::from_iter(self.steps());
+        steps.retain(|(series, step)| all || self.is_own_step(series, step));
         steps.sort_by_key(|(series, step)| (series.case.is_some(), Reverse(step.run)));
         let row = |(series, step): (&Series, &Step)| {
             let doubt = step.doubt.as_ref().map(|doubt| format!("; {doubt}")).unwrap_or_default();
-            let mut row = names(series);
-            row.extend([
-                words::change(self.metric, step.ratio),
-                self.runs[step.run].label() + &doubt,
-            ]);
-            row
+            let seen_in = self.runs[step.run].label() + &doubt;
+            [names(series), vec![words::change(self.metric, step.ratio), seen_in]].concat()
         };
-        let columns = [
-            ("puzzle", Name),
-            ("solver", Name),
-            ("case", Name),
-            ("step", Figure),
-            ("first seen in", Prose),
-        ];
+        let columns = [&NAMES[..], &[("step", Figure), ("first seen in", Prose)]].concat();
         page.table(&columns, steps.into_iter().map(row));
-    }
-
-    /// Whether a case's `own` ratio is too far from its solver's `mean` for that to stand for it.
-    fn is_apart(&self, own: f64, mean: f64) -> bool {
-        (own / mean).ln().abs() > self.threshold.ln_1p().max(mean.ln().abs() / 2.0)
-    }
-
-    fn total_of(&self, case: &Series) -> Option<&Series> {
-        self.totals.iter().find(|total| {
-            (&total.puzzle, &total.solver, total.scope) == (&case.puzzle, &case.solver, case.scope)
-        })
     }
 
     fn steps(&self) -> impl Iterator<Item = (&Series, &Step)> {
