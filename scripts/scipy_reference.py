@@ -6,13 +6,10 @@ Needs SciPy 1.15 or later:  scripts/scipy_reference.py > src/stats/scipy.jsonl
 
 import importlib
 import json
-import math
 import random
 from typing import Any
 
 stats: Any = importlib.import_module("scipy.stats")  # It ships no types.
-
-MOST_EXACT = 50
 
 
 def samples() -> list[list[float]]:
@@ -27,53 +24,26 @@ def samples() -> list[list[float]]:
     return tiny + tied + heavy
 
 
-def signed_rank(sample: list[float]) -> float:
-    kept = [value for value in sample if value != 0]
-    if len(kept) > MOST_EXACT:
-        method: object = "asymptotic"
-    elif len({abs(value) for value in kept}) == len(kept):
-        method = "exact"
-    else:
-        method = stats.PermutationMethod(n_resamples=math.inf)
-    return float(stats.wilcoxon(kept, method=method).pvalue)
-
-
-def shift_interval(sample: list[float], means: list[float]) -> list[float] | None:
-    """The shifts that the test does not reject, found by trying one in every gap."""
-    if len(sample) < 6 or len(set(sample)) < len(sample):
-        return None
-    gaps = [
-        (low, high)
-        for low, high in zip(means, means[1:])
-        if high - low > 1e-9 and signed_rank([x - (low + high) / 2 for x in sample]) > 0.05
-    ]
-    return [gaps[0][0], gaps[-1][1]]
-
-
 def describe(sample: list[float], other: list[float]) -> dict[str, object]:
-    means = sorted((a + b) / 2 for at, a in enumerate(sample) for b in sample[at:])
     found: dict[str, object] = {
         "sample": sample,
         "other": other,
         "median": stats.quantile(sample, 0.5),
         "deviation": stats.median_abs_deviation(sample, scale="normal"),
-        "signed_rank": signed_rank(sample),
-        "pseudo_median": stats.quantile(means, 0.5),
-        "shift_interval": shift_interval(sample, means),
     }
     if len(sample) >= 6:
         found["median_interval"] = list(stats.quantile_test(sample).confidence_interval(0.95))
     if len(set(sample)) >= 2:
         line = stats.linregress(range(len(sample)), sample)
         found["line"] = [line.slope, line.intercept]
-        yuen = stats.ttest_ind(sample, other, equal_var=False, trim=0.2)
+        yuen = stats.ttest_ind(sample, other, equal_var=False, trim=0.125)
         found["yuen"] = [yuen.pvalue, *yuen.confidence_interval(0.95)]
     return found
 
 
 def main() -> None:
     for sample in samples():
-        print(json.dumps(describe(sample, [0.5, -1.25, 9, 0.25, 1, -0.5]), default=float))
+        print(json.dumps(describe(sample, [0.5, -1.25, 9, 0.25, 1, -0.5, 2, 0]), default=float))
 
 
 if __name__ == "__main__":

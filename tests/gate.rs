@@ -74,7 +74,7 @@ impl Scratch {
 
     fn level(&self, run: &str) {
         for file in ["timings.csv", "calibration.csv"] {
-            self.edit(&format!("{run}/{file}"), |row| set(row, "wall_ns", 1_000_000));
+            self.edit(&format!("{run}/{file}"), |row| take(row, 1_000_000));
         }
     }
 
@@ -106,8 +106,17 @@ fn set(row: &mut Row, column: &str, value: impl ToString) {
     *row.get_mut(column).unwrap() = value.to_string();
 }
 
+/// Makes it take this long, all of it on the processor.
+fn take(row: &mut Row, ns: u64) {
+    for time in
+        row.iter_mut().filter(|(column, _)| ["wall_ns", "cpu_ns"].contains(&column.as_str()))
+    {
+        *time.1 = ns.to_string();
+    }
+}
+
 fn double(row: &mut Row) {
-    set(row, "wall_ns", 2_000_000);
+    take(row, 2_000_000);
 }
 
 #[test]
@@ -116,7 +125,7 @@ fn a_slower_solver_is_named_in_every_format() {
     scratch.derive("new", double);
     scratch.says(0, "compare old old", "No regression. Of 6 timings: 6 no change.");
     scratch.says(0, "compare new old/timings.csv", "3 faster");
-    scratch.says(3, "compare old new", "Regression in segments (slower).");
+    scratch.says(3, "compare old new", "Regression in segments (2.00× slower overall)");
     scratch.says(3, "compare old new --format markdown", "| bomberman | segments |");
     scratch.says(3, "compare old new --format csv", "total,bomberman,segments,,slower,true");
     let ratio = &scratch.json(3, "compare old new --format json")["totals"][0]["ratio"];
@@ -174,14 +183,18 @@ fn strict_and_metric_reach_every_verb() {
     scratch.derive("nights/1", |_| ());
     scratch.derive("nights/2", |row| set(row, "work", 1_000_000));
     scratch.expect(0, "compare old old --strict");
-    scratch.says(4, "compare old old --strict --threshold 1%", "is not ruled out");
-    scratch.says(3, "compare old nights/2 --metric work", "segments (higher)");
+    scratch.says(4, "compare old old --strict --threshold 1%", "not every case rules one out");
+    scratch.says(3, "compare old nights/2 --metric work", "Regression in segments (");
     scratch.says(2, "compare old old --metric instructions", "run --count");
     scratch.says(4, "history nights --strict", "Too few runs");
     scratch.says(3, "history nights --metric work", "segments higher than at 1");
 
     let run = "run suite.toml --compare layered,segments --threshold 100000% --rounds 1";
-    scratch.says(4, &format!("{run} --follow-up-budget 1ns --strict --out a"), "too few samples");
+    scratch.says(
+        4,
+        &format!("{run} --follow-up-budget 1ns --strict --out a"),
+        "unsettled: too noisy",
+    );
     scratch.says(0, &format!("{run} --metric work --strict --out b"), "by work");
     assert_eq!(scratch.json(0, "compare b --format json")["metric"], "work");
 }
@@ -199,7 +212,7 @@ fn a_recipes_solver_is_compared_with_an_external_one() {
 }
 
 #[test]
-fn a_new_timeout_near_the_old_time_is_tried_again_with_twice_the_limit() {
+fn a_new_timeout_near_the_old_time_is_tried_again_with_a_longer_limit() {
     let scratch = Scratch(tempfile::tempdir().unwrap());
     let recipe = r#"
         rounds = 1
@@ -215,9 +228,8 @@ fn a_new_timeout_near_the_old_time_is_tried_again_with_twice_the_limit() {
     Command::new(BINARY).args(line).current_dir(scratch.0.path()).output().unwrap();
     let rows = scratch.rows("run/timings.csv");
     let notes = rows.iter().filter(|row| row["solver"] == "new").map(|row| &row["note"]);
-    let expected = ["over the time limit of 400 ms", "over the time limit of 800 ms"];
-    assert_eq!(Vec::from_iter(notes), expected);
-    assert_eq!(rows.iter().filter(|row| row["solver"] == "old").count(), 2);
+    let expected = ["over the time limit of 400 ms", "over the time limit of 1.20 s"];
+    assert_eq!(Vec::from_iter(notes.take(2)), expected);
 }
 
 #[test]
@@ -229,17 +241,18 @@ fn compare_repeats_the_verdict_of_a_paired_run() {
     assert!(verdict.contains(&scratch.expect(0, "compare paired")), "{verdict}");
     scratch.edit("paired/timings.csv", |row| {
         let slowed = row["build"] == "current" && row["solver"] == "layered";
-        set(row, "wall_ns", if slowed { 1100 } else { 1000 });
+        take(row, if slowed { 1100 } else { 1000 });
     });
-    scratch.says(3, "compare paired --threshold 3%", "Regression in layered (slower).");
+    scratch.says(3, "compare paired --threshold 3%", "Regression in layered (+10.0% overall)");
 }
 
 #[test]
 fn a_timeout_fails_unless_the_case_hovered_at_the_limit() {
     let scratch = Scratch::new();
     let limit = scratch.info("old")["limits"]["time_ns"].as_u64().unwrap();
-    scratch.derive("hovering", |row| set(row, "wall_ns", limit / 10 * 9));
+    scratch.derive("hovering", |row| take(row, limit / 10 * 9));
     scratch.derive("late", |row| {
+        set(row, "time_limit_ns", limit);
         [("outcome", "timeout"), ("verdict", ""), ("wall_ns", "")]
             .into_iter()
             .for_each(|(column, value)| set(row, column, value));
@@ -293,7 +306,7 @@ fn history_names_the_night_and_commit_of_a_step() {
     let scratch = Scratch::new();
     for night in 1..=12 {
         let run = format!("nights/{night}");
-        scratch.derive(&run, |row| set(row, "wall_ns", if night < 8 { 1000 } else { 1100 }));
+        scratch.derive(&run, |row| take(row, if night < 8 { 1000 } else { 1100 }));
         scratch.amend(&run, "commit", json!(format!("c0ffee{night:02}")));
     }
     fs::write(scratch.at("nights/damaged.csv"), "nothing").unwrap();

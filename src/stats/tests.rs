@@ -1,4 +1,3 @@
-use proptest::prelude::*;
 use serde::Deserialize;
 
 use super::*;
@@ -10,9 +9,6 @@ struct Reference {
     other: Vec<f64>,
     median: f64,
     deviation: f64,
-    signed_rank: f64,
-    pseudo_median: f64,
-    shift_interval: Option<[f64; 2]>,
     median_interval: Option<[f64; 2]>,
     line: Option<[f64; 2]>,
     yuen: Option<[f64; 3]>,
@@ -32,24 +28,6 @@ fn assert_close<const N: usize>(found: [f64; N], expected: [f64; N]) {
 fn range(sample: &[f64]) -> Option<[f64; 2]> {
     let sorted = order::sorted(sample);
     (sorted.len() < 6).then(|| [sorted[0], sorted[sorted.len() - 1]])
-}
-
-#[test]
-fn signed_rank_test_agrees_with_scipy() {
-    for case in references() {
-        assert_close([signed_rank_test(&case.sample)], [case.signed_rank]);
-    }
-}
-
-#[test]
-fn pseudo_median_and_its_interval_agree_with_scipy() {
-    for case in references() {
-        let (centre, Interval { low, high }) = pseudo_median(&case.sample).unwrap();
-        assert_close([centre], [case.pseudo_median]);
-        if let Some(expected) = case.shift_interval.or(range(&case.sample)) {
-            assert_close([low, high], expected);
-        }
-    }
 }
 
 #[test]
@@ -74,25 +52,26 @@ fn difference_of_trimmed_means_agrees_with_scipy() {
     for (expected, case) in references().filter_map(|case| Some((case.yuen?, case))) {
         let [new, old] = [&case.sample, &case.other].map(|s| Estimate::trimmed_mean(s).unwrap());
         let difference = Estimate::sum(&[new, old.times(-1.0)]);
-        let Interval { low, high } = difference.interval();
-        assert_close([difference.p_value(0.0), low, high], expected);
+        let (value, reach) = (difference.value, difference.reach(0.05));
+        assert_close([difference.p_value(), value - reach, value + reach], expected);
     }
 }
 
 #[test]
-fn holm_steps_down_and_never_reorders() {
-    assert_close(holm(&[0.04, 0.01, 0.03, 0.005]).try_into().unwrap(), [0.06, 0.03, 0.06, 0.02]);
-    assert_eq!(holm(&[0.9, 0.6]), [1.0, 1.0]);
+fn the_levels_of_one_look_and_of_all_looks_are_inverses() {
+    // z² = 1.2 · ln(6 / 0.05²) gives z = 3.0561, whose two tails hold 0.002242.
+    assert!((level_of_one_look(0.05, 5) - 0.002_242).abs() < 1e-6);
+    assert_close([level_of_all_looks(level_of_one_look(0.001, 40), 40)], [0.001]);
+    assert_eq!((level_of_all_looks(0.0, 5), level_of_all_looks(1.0, 5)), (0.0, 1.0));
 }
 
 #[test]
 fn empty_and_constant_samples_show_nothing() {
-    assert_eq!((median(&[]), median_interval(&[]), pseudo_median(&[])), (None, None, None));
-    assert_eq!((signed_rank_test(&[]), signed_rank_test(&[0.0; 99])), (1.0, 1.0));
+    assert_eq!((median(&[]), median_interval(&[])), (None, None));
     assert_eq!(fit_line(&[(1.0, 2.0), (1.0, 3.0)]), None);
     assert_eq!(Estimate::trimmed_mean(&[1.0]), None);
     let still = Estimate::trimmed_mean(&[0.0; 5]).unwrap();
-    assert_eq!((still.p_value(0.0), still.interval()), (1.0, Interval { low: 0.0, high: 0.0 }));
+    assert_eq!((still.p_value(), still.reach(0.05)), (1.0, 0.0));
 }
 
 #[test]
@@ -101,17 +80,4 @@ fn a_step_is_found_and_a_slope_is_not() {
     assert_eq!(find_steps(&step, 0.1), [(7, 1.0)]);
     let slope: Vec<f64> = (0..20).map(f64::from).collect();
     assert_eq!((find_steps(&slope, 0.1), rise(&slope, 0.1)), (vec![], 18.0));
-}
-
-proptest! {
-    #![proptest_config(crate::testing::seeded(128))]
-
-    #[test]
-    fn pseudo_median_is_the_median_of_all_pair_means(
-        sample in prop::collection::vec((-20..20).prop_map(|n| f64::from(n) / 7.0), 1..70),
-    ) {
-        let pairs = (0..sample.len()).flat_map(|j| (0..=j).map(move |i| (i, j)));
-        let means: Vec<f64> = pairs.map(|(i, j)| (sample[i] + sample[j]) / 2.0).collect();
-        prop_assert_eq!(pseudo_median(&sample).map(|found| found.0), median(&means));
-    }
 }

@@ -14,9 +14,9 @@ fn end(row: &mut Row, outcome: Outcome) {
     (row.outcome, row.verdict, row.wall_ns) = (outcome, None, None);
 }
 
-fn time_out(row: &mut Row, limit: &str) {
+fn time_out(row: &mut Row, limit_ms: f64) {
     end(row, Outcome::Timeout);
-    row.note = format!("over the time limit of {limit}").into();
+    row.time_limit_ns = Some((limit_ms * 1e6) as u64);
 }
 
 fn bound(row: &mut Row, lower: u64, best: u64) {
@@ -32,79 +32,82 @@ fn new_timeout_is_a_regression() {
 }
 
 #[test]
-fn a_timeout_is_judged_by_the_limit_of_its_own_case() {
-    let near = |row: &mut Row| {
-        end(row, Outcome::Timeout);
-        row.note = format!("over the time limit of {}", crate::units::time(1.2e6)).into();
-    };
-    assert_eq!(between(same, near), [(FindingKind::Timeout, false)]);
-}
-
-#[test]
-fn a_timeout_near_the_limit_is_settled_by_a_round_with_more_time() {
-    let with_last_round = |last: fn(&mut Row)| {
-        two_builds(1, 2, |row| {
-            row.stage = row.round;
-            if row.round == 1 {
-                last(row);
-            } else if is_new(row) {
-                time_out(row, "1.20 ms");
-            }
-        })
-    };
-    let verdict = |run: &Run| paired(run, &Pairing::Builds, &wall()).unwrap();
-    let hung = with_last_round(|row| {
-        if is_new(row) {
-            time_out(row, "2.40 ms");
-        }
-    });
-    assert_eq!(verdict(&hung).status, Status::Regression);
-
-    let stalled_machine = with_last_round(|row| time_out(row, "2.40 ms"));
-    assert!(verdict(&stalled_machine).findings[0].unsettled);
-    let mut slower_machine = with_last_round(|row| row.wall_ns = Some(1_800_000));
-    assert_eq!(verdict(&slower_machine).heading(), "Unsettled");
-    assert_eq!(near_their_limit(&slower_machine, &Pairing::Builds), []);
-    slower_machine.rows.retain(|row| row.stage == 0);
-    assert_eq!(near_their_limit(&slower_machine, &Pairing::Builds).len(), 1);
-}
-
-#[test]
-fn the_verdict_owns_up_to_cases_without_a_time() {
-    let verdict = |stops: fn(&Row) -> bool| {
-        let stop = |row: &mut Row| {
-            if row.size == 1 && stops(row) {
-                time_out(row, "2.00 s");
-            }
-        };
-        paired(&two_builds(2, 8, stop), &Pairing::Builds, &wall()).unwrap()
-    };
-    assert!(verdict(is_new).sensitivity().starts_with("In the other cases"));
-    assert_eq!(verdict(|_| true).warnings, ["1 of 2 cases timed out on both sides, with segments"]);
-}
-
-#[test]
-fn sliding_into_a_timeout_is_a_regression() {
-    let sliding = |row: &mut Row| {
-        row.wall_ns = Some(2_400_000);
+fn a_timeout_in_any_round_fails_unless_the_old_side_came_near_its_limit() {
+    assert_eq!(between(same, |row| time_out(row, 1.2)), [(FindingKind::Timeout, false)]);
+    let once = |row: &mut Row| {
         if row.round == 4 {
-            end(row, Outcome::Timeout);
-            row.note = "over the time limit of 2.50 ms".into();
+            time_out(row, 2.5);
         }
     };
-    assert_eq!(between(same, sliding), [(FindingKind::Timeout, true)]);
+    assert_eq!(between(same, once), [(FindingKind::Timeout, true)]);
 }
 
 #[test]
-fn old_expected_or_mended_timeout_is_not() {
+fn a_timeout_near_the_limit_is_settled_by_rounds_with_more_time() {
+    let verdict = |later: fn(&mut Row)| {
+        let run = two_builds(1, 11, |row| {
+            row.stage = row.round.min(1);
+            if row.round > 0 {
+                later(row);
+            } else if is_new(row) {
+                time_out(row, 1.2);
+            }
+        });
+        paired(&run, &Pairing::Builds, &wall()).unwrap()
+    };
+    let hangs_again = |row: &mut Row| {
+        if is_new(row) && row.round == 7 {
+            time_out(row, 3.6);
+        }
+    };
+    assert_eq!(verdict(hangs_again).status, Status::Regression);
+    let is_slower =
+        |row: &mut Row| row.wall_ns = Some(if is_new(row) { 1_300_000 } else { 1_000_000 });
+    assert_eq!(verdict(is_slower).cases[0].change, Change::Slower);
+    assert_eq!(verdict(same).heading(), "Unsettled");
+}
+
+#[test]
+fn what_was_not_compared_is_never_called_no_regression() {
+    type Spoil = fn(&mut Row);
+    let crash: Spoil = |row| end(row, Outcome::Crash);
+    let wrong: Spoil = |row| row.verdict = Some(Verdict::Invalid);
+    let timeout: Spoil = |row| time_out(row, 2000.0);
+    let kinds: [(Spoil, Spoil, &str); 4] = [
+        (crash, same, "the old side crashed"),
+        (wrong, same, "the old side gave a wrong answer"),
+        (timeout, timeout, "both sides timed out"),
+        (|row| row.case = "other".into(), same, "only one side ran"),
+    ];
+    for (old, new, detail) in kinds {
+        let verdict = |cases| {
+            let mut run = two_builds(cases, 8, |row| match (row.size, is_new(row)) {
+                (0, false) => old(row),
+                (0, true) => new(row),
+                _ => (),
+            });
+            run.rows.retain(|row| &*row.case != "other");
+            paired(&run, &Pairing::Builds, &wall())
+        };
+        let partly = verdict(2).unwrap();
+        assert_eq!((partly.findings[0].detail.as_str(), partly.settled), (detail, false));
+        assert!(partly.headline().ends_with("1 no change, 1 not compared."), "{detail}");
+        assert!(!verdict(1).is_ok_and(|wholly| wholly.status == Status::Pass), "{detail}");
+    }
+}
+
+#[test]
+fn an_expected_timeout_or_one_of_the_old_side_alone_leaves_nothing_open() {
     let timeout = |row: &mut Row| end(row, Outcome::Timeout);
-    assert_eq!(between(timeout, timeout), []);
-    assert_eq!(between(timeout, same), [(FindingKind::Mended, false)]);
     let expected = |row: &mut Row| {
         end(row, Outcome::Timeout);
         row.expectation = Some(Expectation::Met);
     };
-    assert_eq!(between(same, expected), [(FindingKind::Timeout, false)]);
+    let kinds: [[fn(&mut Row); 2]; 3] = [[timeout, same], [same, expected], [expected, expected]];
+    for [old, new] in kinds {
+        let comparison = stored(&run_of(1, old), &run_of(1, new), &wall()).unwrap();
+        assert!(!comparison.findings[0].fails && !comparison.findings[0].unsettled);
+    }
 }
 
 #[test]
@@ -130,7 +133,8 @@ fn a_changed_optimum_fails_in_either_direction() {
 #[test]
 fn a_case_is_matched_by_its_input_and_not_its_name() {
     assert_eq!(between(same, |row| row.case = "renamed".into()), []);
-    assert_eq!(between(same, |row| row.input_sha256 = "x".into()), [(FindingKind::Missing, true)]);
+    let found = between(same, |row| row.input_sha256 = "x".into());
+    assert_eq!(found, [(FindingKind::Missing, true), (FindingKind::NotCompared, false)]);
 }
 
 #[test]

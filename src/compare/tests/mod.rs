@@ -3,8 +3,8 @@
 mod counts;
 mod findings;
 mod history;
+mod layouts;
 mod paired;
-mod placement;
 mod stored;
 
 use rand::rngs::Xoshiro256PlusPlus;

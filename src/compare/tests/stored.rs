@@ -59,12 +59,12 @@ fn a_case_is_not_blamed_for_a_moment_that_one_workload_also_felt() {
 }
 
 #[test]
-fn times_of_another_scope_are_left_out_with_a_warning() {
+fn times_of_another_scope_are_not_compared() {
     let mut new = night(1, 1.0, |_| 9.0);
     new.rows.iter_mut().for_each(|row| row.scope = Scope::Process);
     let comparison = against_usual(&new);
-    assert_eq!(comparison.cases, []);
-    assert!(comparison.warnings[0].contains("the scopes differ"), "{:?}", comparison.warnings);
+    assert_eq!((comparison.status, comparison.cases.len()), (Status::Unsettled, 0));
+    assert!(comparison.findings[0].detail.contains("the scopes differ"));
 }
 
 #[test]
@@ -101,12 +101,22 @@ fn a_lone_case_has_the_threshold_of_its_solver() {
 }
 
 #[test]
-fn one_round_shows_a_gross_slowdown_and_gives_no_interval() {
+fn one_round_shows_a_huge_slowdown() {
     let once = |wall_ns| {
         let mut run = run_of(1, |row| row.wall_ns = Some(wall_ns));
         run.rows.truncate(1);
         run
     };
     let comparison = stored(&once(1_000_000), &once(30_000_000), &wall()).unwrap();
-    assert_eq!((comparison.status, comparison.cases[0].interval), (Status::Regression, None));
+    assert_eq!(comparison.status, Status::Regression);
+}
+
+#[test]
+fn a_brief_stall_in_one_of_two_runs_is_no_alarm_and_a_long_sleep_is() {
+    let off_processor = |ns: u64| {
+        run_of(1, |row| (row.wall_ns, row.cpu_ns) = (Some(1_000_000 + ns), Some(1_000_000)))
+    };
+    let verdict = |ns| stored(&off_processor(0), &off_processor(ns), &wall()).unwrap();
+    assert_eq!(verdict(3_000_000).cases[0].reason, Some(Reason::BusyMachine));
+    assert_eq!(verdict(100_000_000).status, Status::Regression);
 }

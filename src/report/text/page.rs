@@ -22,10 +22,6 @@ impl Page {
         Self { markdown: format == Format::Markdown, all, width, blocks: Vec::new() }
     }
 
-    pub fn is_markdown(&self) -> bool {
-        self.markdown
-    }
-
     fn paragraph(&self, text: &str) -> String {
         if self.markdown { escape(text) } else { layout::wrap(text, (0, 0), self.width) }
     }
@@ -56,13 +52,6 @@ impl Page {
         if left_out > 0 {
             self.say(&format!("{} left out; --all shows them.", count(left_out, "row")));
         }
-    }
-
-    /// Markdown that a reader has to unfold.
-    pub fn folded(&mut self, title: &str, fill: impl FnOnce(&mut Self)) {
-        self.blocks.push(format!("<details><summary>{title}</summary>"));
-        fill(self);
-        self.blocks.push("</details>".into());
     }
 
     pub fn findings(&mut self, findings: &[Finding]) {
