@@ -29,7 +29,6 @@ def describe(sample: list[float], other: list[float]) -> dict[str, object]:
         "sample": sample,
         "other": other,
         "median": stats.quantile(sample, 0.5),
-        "deviation": stats.median_abs_deviation(sample, scale="normal"),
     }
     if len(sample) >= 6:
         found["median_interval"] = list(stats.quantile_test(sample).confidence_interval(0.95))

@@ -10,9 +10,10 @@ use sha2::{Digest, Sha256};
 
 use super::calibration::{Calibrator, Sample};
 use super::queue::Ticket;
+use super::sharing;
 use super::solitude::Solitude;
 use super::stage::{Purpose, Stage};
-use crate::exec::{Executor, lock};
+use crate::exec::{Executor, Launcher, lock};
 use crate::judge::{Claim, Effort, Judge, Judgement};
 use crate::record::{
     Build, Expectation, FAILURES, Name, Outcome, Row, Verdict, failure_folder, sha256,
@@ -28,6 +29,8 @@ pub struct Assignment<'a> {
     pub rounds: Range<u32>,
     /// The rows that the case already has.
     pub earlier: Vec<&'a Row>,
+    /// Whether its two solvers may run at once on one core, if they only compute.
+    pub may_share_core: bool,
 }
 
 /// An assignment under way.
@@ -73,15 +76,35 @@ impl Assignment<'_> {
             |sample: &Sample| stage.store.append_calibration(case.puzzle(), &case.name, sample);
         let is_planned = stage.purpose == Purpose::Planned;
         let mut calibrated_rounds = 0;
+        let mut beside =
+            Executor { launcher: Launcher::new(stage.cancel), cpus: executor.cpus.clone() };
         for round in rounds.take_while(|_| !stage.is_over()) {
             if is_planned {
                 calibrator.before_round().iter().try_for_each(store_sample)?;
                 calibrated_rounds += 1;
             }
-            for solver in self.order(stage, round).into_iter().filter(|one| is_due(one, round)) {
-                // The planned rounds time the build as it is, for the report and the history.
-                let relinked = if is_planned { None } else { solver.relinked(round) };
-                run.execute(relinked.as_ref().unwrap_or(solver), round, executor)?;
+            // The planned rounds time the build as it is, for the report and the history.
+            let build = |solver: &Solver| match is_planned {
+                true => solver.clone(),
+                false => solver.relinked(round).unwrap_or(solver.clone()),
+            };
+            let due = self.order(stage, round).into_iter().filter(|one| is_due(one, round));
+            let solvers = Vec::from_iter(due.map(build));
+            let mut shared = Vec::new();
+            if let [first, second] = &solvers[..]
+                && self.shares_core(stage, executor)
+            {
+                let _shared = stage.solitude.as_ref().map(Solitude::share);
+                shared.extend(sharing::run_both(
+                    [first, second],
+                    &run.judge,
+                    executor,
+                    &mut beside,
+                )?);
+            }
+            let mut shared = shared.into_iter();
+            for solver in &solvers {
+                run.execute(solver, round, shared.next(), executor)?;
             }
             // Larger sizes may start once the first round has shown who times out.
             drop(ticket.take());
@@ -93,6 +116,12 @@ impl Assignment<'_> {
         let faults = run.judge.reference_faults().map(|fault| format!("{case}: {fault}"));
         lock(stage.errors).reference_faults.extend(faults);
         Ok(())
+    }
+
+    fn shares_core(&self, stage: &Stage, executor: &Executor) -> bool {
+        let is_sharer =
+            |one: &&Solver| stage.sharers.is_some_and(|all| all.contains(self.case, one));
+        self.may_share_core && !executor.cpus.is_empty() && self.solvers.iter().all(is_sharer)
     }
 
     /// The solvers of a round in seeded random order. The two builds of a solver stay side by
@@ -189,17 +218,33 @@ impl<'a> CaseRun<'a> {
         }
     }
 
-    fn execute(&mut self, solver: &Solver, round: u32, executor: &mut Executor) -> Result<()> {
+    /// Stores the row of `solver` in this round. It is run now, unless it has run on a `shared` core.
+    fn execute(
+        &mut self,
+        solver: &Solver,
+        round: u32,
+        shared: Option<Execution>,
+        executor: &mut Executor,
+    ) -> Result<()> {
         let mut row = self.skipped_row(solver, round);
         let known = self.judge.evidence.count();
         if let Some(reason) = self.reason_to_skip(solver) {
             row.note = reason.into();
             self.finish(&mut row, solver);
         } else {
-            let attempt = self.attempt(solver, executor);
+            row.shared_core = shared.is_some().then_some(true);
+            let attempt = match shared {
+                Some(execution) => {
+                    let _shared = self.stage.solitude.as_ref().map(Solitude::share);
+                    let judged = self.judge.judge_execution(solver, &execution, executor);
+                    judged.map(|judgement| (execution, judgement))
+                }
+                None => self.attempt(solver, executor),
+            };
             // A program that is being replaced may fail in any way, so this is asked first.
             self.stage.programs.ensure_unchanged(self.case.puzzle(), solver)?;
             let (execution, judgement) = attempt?;
+            self.stage.sharers.inspect(|sharers| sharers.record(self.case, solver, &execution));
             if execution.outcome == Outcome::Timeout {
                 self.stage.timeouts.record(self.case, solver);
             }

@@ -11,6 +11,7 @@ mod merge;
 mod programs;
 mod queue;
 mod schedule;
+mod sharing;
 mod solitude;
 mod stage;
 mod store;
@@ -25,6 +26,7 @@ use anyhow::{Result, ensure};
 use case::Assignment;
 pub use merge::merge;
 use programs::Programs;
+use sharing::Sharers;
 use solitude::Solitude;
 use stage::{HarnessErrors, Purpose, Stage};
 use store::Store;
@@ -60,7 +62,6 @@ pub struct Extra {
     pub solvers: Vec<Name>,
     pub rounds: u32,
     /// Whether the two sides may run at once on one core, if the programs allow that.
-    #[allow(dead_code)]
     pub may_share_core: bool,
 }
 
@@ -69,6 +70,8 @@ pub struct Runner<'a> {
     suite: &'a Suite,
     pool: JobPool,
     threads: Option<ThreadWatch>,
+    /// None without a gate.
+    sharers: Option<Sharers>,
     counts_all: bool,
     programs: Programs,
     store: Store,
@@ -124,6 +127,7 @@ impl<'a> Runner<'a> {
             suite,
             pool,
             threads: setup.jobs.is_none_or(|jobs| jobs == 1).then(ThreadWatch::default),
+            sharers: setup.gate.as_ref().map(|_| Sharers::default()),
             counts_all: setup.count,
             programs,
             store,
@@ -159,6 +163,7 @@ impl<'a> Runner<'a> {
             cancel: self.cancel,
             progress: self.progress,
             threads: self.threads.as_ref(),
+            sharers: self.sharers.as_ref(),
             timeouts: Default::default(),
             warnings: Default::default(),
             errors: &self.errors,
@@ -176,6 +181,7 @@ impl<'a> Runner<'a> {
             case,
             solvers: case.settings.solvers.iter().collect(),
             rounds: 0..case.settings.rounds,
+            may_share_core: false,
             earlier: earlier.remove(&(case.puzzle(), &*case.name)).unwrap_or_default(),
         };
         let assignments: Vec<Assignment> = self.suite.cases.iter().map(assign).collect();
@@ -203,7 +209,13 @@ impl<'a> Runner<'a> {
             let solvers = case.settings.solvers.iter();
             let solvers = solvers.filter(|solver| extra.solvers.contains(&solver.name)).collect();
             let rounds = first..first.saturating_add(extra.rounds);
-            Some(Assignment { case, solvers, rounds, earlier })
+            Some(Assignment {
+                case,
+                solvers,
+                rounds,
+                earlier,
+                may_share_core: extra.may_share_core,
+            })
         };
         let assignments: Vec<Assignment> = extras.iter().filter_map(assign).collect();
         let number = stored.iter().map(|row| row.stage).max().unwrap_or(0).saturating_add(1);

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::programs::Programs;
 use super::queue::Timeouts;
+use super::sharing::Sharers;
 use super::solitude::Solitude;
 use super::store::Store;
 use super::threads::ThreadWatch;
@@ -27,7 +28,7 @@ pub struct HarnessErrors {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Planned,
-    /// More rounds for a gate's suspects. No round starts after the deadline.
+    /// More rounds for the cases that a gate has not decided. No round starts after the deadline.
     FollowUp {
         number: u32,
         deadline: Instant,
@@ -44,6 +45,7 @@ pub struct Stage<'a> {
     pub solitude: Option<Solitude>,
     /// None if the user asked for several jobs, so that no program may take all CPUs.
     pub threads: Option<&'a ThreadWatch>,
+    pub sharers: Option<&'a Sharers>,
     pub cancel: &'a Cancel,
     pub progress: &'a dyn Progress,
     pub timeouts: Timeouts,

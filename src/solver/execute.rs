@@ -27,7 +27,6 @@ pub struct Execution {
     pub cpu_ns: u64,
     /// The part of `wall_ns` that it waited for a core. None if `wall_ns` is by its own clock.
     pub wait_ns: Option<u64>,
-    #[allow(dead_code)]
     pub wrote_files: bool,
     pub iterations: u64,
     pub peak_rss: u64,

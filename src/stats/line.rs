@@ -8,12 +8,6 @@ pub struct Line {
     pub intercept: f64,
 }
 
-impl Line {
-    pub fn at(&self, x: f64) -> f64 {
-        self.intercept + self.slope * x
-    }
-}
-
 /// The line through `(x, y)` points with the least squared error in y; None unless two x differ.
 pub fn fit_line(points: &[(f64, f64)]) -> Option<Line> {
     if points.windows(2).all(|pair| pair[0].0 == pair[1].0) {

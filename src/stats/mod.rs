@@ -9,10 +9,10 @@ mod student;
 mod tests;
 
 pub use line::fit_line;
-pub use order::{mean, median, median_interval, robust_deviation};
+pub use order::{mean, median, median_interval};
 pub use peeking::{level_of_all_looks, level_of_one_look};
 pub use steps::{find_levels, noise_of_series};
-pub use student::{Estimate, normal_quantile};
+pub use student::Estimate;
 
 /// A range of values, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -37,11 +37,3 @@ pub fn median_interval(sample: &[f64]) -> Option<Interval> {
     }
     Some(Interval { low: sorted[cut], high: sorted[last - cut] })
 }
-
-/// The median absolute deviation, scaled to match the standard deviation of a normal sample.
-pub fn robust_deviation(sample: &[f64]) -> Option<f64> {
-    const NORMAL_QUARTILE: f64 = 0.674_489_750_196_081_7;
-    let centre = median(sample)?;
-    let distances: Vec<f64> = sample.iter().map(|value| (value - centre).abs()).collect();
-    Some(median(&distances)? / NORMAL_QUARTILE)
-}

@@ -3,18 +3,10 @@
 //! Assumes that the estimate is about normal. Trimming, and averaging over many cases, bring
 //! heavy-tailed timings close to that.
 
-use std::f64::consts::SQRT_2;
-
 use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::function::erf::erfc_inv;
 
 use super::mean;
 use super::order::sorted;
-
-/// The value that a standard normal variable stays under with this chance.
-pub fn normal_quantile(chance: f64) -> f64 {
-    -SQRT_2 * erfc_inv(2.0 * chance)
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {

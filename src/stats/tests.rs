@@ -8,7 +8,6 @@ struct Reference {
     sample: Vec<f64>,
     other: Vec<f64>,
     median: f64,
-    deviation: f64,
     median_interval: Option<[f64; 2]>,
     line: Option<[f64; 2]>,
     yuen: Option<[f64; 3]>,
@@ -31,9 +30,9 @@ fn range(sample: &[f64]) -> Option<[f64; 2]> {
 }
 
 #[test]
-fn median_its_interval_and_deviation_agree_with_scipy() {
-    for Reference { sample, median: centre, deviation, median_interval: ends, .. } in references() {
-        assert_close([median, robust_deviation].map(|f| f(&sample).unwrap()), [centre, deviation]);
+fn median_and_its_interval_agree_with_scipy() {
+    for Reference { sample, median: centre, median_interval: ends, .. } in references() {
+        assert_close([median(&sample).unwrap()], [centre]);
         let Interval { low, high } = median_interval(&sample).unwrap();
         assert_close([low, high], ends.or(range(&sample)).unwrap());
     }
@@ -72,12 +71,4 @@ fn empty_and_constant_samples_show_nothing() {
     assert_eq!(Estimate::trimmed_mean(&[1.0]), None);
     let still = Estimate::trimmed_mean(&[0.0; 5]).unwrap();
     assert_eq!((still.p_value(), still.reach(0.05)), (1.0, 0.0));
-}
-
-#[test]
-fn a_step_is_found_and_a_slope_is_not() {
-    let step: Vec<f64> = (0..20).map(|at| f64::from(at >= 7)).collect();
-    assert_eq!(find_steps(&step, 0.1), [(7, 1.0)]);
-    let slope: Vec<f64> = (0..20).map(f64::from).collect();
-    assert_eq!((find_steps(&slope, 0.1), rise(&slope, 0.1)), (vec![], 18.0));
 }

@@ -9,13 +9,13 @@ mod stored;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::*;
 use crate::objective::Objective;
 use crate::record::{
     Build, BuildInfo, Calibration, Metric, Outcome, Row, Run, RunInfo, Scope, Verdict,
 };
-use crate::stats::normal_quantile;
 
 /// A noisy machine: a few percent of jitter, and one execution in twenty up to twice as slow.
 struct Machine {
@@ -29,7 +29,7 @@ impl Machine {
     }
 
     fn wobble(&mut self) -> f64 {
-        (self.jitter * normal_quantile(self.rng.random_range(1e-9..1.0))).exp()
+        (self.jitter * Normal::standard().inverse_cdf(self.rng.random_range(1e-9..1.0))).exp()
     }
 
     fn time(&mut self, factor: f64) -> Option<u64> {
