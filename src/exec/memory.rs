@@ -114,12 +114,15 @@ impl MemoryMeter {
 fn address_spaces() -> HashMap<ProcEntry, Resident> {
     let mut sizes = HashMap::new();
     for Descendant { process, parent } in tree::descendants() {
+        // Once the first thread has exited, only the others show the memory of their process.
+        let read = |thread| Some((thread, Resident::read(thread)?));
+        let found = read(process).or_else(|| process.threads().find_map(read));
         // Until its `exec`, the child of a `vfork` is in its parent's address space and shows the
         // same figures. The child of a `fork` does not: it starts without the pages of files.
-        if let Some(size) = Resident::read(process)
+        if let Some((thread, size)) = found
             && sizes.get(&parent) != Some(&size)
         {
-            sizes.insert(process, size);
+            sizes.insert(thread, size);
         }
     }
     sizes

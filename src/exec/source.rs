@@ -82,7 +82,7 @@ pub struct SourceCode {
     pub language: Language,
     /// Absolute paths; the main file comes first.
     pub files: Vec<PathBuf>,
-    /// More arguments for a C or C++ compiler.
+    /// More arguments for a C, C++ or Rust compiler.
     pub flags: Vec<OsString>,
 }
 
@@ -115,16 +115,26 @@ impl SourceCode {
         let to_binary = words([Path::new("-o"), &binary]);
         let (program, target) = match self.language {
             Language::C | Language::Cpp => {
-                let (compiler, standard) = match self.language {
-                    Language::C => ("gcc", words(["-std=gnu17"])),
-                    _ => ("g++", words(["-std=gnu++23"])),
-                };
-                run(compiler, &[&standard, &to_binary, &sources, &words(C_FLAGS), &self.flags])?;
+                let rest = [to_binary, sources, words(C_FLAGS), self.flags.clone()].concat();
+                let mut compile = |tool, standard: &str| run(tool, &[&words([standard]), &rest]);
+                if self.language == Language::C {
+                    compile("gcc", "-std=gnu17")?;
+                } else if let Err(error) = compile("g++", "-std=gnu++23") {
+                    // Before version 11, g++ refuses that name, and C++20 is the newest that it has.
+                    if !error.to_string().contains("-std=gnu++23") {
+                        return Err(error);
+                    }
+                    compile("g++", "-std=gnu++2a")?;
+                }
                 (binary, Vec::new())
             }
             Language::Rust => {
-                let flags = words(["-O", "-Awarnings", "--edition=2021", "--crate-name=main"]);
-                run("rustc", &[&flags, &to_binary, &script])?;
+                let mut flags = words(["-O", "-Awarnings", "--crate-name=main"]);
+                // rustc refuses a second edition.
+                if !self.flags.iter().any(|flag| flag.to_string_lossy().starts_with("--edition")) {
+                    flags.push("--edition=2021".into());
+                }
+                run("rustc", &[&flags, &to_binary, &script, &self.flags])?;
                 (binary, Vec::new())
             }
             Language::Java => {
@@ -177,6 +187,8 @@ impl Built {
                 "-XX:+UseSerialGC".into(),
                 "-XX:-UsePerfData".into(),
                 "-Dfile.encoding=UTF-8".into(),
+                // Since Java 19, the locale decides this one.
+                "-Dstdout.encoding=UTF-8".into(),
             ],
             // Without it, an import would leave `__pycache__` in the user's folder.
             Language::Python | Language::Python2 => vec!["-B".into()],

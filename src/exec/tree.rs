@@ -56,26 +56,29 @@ impl ProcEntry {
         ids.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
     }
 
+    /// `/proc` has a folder for each thread too, though it lists only the first.
+    pub fn threads(self) -> impl Iterator<Item = Self> {
+        entries(&format!("/proc/{}/task", self.0))
+    }
+
     fn children(self) -> Vec<Self> {
         if !Path::new("/proc/thread-self/children").exists() {
             return self.children_by_scan();
         }
-        entries(&format!("/proc/{}/task", self.0))
-            .filter_map(|task| fs::read_to_string(task.path().join("children")).ok())
-            .flat_map(|list| list.split_whitespace().filter_map(Self::parse).collect::<Vec<_>>())
-            .collect()
+        let lists = self.threads().filter_map(|Self(id)| self.read(&format!("task/{id}/children")));
+        Vec::from_iter(lists).join(" ").split_whitespace().filter_map(Self::parse).collect()
     }
 
     /// For kernels that do not list children.
     fn children_by_scan(self) -> Vec<Self> {
         const PARENT: usize = 4;
-        let all = entries("/proc").filter_map(|entry| Self::parse(entry.file_name().to_str()?));
-        all.filter(|process| process.stat_field(PARENT) == Some(self.0)).collect()
+        entries("/proc").filter(|process| process.stat_field(PARENT) == Some(self.0)).collect()
     }
 }
 
-fn entries(folder: &str) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
+fn entries(folder: &str) -> impl Iterator<Item = ProcEntry> + use<> {
+    let all = fs::read_dir(folder).into_iter().flatten().flatten();
+    all.filter_map(|entry| ProcEntry::parse(entry.file_name().to_str()?))
 }
 
 /// This process's children, by their ids in its own PID namespace.
@@ -109,13 +112,9 @@ pub fn descendants() -> Vec<Descendant> {
 
 /// The most threads that any one descendant has ready to run.
 pub fn busy_threads() -> usize {
-    let is_ready = |thread: &fs::DirEntry| {
-        let stat = fs::read(thread.path().join("stat")).unwrap_or_default();
-        stat.rsplit(|&byte| byte == b')').next().is_some_and(|fields| fields.starts_with(b" R"))
-    };
-    let ready = |one: &Descendant| {
-        entries(&format!("/proc/{}/task", one.process.0)).filter(is_ready).count()
-    };
+    let is_ready =
+        |thread: &ProcEntry| thread.read("status").is_some_and(|text| text.contains("\nState:\tR"));
+    let ready = |one: &Descendant| one.process.threads().filter(is_ready).count();
     descendants().iter().map(ready).max().unwrap_or(0)
 }
 

@@ -14,7 +14,7 @@ mod table;
 use std::path::{Path, PathBuf};
 
 pub use amend::{AwaitedFailure, amended, broken_expectations, read_amendments};
-pub use import::{Run, decode_stored, read_calibration};
+pub use import::{Run, read_calibration, read_rows};
 pub use info::{
     BuildInfo, FORMAT, GateInfo, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup,
     SuiteInfo, TaskProgram,
@@ -25,7 +25,7 @@ pub use profile::{NO_COUNT, Profile};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use status::RunStatus;
 pub use summary::{State, Summary, group, samples, summarise, write_summary};
-pub use table::{CALIBRATION_COLUMNS, COLUMNS, csv_line, read_rows, write_rows};
+pub use table::{CALIBRATION_COLUMNS, COLUMNS, csv_line, write_calibration, write_rows};
 
 pub use crate::files::{hash_files, sha256};
 

@@ -1,13 +1,10 @@
 //! Our own CSV files, which are safe to open in a spreadsheet or to print.
 
-use std::fs;
 use std::io::Write;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use csv::StringRecord;
+use anyhow::Result;
 
-use super::Row;
+use super::{Calibration, Row};
 use crate::text::printable;
 
 pub const COLUMNS: [&str; 26] = [
@@ -88,21 +85,11 @@ pub fn write_rows<'a>(file: &mut dyn Write, rows: impl IntoIterator<Item = &'a R
     rows.into_iter().try_for_each(|row| Ok(file.write_all(&row.to_csv()?)?))
 }
 
-/// The rows of a `timings.csv` that only gridbench has written to, without a torn last line.
-/// [`Run::open`](super::Run::open) also reads one that went through a spreadsheet.
-pub fn read_rows(path: &Path) -> Result<Vec<Row>> {
-    let read = || -> Result<Vec<Row>> {
-        let bytes = fs::read(path)?;
-        let whole_lines = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
-        let mut reader = csv::Reader::from_reader(&bytes[..whole_lines]);
-        let header = reader.headers().cloned().unwrap_or_default();
-        // An earlier release wrote fewer columns.
-        let ours = !header.is_empty() && COLUMNS.starts_with(&Vec::from_iter(&header));
-        ensure!(ours || whole_lines == 0, "it has been rewritten by another program");
-        let row = |record: csv::Result<StringRecord>| {
-            Ok(StringRecord::from_iter(record?.iter().map(unguarded)).deserialize(Some(&header))?)
-        };
-        reader.records().map(row).collect()
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
+/// A whole `calibration.csv`.
+pub fn write_calibration(file: &mut dyn Write, samples: &[Calibration]) -> Result<()> {
+    file.write_all(&csv_line(CALIBRATION_COLUMNS)?)?;
+    for Calibration { workload, puzzle, case, wall_ns } in samples {
+        file.write_all(&csv_line([workload, puzzle, case, &wall_ns.to_string()])?)?;
+    }
+    Ok(())
 }

@@ -9,10 +9,8 @@ use walkdir::WalkDir;
 use super::store::lock_folder;
 use crate::files;
 use crate::progress::Progress;
-use crate::record::{
-    self, CALIBRATION, CALIBRATION_COLUMNS, FAILURES, PROFILES, RUN_JSON, TIMINGS,
-};
-use crate::record::{Run, RunInfo, csv_line};
+use crate::record::{self, CALIBRATION, FAILURES, PROFILES, RUN_JSON, TIMINGS};
+use crate::record::{Run, RunInfo, write_calibration};
 
 /// Joins `shards` in `out`, and returns the run with the lock on its folder. The stored `run.json`
 /// calls it incomplete until the caller writes the returned one, and until then the merge can be
@@ -31,14 +29,7 @@ pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<
     );
     unfinished.write(&run_json)?;
     files::replace_with(&out.join(TIMINGS), |file| record::write_rows(file, &rows))?;
-    files::replace_with(&out.join(CALIBRATION), |file| {
-        file.write_all(&csv_line(CALIBRATION_COLUMNS)?)?;
-        for sample in &calibration {
-            let time = sample.wall_ns.to_string();
-            file.write_all(&csv_line([&sample.workload, &sample.puzzle, &sample.case, &time])?)?;
-        }
-        Ok(())
-    })?;
+    files::replace_with(&out.join(CALIBRATION), |file| write_calibration(file, &calibration))?;
     for folder in &folders {
         let kept = [FAILURES, PROFILES].map(|name| folder.join(name));
         for entry in kept.iter().filter(|kept| kept.is_dir()).flat_map(WalkDir::new) {

@@ -12,8 +12,8 @@ use super::journal::Journal;
 use crate::exec::lock;
 use crate::files;
 use crate::progress::Progress;
-use crate::record::{self, AMENDMENTS, CALIBRATION, CALIBRATION_COLUMNS, COLUMNS};
-use crate::record::{RUN_FILES, RUN_JSON, Row, RunInfo, TIMINGS, csv_line, read_rows};
+use crate::record::{self, AMENDMENTS, CALIBRATION, RUN_FILES, RUN_JSON, Row, RunInfo, TIMINGS};
+use crate::record::{csv_line, read_rows, write_calibration, write_rows};
 
 /// Locks the folder of a run. Unless it holds a run already, nothing in it may be in the way.
 pub fn lock_folder(folder: &Path, progress: &dyn Progress) -> Result<File> {
@@ -44,9 +44,8 @@ struct Timings {
 impl Timings {
     /// Writes `rows` as all that `folder` holds.
     fn rewrite(folder: &Path, rows: Vec<Row>) -> Result<Self> {
-        files::replace_with(&folder.join(TIMINGS), |file| record::write_rows(file, &rows))?;
+        let journal = Journal::create(folder.join(TIMINGS), |file| write_rows(file, &rows))?;
         files::remove(&folder.join(AMENDMENTS))?;
-        let journal = Journal::open(folder.join(TIMINGS), &COLUMNS)?;
         Ok(Self { rows, journal, amendments: Vec::new(), amendment_journal: None })
     }
 
@@ -82,9 +81,12 @@ impl Store {
             info = resumed(stored, info, progress);
         }
         info.write(&run_json)?;
+        let samples = record::read_calibration(folder, true)?;
+        let calibration =
+            Journal::create(folder.join(CALIBRATION), |file| write_calibration(file, &samples))?;
         Ok(Self {
             timings: Mutex::new(Timings::rewrite(folder, rows)?),
-            calibration: Mutex::new(Journal::open(folder.join(CALIBRATION), &CALIBRATION_COLUMNS)?),
+            calibration: Mutex::new(calibration),
             folder: folder.into(),
             info,
             broken: AtomicBool::new(false),
@@ -127,11 +129,12 @@ impl Store {
         if later.is_empty() {
             return Ok(());
         }
+        let path = self.folder.join(AMENDMENTS);
         let lines = later.iter().map(Row::to_csv).collect::<Result<Vec<_>>>()?.concat();
         self.write(&self.timings, |timings| {
             let journal = match &mut timings.amendment_journal {
                 Some(journal) => journal,
-                none => none.insert(Journal::open(self.folder.join(AMENDMENTS), &COLUMNS)?),
+                none => none.insert(Journal::create(path, |file| write_rows(file, []))?),
             };
             journal.append(&lines)?;
             timings.amendments.extend_from_slice(later);

@@ -1,65 +1,20 @@
 //! Which files of a folder are tests, and where their answers are.
+//!
+//! The tests of a folder are its `.in` files. If it has none, they are all its files but answers
+//! and READMEs. Hidden files and gridbench's own results are never looked at.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::dataset::MANIFEST;
-use crate::record::{AMENDMENTS, CALIBRATION, RUN_JSON, SUMMARY, TIMINGS};
-use crate::text::{natural_order, printable};
+use crate::record::{FAILURES, RUN_FILES, RUN_JSON};
+use crate::text::printable;
 
 /// The endings of a stored answer, the most trusted first.
 const ANSWERS: [&str; 3] = ["ans", "a", "out"];
-const NEVER_INPUTS: [&str; 6] = ["ans", "a", "out", "ok", "sol", "pdf"];
-/// How the names of other files and folders that are never inputs begin.
-const CLUTTER: [&str; 6] = [".", "readme", "license", "thumbs.db", "desktop.ini", "__macosx"];
-/// Files with these endings are inputs only where nothing else is.
-const DATA: [&str; 5] = ["csv", "json", "jsonl", "md", "toml"];
-/// The endings of what often lies among tests: descriptions, pictures, programs, archives.
-const ACCESSORIES: [&str; 35] = [
-    "bak",
-    "bat",
-    "c",
-    "cc",
-    "cfg",
-    "class",
-    "cpp",
-    "desc",
-    "exe",
-    "gz",
-    "h",
-    "hint",
-    "hpp",
-    "html",
-    "ini",
-    "interaction",
-    "java",
-    "jpeg",
-    "jpg",
-    "js",
-    "log",
-    "o",
-    "orig",
-    "png",
-    "py",
-    "pyc",
-    "rb",
-    "rs",
-    "sh",
-    "svg",
-    "tex",
-    "xml",
-    "yaml",
-    "yml",
-    "zip",
-];
-const NOTES: [&str; 7] =
-    ["changelog", "info", "makefile", "notes", "statement", "subtasks", "todo"];
-/// What a run writes beside its `run.json`.
-const RUN_FILES: [&str; 8] =
-    [RUN_JSON, TIMINGS, SUMMARY, CALIBRATION, AMENDMENTS, "failures", "profiles", "report"];
 
 /// An input file, with the name that its case gets.
 #[derive(Debug, Clone)]
@@ -108,27 +63,36 @@ pub fn list(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<InputFile>> {
     let whole = folder.join(path);
-    let (root, Found { files, mut passed_over }) = if whole.is_dir() {
-        (whole.clone(), Found::below([whole.clone()], &whole)?)
+    let input = |path: PathBuf, root: &Path| {
+        let file = InputFile::new(path, root);
+        InputFile { answer: file.answer.filter(|_| with_answers), ..file }
+    };
+    let (root, starts) = if whole.is_dir() {
+        (whole.clone(), vec![whole.clone()])
     } else if !whole.exists() && is_glob(path) {
         let fixed: PathBuf = path.iter().take_while(|part| !is_glob(part.as_ref())).collect();
-        let root = folder.join(fixed);
-        (root.clone(), Found::below(expand(folder, path)?, &root)?)
+        (folder.join(fixed), expand(folder, path)?)
     } else {
-        let root = whole.parent().unwrap_or(&whole).to_owned();
-        let file = InputFile::new(whole, &root);
-        return Ok(vec![InputFile { answer: file.answer.filter(|_| with_answers), ..file }]);
+        return Ok(vec![input(whole.clone(), whole.parent().unwrap_or(&whole))]);
     };
-    let files = Vec::from_iter(files.into_iter().map(|file| InputFile::new(file, &root)));
-    let mut tests = choose_tests(&files, with_answers);
-    if !with_answers {
-        tests.iter_mut().for_each(|test| test.answer = None);
+    let mut files = BTreeSet::new();
+    for start in starts {
+        files.extend(files_below(&start)?.into_iter().filter(|file| !is_result(file, &root)));
     }
-    let used: HashSet<_> =
-        tests.iter().flat_map(|test| test.answer.iter().chain([&test.path])).collect();
-    passed_over
-        .extend(files.iter().map(|file| &file.path).filter(|path| !used.contains(path)).cloned());
-    warnings.extend(describe_passed_over(passed_over, &root, &whole));
+    let has_in_files = files.iter().any(|file| ending(file) == "in");
+    let is_test =
+        |file: &&PathBuf| if has_in_files { ending(file) == "in" } else { !is_aside(file) };
+    let tests = Vec::from_iter(files.iter().filter(is_test).map(|file| input(file.clone(), &root)));
+
+    for used in tests.iter().flat_map(|test| test.answer.iter().chain([&test.path])) {
+        files.remove(used);
+    }
+    if !files.is_empty() {
+        let names = Vec::from_iter(files.iter().take(8).map(|file| case_name(file, &root)));
+        let more = if files.len() > names.len() { " and more" } else { "" };
+        let given = printable(&whole.to_string_lossy());
+        warnings.push(format!("In {given}, passed over {}{more}", names.join(", ")));
+    }
     Ok(tests)
 }
 
@@ -149,137 +113,42 @@ fn expand(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
     Ok(matches.iter().map(|path| Path::new(dot).join(path)).collect())
 }
 
-#[derive(Default)]
-struct Found {
-    files: Vec<PathBuf>,
-    passed_over: Vec<PathBuf>,
+pub(super) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-impl Found {
-    /// The files at or below `starts`, in the order of their paths.
-    fn below(starts: impl IntoIterator<Item = PathBuf>, root: &Path) -> Result<Self> {
-        // Whoever points into a run's `failures` wants the inputs there.
-        let wants_failures = root.iter().any(|part| part == "failures");
-        let is_foreign = |path: &Path| is_clutter(path) || is_result(path, wants_failures);
-        let mut found = Self::default();
-        for start in starts {
-            if let Some(foreign) =
-                start.ancestors().take_while(|path| *path != root).find(|path| is_foreign(path))
-            {
-                found.passed_over.push(foreign.into());
-                continue;
-            }
-            let mut entries = WalkDir::new(&start).follow_links(true).into_iter();
-            while let Some(entry) = entries.next() {
-                let entry = match entry {
-                    Ok(entry) => entry,
-                    Err(error) => {
-                        let path = error.path().unwrap_or(&start).to_owned();
-                        // A link to nowhere matters only if it was to be a test.
-                        ensure!(
-                            !path.exists() && ending(&path) != "in",
-                            "cannot read {}: {error}",
-                            path.display()
-                        );
-                        found.passed_over.push(path);
-                        continue;
-                    }
-                };
-                let kind = entry.file_type();
-                if entry.depth() > 0 && is_foreign(entry.path()) {
-                    if kind.is_dir() {
-                        entries.skip_current_dir();
-                    }
-                    found.passed_over.push(entry.into_path());
-                } else if kind.is_file() {
-                    found.files.push(entry.into_path());
-                } else if !kind.is_dir() {
-                    found.passed_over.push(entry.into_path());
-                }
+/// The file itself, or the files in a folder and its subfolders, in order and without hidden ones.
+pub(super) fn files_below(path: &Path) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+        match entry {
+            Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
+            Err(error) => {
+                // A link to nowhere matters only if it was to be a test.
+                let path = error.path().unwrap_or(path);
+                let is_harmless = !path.exists() && ending(path) != "in";
+                ensure!(is_harmless, "cannot read {}: {error}", path.display());
             }
         }
-        found.files.sort();
-        found.files.dedup();
-        Ok(found)
     }
+    Ok(files)
 }
 
-fn is_clutter(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_input = name.ends_with(".in") && !name.starts_with('.');
-    !is_input && (name.ends_with('~') || CLUTTER.iter().any(|start| name.starts_with(start)))
+/// Whether the file is an answer or a README.
+fn is_aside(file: &Path) -> bool {
+    let is_readme = file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
+    is_readme || ANSWERS.contains(&&*ending(file))
 }
 
-/// Whether gridbench wrote this: a part of a run, a manifest, or a saved failure.
-fn is_result(path: &Path, wants_failures: bool) -> bool {
-    let is_named = |names: &[&str]| names.iter().any(|name| path.ends_with(name));
-    let has_beside = |name| path.with_file_name(name).exists();
-    let holds_failure = || path.join("reason.txt").exists() && path.join("answer.out").exists();
-    is_named(&[MANIFEST])
-        || (is_named(&RUN_FILES) && has_beside(RUN_JSON))
-        || (is_named(&["reason.txt", "stderr.txt"]) && has_beside("answer.out"))
-        || (!wants_failures && holds_failure())
-}
-
-/// How much a file looks like a test.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    None,
-    /// A test only where nothing looks more like one, as in a corpus of JSON files.
-    Doubtful,
-    Test,
-}
-
-fn choose_tests(files: &[InputFile], with_answers: bool) -> Vec<InputFile> {
-    let stem = |file: &InputFile| file.path.with_extension("");
-    let in_stems: HashSet<_> =
-        files.iter().filter(|file| ending(&file.path) == "in").map(stem).collect();
-    let is_accessory = |file: &InputFile| {
-        let name = file.path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        ACCESSORIES.contains(&&*ending(&file.path)) || NOTES.contains(&&*name)
+/// Whether the file is part of a run, a manifest, or a failure that gridbench saved below `root`.
+fn is_result(file: &Path, root: &Path) -> bool {
+    // Whoever points into a run's `failures` wants the inputs there.
+    let wants_failures = root.iter().any(|part| part == FAILURES);
+    let is_ours = |path: &Path| {
+        let is_of_run = RUN_FILES.iter().any(|name| path.ends_with(name));
+        (is_of_run && path.with_file_name(RUN_JSON).exists())
+            || (!wants_failures && path.join("reason.txt").exists())
     };
-    let is_certain = |file: &InputFile| match &*ending(&file.path) {
-        "in" => true,
-        other if NEVER_INPUTS.contains(&other) || in_stems.contains(&stem(file)) => false,
-        _ => file.answer.is_some() && !is_accessory(file),
-    };
-    let certain_endings: HashSet<_> =
-        files.iter().filter(|file| is_certain(file)).map(|file| ending(&file.path)).collect();
-    let likeness = |file: &InputFile| {
-        let ending = ending(&file.path);
-        if is_certain(file) {
-            return Likeness::Test;
-        }
-        if NEVER_INPUTS.contains(&&*ending) || in_stems.contains(&stem(file)) {
-            return Likeness::None;
-        }
-        // Where a reference can answer anything, a folder without `.in` files may be a corpus of
-        // pictures or programs.
-        let is_accessory = is_accessory(file) && (with_answers || !in_stems.is_empty());
-        let is_odd_one =
-            with_answers && !certain_endings.is_empty() && !certain_endings.contains(&ending);
-        if is_accessory || is_odd_one || DATA.contains(&&*ending) {
-            Likeness::Doubtful
-        } else {
-            Likeness::Test
-        }
-    };
-    let best = files.iter().map(likeness).fold(Likeness::Doubtful, Likeness::max);
-    files.iter().filter(|file| likeness(file) == best).cloned().collect()
-}
-
-fn describe_passed_over(paths: Vec<PathBuf>, root: &Path, given: &Path) -> Option<String> {
-    const MOST_NAMED: usize = 8;
-    let name =
-        |path: &PathBuf| printable(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
-    // Answers and hidden files are the least surprising, so they come last.
-    let is_dull =
-        |name: &String| name.starts_with('.') || ANSWERS.contains(&&*ending(name.as_ref()));
-    let mut names = Vec::from_iter(paths.iter().map(name));
-    names.sort_by(|a, b| is_dull(a).cmp(&is_dull(b)).then_with(|| natural_order(a, b)));
-    names.dedup();
-    let rest = names.split_off(names.len().min(MOST_NAMED));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    let given = printable(&given.to_string_lossy());
-    (!names.is_empty()).then(|| format!("In {given}, passed over {}{more}", names.join(", ")))
+    file.ends_with(MANIFEST) || file.ancestors().take_while(|path| *path != root).any(is_ours)
 }

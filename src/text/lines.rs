@@ -183,20 +183,22 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// A whole text of at most `limit` bytes, with LF line endings.
+/// A whole recipe or sheet of at most `limit` bytes, with LF line endings.
 pub(crate) fn read_all(source: impl Read, limit: usize) -> Result<String, ParseError> {
-    let mut lines = Lines::new(source, limit);
-    let mut text = String::new();
-    while let Some(Line { number, bytes }) = lines.next_raw()? {
-        let line = std::str::from_utf8(bytes)
-            .map_err(|_| ParseError::at(number, "the text is neither UTF-8 nor UTF-16"))?;
-        if text.len() + line.len() > limit {
-            return Err(ParseError::at(number, format!("the text is over {limit} bytes long")));
-        }
-        text.push_str(line);
-        text.push('\n');
+    let mut bytes = Vec::new();
+    if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        let line = 1 + memchr::memchr_iter(b'\n', &bytes).count();
+        return Err(ParseError::at(line, format!("the text is over {limit} bytes long")));
     }
-    Ok(text)
+    // A byte-order mark overrules this. Excel saves plain CSV as Windows-1252.
+    let unmarked = match (&bytes[..], str::from_utf8(&bytes)) {
+        ([1..=0x7F, 0, ..], _) => encoding_rs::UTF_16LE,
+        ([0, 1..=0x7F, ..], _) => encoding_rs::UTF_16BE,
+        // A file that is still being written may end inside a character.
+        (_, Err(error)) if error.error_len().is_some() => encoding_rs::WINDOWS_1252,
+        _ => encoding_rs::UTF_8,
+    };
+    Ok(unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[cfg(test)]
@@ -223,8 +225,12 @@ mod tests {
             let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
             for bytes in [plain.as_bytes(), text.as_bytes(), &little, &big] {
-                assert_eq!(read_all(bytes, 99).unwrap(), "ab\n\nżó\n", "{bytes:?}");
-                assert_eq!(read_all(Trickle(bytes), 99).unwrap(), "ab\n\nżó\n", "{bytes:?}");
+                assert_eq!(read_all(bytes, 99).unwrap(), "ab\n\nżó", "{bytes:?}");
+                let mut lines = Lines::new(Trickle(bytes), 99);
+                for expected in ["ab", "", "żó"] {
+                    assert_eq!(lines.next_raw().unwrap().unwrap().bytes, expected.as_bytes());
+                }
+                assert!(lines.next_raw().unwrap().is_none());
             }
         }
     }
@@ -232,7 +238,8 @@ mod tests {
     #[test]
     fn utf16_without_its_mark_is_named() {
         for bytes in [b"a\0b\0", b"\0a\0b"] {
-            assert!(read_all(&bytes[..], 99).unwrap_err().to_string().contains("byte-order mark"));
+            let refusal = Lines::new(&bytes[..], 99).next_raw().err().unwrap();
+            assert!(refusal.to_string().contains("byte-order mark"));
         }
     }
 
@@ -258,7 +265,7 @@ mod tests {
         fn reading_what_was_read_changes_nothing(bytes in any::<Vec<u8>>()) {
             if let Ok(text) = read_all(&bytes[..], 999) {
                 let marked = format!("\u{FEFF}{text}");
-                prop_assert_eq!(read_all(marked.as_bytes(), 999).unwrap(), text);
+                prop_assert_eq!(read_all(marked.as_bytes(), 9999).unwrap(), text);
             }
         }
     }

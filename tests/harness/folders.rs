@@ -22,23 +22,12 @@ fn cases(folder: &Folder) -> String {
 fn a_folder_gives_its_tests_and_names_the_rest() {
     let (reference, stored) = ("reference = 'cat'", "");
     for (task, files, tests, passed_over) in [
-        (
-            reference,
-            "d/1.in d/1.desc d/1.txt d/testdata.yaml d/gen.py",
-            "1",
-            "1.desc, 1.txt, gen.py, testdata.yaml",
-        ),
-        (
-            reference,
-            "d/1.in d/1.out d/big.txt d/Makefile d/.git/x.in",
-            "1 big.txt",
-            "Makefile, .git, 1.out",
-        ),
-        (reference, "d/a.txt d/b.json d/c.png", "a.txt c.png", "b.json"),
-        (reference, "d/a.json d/b.csv d/README.md", "a.json b.csv", "README.md"),
-        (stored, "d/1.in d/1.ans d/2.IN d/2.OUT d/3 d/3.a d/plan.txt", "1 2.IN 3", "plan.txt"),
+        (reference, "d/1.in d/1.desc d/big.txt d/gen.py", "1", "1.desc, big.txt, gen.py"),
+        (reference, "d/1.in d/1.out d/.git/x.in", "1", "1.out"),
+        (reference, "d/a.txt d/b.json d/c.png d/README.md", "a.txt b.json c.png", "README.md"),
+        (stored, "d/1.in d/1.ans d/2.IN d/2.OUT d/plan.txt", "1 2.IN", "plan.txt"),
         (stored, "d/in/1.in d/out/1.out d/a.cpp d/a.out", "in/1", "a.cpp, a.out"),
-        (stored, "d/x.json d/x.json.out d/config.toml", "x.json", "config.toml"),
+        (stored, "d/1 d/1.a d/x.json d/x.json.out d/y.out", "1 x.json", "y.out"),
     ] {
         let folder = holding(files);
         run_recipe(&folder, task, "'d'").exits(0).says(&format!("passed over {passed_over}\n"));
@@ -51,7 +40,7 @@ fn our_own_results_are_never_inputs() {
     let folder = holding("d/1.in");
     let run = |options: &str| folder.run(&format!("run --reference cat --rounds 1 {options}"));
     run("--input d --external 'bad=echo 1' --out d/first").exits(1);
-    run("--input d --external it=cat --out out").exits(0).says("first/failures");
+    run("--input d --external it=cat --out out").exits(0);
     assert_eq!(cases(&folder), "1");
     run("--input d/first/failures --external it=cat --out again").exits(0);
     assert_eq!(columns(&folder.csv("again/timings.csv"), "case"), ["task/1/bad/input"]);

@@ -3,6 +3,7 @@
 mod answers;
 mod checkers;
 mod commands;
+mod compilers;
 mod counts;
 mod datasets;
 mod files;

@@ -1,6 +1,6 @@
 //! Source files, sweeps and the other settings of a user's own solvers.
 
-use crate::support::{Folder, Said, columns, sorted};
+use crate::support::{Folder, Said, columns, is_installed, sorted};
 
 /// The task is to repeat the number 7.
 fn run_solvers(folder: &Folder, tables: &str, options: &str) -> Said {
@@ -8,14 +8,6 @@ fn run_solvers(folder: &Folder, tables: &str, options: &str) -> Said {
     folder
         .write("t.toml", format!("rounds = 1\ntime-limit = '60s'\n{task}\n[[solvers]]\n{tables}"));
     folder.run(&format!("run t.toml --out out {options}"))
-}
-
-fn is_installed(tool: &str) -> bool {
-    let found = Folder::new().shell(&format!("command -v {tool}")).code == Some(0);
-    if !found {
-        eprintln!("skipped, since {tool} is missing");
-    }
-    found
 }
 
 /// Each prints 7, and all but Python's after recursing 200,000 deep.

@@ -1,6 +1,6 @@
 //! Contest packages, run as they are. The task is to repeat a line.
 
-use crate::support::{Folder, Said, columns, sorted};
+use crate::support::{Folder, Said, columns, is_installed, sorted};
 
 /// A Rust program that has the first line of its stdin in `line` and its arguments in `words`.
 fn program(body: &str) -> String {
@@ -103,6 +103,51 @@ fn an_icpc_output_validator_gets_the_files_and_the_flags() {
 }
 
 #[test]
+fn an_icpc_program_is_alone_in_its_folder_and_python_3_unless_it_says_otherwise() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = package(&[
+        ("problem.yaml", "problem_format_version: 2025-09\nlimits: { time_limit: 60 }"),
+        ("data/secret/1.in", "5\n"),
+        ("data/secret/1.ans", "5\n"),
+        ("data/secret/1.yaml", "output_validator_args: ['one word']"),
+        ("submissions/accepted/queue.py", "'''\nprint it\n'''\nprint(f'{input()}')"),
+        ("submissions/accepted/heap.py", "from queue import Queue\nprint(input())"),
+        ("submissions/accepted/table/main.py", "print(open('table.txt').read())"),
+        ("submissions/accepted/table/table.txt", "5\n"),
+        ("output_validator/.keep", ""),
+    ]);
+    let validator = "#!/bin/sh\n[ \"$4\" = 'one word' ] && grep -qx 5 && exit 42; exit 43";
+    folder.write_program("rep/output_validator/run", validator);
+    run(&folder, "").exits(0);
+    assert_eq!(columns(&folder.rows(), "verdict"), ["confirmed"; 3]);
+}
+
+#[test]
+fn a_sinol_generator_sees_the_stored_tests_and_their_answers_judge_unless_it_changed_them() {
+    let folder = package(&[
+        ("config.yml", "time_limit: 60000\nextra_execution_files: { rs: [suffix.txt] }"),
+        ("in/rep0a.in", "0\n"),
+        ("in/rep2a.in", "old\n"),
+        ("out/rep1a.out", "written by hand\n"),
+        ("out/rep2a.out", "old\n"),
+        ("prog/repingen.sh", "cp rep0a.in rep1a.in && echo new > rep2a.in"),
+        ("prog/suffix.txt", ""),
+        // A chain of `let` needs the edition of 2024.
+        (
+            "prog/rep.rs",
+            "if let Ok(end) = std::fs::read_to_string(\"suffix.txt\") && end.is_empty() {
+                println!(\"{line}\")
+            }",
+        ),
+    ]);
+    run(&folder, "").exits(1).says("expected `written`");
+    let verdicts = sorted(columns(&folder.rows(), "case verdict"));
+    assert_eq!(verdicts, ["rep0a confirmed", "rep1a invalid", "rep2a confirmed"]);
+}
+
+#[test]
 fn a_sinol_package_generates_its_tests_and_follows_its_scores() {
     let config = "time_limit: 60000\nmemory_limit: 65536\ntime_limits: { 2: 50000 }
 override_limits: { rs: { memory_limits: { 2a: 131072 } } }
@@ -146,11 +191,25 @@ sinol_expected_scores:
 #[test]
 fn a_package_that_cannot_be_run_is_refused_with_the_cause() {
     let icpc = |yaml| [&TESTS[..], &[("problem.yaml", yaml)]].concat();
+    let icpc_with = |name, text| [icpc("constants: { k: 1 }"), vec![(name, text)]].concat();
     let sinol = |name| vec![("config.yml", "title: Repeat"), ("prog/rep.py", ""), (name, "exit 3")];
     for (files, cause) in [
         (icpc("validation: custom interactive"), "it is interactive"),
         (icpc("type: [pass-fail, interactive]"), "it is interactive"),
         (icpc("validation: custom score"), "it is scored"),
+        (icpc("type: scoring"), "it is scored"),
+        (icpc("problem_format_version: 2031-01"), "version `2031-01`"),
+        (icpc("validator_flag: case_sensitive"), "the key `validator_flag`"),
+        (icpc("limits: { time: 1 }"), "the key `time`"),
+        (icpc_with("data/sample/1.yaml", "args: ['7']"), "`args`"),
+        (icpc_with("data/sample/1.files/n.txt", ""), "1.files"),
+        (icpc_with("data/testdata.yaml", "grader_flags: ignore_sample"), "ignore_sample"),
+        (icpc_with("data/testdata.yaml", "output_validator_flags: { a: b }"), "list of strings"),
+        (icpc_with("include/cpp/main.cpp", ""), "include/"),
+        (icpc_with("submissions/accepted/a.py", "print({{k}})"), "a.py uses `constants`"),
+        (icpc_with("submissions/submissions.yaml", "a/b: { entrypoint: c }"), "`entrypoint`"),
+        (icpc_with("submissions/submissions.yaml", "accepted: { permitted: [WA] }"), "`permitted`"),
+        (vec![("config.yml", "time_limt: 1"), ("prog/rep.py", "")], "the key `time_limt`"),
         (icpc("validation: custom"), "holds no program"),
         (icpc("validator_flags: float_tolerance"), "needs a number"),
         (icpc("limits: { time_limit: -1 }"), "the time limit is -1"),

@@ -152,6 +152,14 @@ impl Folder {
     }
 }
 
+pub fn is_installed(tool: &str) -> bool {
+    let found = Folder::new().shell(&format!("command -v {tool}")).code == Some(0);
+    if !found {
+        eprintln!("skipped, since {tool} is missing");
+    }
+    found
+}
+
 pub fn await_that(what: &str, holds: impl Fn() -> bool) {
     let start = Instant::now();
     while !holds() {

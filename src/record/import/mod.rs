@@ -2,16 +2,13 @@
 
 mod number;
 mod sheet;
-mod summary;
 #[cfg(test)]
 mod tests;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
     CALIBRATION, CALIBRATION_COLUMNS, COLUMNS, Calibration, FORMAT, Outcome, RUN_JSON, Row,
@@ -19,7 +16,10 @@ use super::{
 };
 use crate::text::{self, ParseError};
 use number::Precision::{Exact, Rounded};
-use sheet::{Cells, Layout};
+use sheet::Cells;
+
+/// How many of [`COLUMNS`] a file must have. Those from `note` on may be absent.
+const REQUIRED: usize = 19;
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -34,21 +34,33 @@ pub struct Run {
 impl Run {
     /// Opens a run by its folder or its `timings.csv`, or a bare CSV file.
     pub fn open(path: &Path) -> Result<Self> {
-        let Some(folder) = Self::folder_of(path) else {
-            let rows = read_file(path, false, parse_rows)?;
-            return Ok(Self { path: path.into(), info: None, rows, calibration: Vec::new() });
-        };
+        let Some(folder) = Self::folder_of(path) else { return Self::of_file(path, parse_rows) };
         let (timings, json) = (folder.join(TIMINGS), folder.join(RUN_JSON));
         let info = json.exists().then(|| RunInfo::read(&json)).transpose()?;
         ensure!(timings.exists(), "{} is not a run: it holds no {TIMINGS}", folder.display());
         let growing = info.as_ref().is_some_and(|info| !info.complete);
         let rows = amended(read_file(&timings, growing, parse_rows)?, &read_amendments(folder)?);
-        Ok(Self {
-            path: folder.into(),
-            info,
-            rows,
-            calibration: read_calibration(folder, growing)?,
-        })
+        let calibration = read_calibration(folder, growing)?;
+        Ok(Self { path: folder.into(), info, rows, calibration })
+    }
+
+    /// Like [`Run::open`], but also opens a `summary.csv`, with each median as the only round.
+    pub fn open_for_plot(path: &Path) -> Result<Self> {
+        let parse = |text: &str| {
+            if !sheet::has_header(text, &["puzzle", "case", "solver", "median_ns"]) {
+                return parse_rows(text);
+            }
+            let required =
+                "puzzle family case size input_sha256 solver build scope outcome verdict";
+            let required = Vec::from_iter(required.split(' ').chain(["median_ns"]));
+            sheet::read(text, &required, |cells| row(cells, "median_ns"))
+        };
+        if Self::folder_of(path).is_some() { Self::open(path) } else { Self::of_file(path, parse) }
+    }
+
+    fn of_file(path: &Path, parse: Parser<Row>) -> Result<Self> {
+        let rows = read_file(path, false, parse)?;
+        Ok(Self { path: path.into(), info: None, rows, calibration: Vec::new() })
     }
 
     fn folder_of(path: &Path) -> Option<&Path> {
@@ -84,39 +96,34 @@ pub fn read_calibration(folder: &Path, growing: bool) -> Result<Vec<Calibration>
     if path.exists() { read_file(&path, growing, parse_calibration) } else { Ok(Vec::new()) }
 }
 
-type Parser<T> = fn(&mut dyn Read) -> Result<Vec<T>, ParseError>;
+/// The rows of a file that a stopped run may go on writing to, so no spreadsheet may have saved it.
+pub fn read_rows(path: &Path) -> Result<Vec<Row>> {
+    read_file(path, true, |text| {
+        if !COLUMNS.join(",").starts_with(text.lines().next().unwrap_or_default()) {
+            return Err(ParseError::whole("it has been rewritten by another program"));
+        }
+        parse_rows(text)
+    })
+}
+
+type Parser<T> = fn(&str) -> Result<Vec<T>, ParseError>;
 
 /// A `growing` file is read up to its last whole line: the rest is torn, or still being written.
 fn read_file<T>(path: &Path, growing: bool, parse: Parser<T>) -> Result<Vec<T>> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
     let read = || {
-        let mut text = decode_stored(&file)?;
+        // The limit is for a stream, which has no length and may have no end.
+        let text = text::read_all(&file, file.metadata()?.len() as usize + (256 << 20))?;
         if !growing {
-            return parse(&mut text);
+            return parse(&text);
         }
-        let mut bytes = Vec::new();
-        text.read_to_end(&mut bytes)?;
-        memchr::memrchr2(b'\n', b'\r', &bytes).map_or(Ok(vec![]), |end| parse(&mut &bytes[..=end]))
+        text.rfind('\n').map_or(Ok(Vec::new()), |end| parse(&text[..=end]))
     };
     read().map_err(|error| error.in_file(path))
 }
 
-/// A stored sheet or recipe may be UTF-16 without a byte-order mark, and must keep opening. A zero
-/// beside the first letter shows that.
-pub fn decode_stored(file: &File) -> io::Result<impl Read> {
-    let mut file = BufReader::new(file);
-    let unmarked = match file.fill_buf()? {
-        [1..=0x7F, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0, 1..=0x7F, ..] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    };
-    Ok(DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).build(file))
-}
-
-fn parse_rows(source: &mut dyn Read) -> Result<Vec<Row>, ParseError> {
-    // The columns from `note` on may be absent.
-    let layout = Layout { columns: &COLUMNS, optional: &COLUMNS[19..] };
-    sheet::read(source, &layout, |cells| {
+fn parse_rows(text: &str) -> Result<Vec<Row>, ParseError> {
+    sheet::read(text, &COLUMNS[..REQUIRED], |cells| {
         execution(cells).map_err(|cause| {
             let foreign = !matches!(cells.word::<Outcome>("outcome"), Ok(Some(_)))
                 && !matches!(cells.word::<Scope>("scope"), Ok(Some(_)));
@@ -182,9 +189,8 @@ fn execution(cells: &mut Cells) -> Result<Row, String> {
     }
 }
 
-fn parse_calibration(source: &mut dyn Read) -> Result<Vec<Calibration>, ParseError> {
-    let layout = Layout { columns: &CALIBRATION_COLUMNS, optional: &[] };
-    sheet::read(source, &layout, |cells| {
+fn parse_calibration(text: &str) -> Result<Vec<Calibration>, ParseError> {
+    sheet::read(text, &CALIBRATION_COLUMNS, |cells| {
         let [workload, puzzle, case] =
             ["workload", "puzzle", "case"].map(|at| cells.name(at).to_string());
         let wall_ns = cells.required("wall_ns", |cells, at| cells.number(at, Rounded))?;

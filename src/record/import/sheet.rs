@@ -9,38 +9,27 @@ use strum::VariantNames;
 
 use super::number::{Numbers, Precision};
 use crate::objective::Objective;
-use crate::record::Name;
 use crate::record::table::unguarded;
-use crate::text::{Lines, ParseError, quote};
+use crate::record::{COLUMNS, Name};
+use crate::text::{ParseError, quote};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-const LONGEST_LINE: usize = 1 << 20;
+/// How an .xlsx and an .xls file begin, once decoded.
+const WORKBOOKS: [&str; 2] = ["PK\x03", "ÐÏ"];
 /// How far down the header may stand.
 const MOST_TITLE_LINES: usize = 100;
 /// What R, pandas and databases put in an empty cell.
 const NOTHING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "None"];
 
-pub(super) struct Layout<'a> {
-    pub columns: &'a [&'a str],
-    pub optional: &'a [&'a str],
-}
-
-/// Turns each filled row under the header into a `T`.
+/// Turns each filled row under the header into a `T`. The header must have the `required` columns.
 pub(super) fn read<T>(
-    source: &mut dyn Read,
-    layout: &Layout,
+    text: &str,
+    required: &[&str],
     convert: impl Fn(&mut Cells) -> Result<T, String>,
 ) -> Result<Vec<T>, ParseError> {
-    let mut lines = Lines::new(source, LONGEST_LINE);
-    let header = Header::find(&mut lines, layout)?;
-    let above = lines.count();
-    let mut body = Vec::new();
-    while let Some(line) = lines.next_raw()? {
-        body.extend_from_slice(line.bytes);
-        body.push(b'\n');
-    }
-    let body = decode(body);
-    let mut reader = splitter(header.separator).from_reader(body.as_bytes());
+    let (above, header) = Header::find(text, required)?;
+    let body = text.splitn(above + 1, '\n').nth(above).unwrap_or_default();
+    let mut reader = splitter(header.separator).from_reader(body.as_bytes().chain(&b"\n"[..]));
     let mut cells = Cells {
         header: &header,
         record: StringRecord::new(),
@@ -60,20 +49,14 @@ pub(super) fn read<T>(
     Ok(rows)
 }
 
-pub(super) fn has_header(source: &mut dyn Read, layout: &Layout) -> bool {
-    Header::find(&mut Lines::new(source, LONGEST_LINE), layout).is_ok()
+pub(super) fn has_header(text: &str, required: &[&str]) -> bool {
+    Header::find(text, required).is_ok()
 }
 
 fn splitter(separator: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
     builder
-}
-
-/// UTF-8, or else the encoding in which Excel saves plain CSV in the West.
-fn decode(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|other| encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into())
 }
 
 struct Header {
@@ -88,61 +71,52 @@ struct Header {
 }
 
 impl Header {
-    fn find(lines: &mut Lines, layout: &Layout) -> Result<Self, ParseError> {
-        let mut first = None;
-        while lines.count() < MOST_TITLE_LINES
-            && let Some(line) = lines.next_raw()?
-        {
-            let text = decode(line.bytes.into());
+    /// The header, and the number of its line.
+    fn find(text: &str, required: &[&str]) -> Result<(usize, Self), ParseError> {
+        let lines = || (1..=MOST_TITLE_LINES).zip(text.lines());
+        for (number, line) in lines() {
             for separator in SEPARATORS {
-                let header = Self::parse(&text, separator, layout);
-                if let Some(header) = header.map_err(|cause| ParseError::at(line.number, cause))? {
-                    return Ok(header);
+                let header = Self::parse(line, separator, required);
+                if let Some(header) = header.map_err(|cause| ParseError::at(number, cause))? {
+                    return Ok((number, header));
                 }
             }
-            if first.is_none() && !line.bytes.trim_ascii().is_empty() {
-                first = Some((line.number, line.bytes.to_vec()));
-            }
         }
-        let expected = format!("expected a header with {}, …", layout.columns[..4].join(", "));
-        Err(match first {
+        let expected = format!("expected a header with {}, …", required[..4].join(", "));
+        Err(match lines().find(|(_, line)| !line.trim().is_empty()) {
             None => ParseError::whole(format!("the file is empty; {expected}")),
-            Some((_, bytes)) if bytes.starts_with(b"PK\x03") || bytes.starts_with(b"\xD0\xCF") => {
+            Some((_, line)) if WORKBOOKS.iter().any(|start| line.starts_with(start)) => {
                 ParseError::whole("this is a workbook or an archive; save the sheet as CSV")
             }
-            Some((at, bytes)) => ParseError::at(at, format!("found {}; {expected}", quote(&bytes))),
+            Some((number, line)) => {
+                ParseError::at(number, format!("found {}; {expected}", quote(line.as_bytes())))
+            }
         })
     }
 
     /// None if the line is no header when split at `separator`.
-    fn parse(line: &str, separator: u8, layout: &Layout) -> Result<Option<Self>, String> {
-        let Some(Ok(record)) =
-            splitter(separator).from_reader(line.as_bytes()).into_records().next()
-        else {
-            return Ok(None);
-        };
+    fn parse(line: &str, separator: u8, required: &[&str]) -> Result<Option<Self>, String> {
+        let mut records = splitter(separator).from_reader(line.as_bytes()).into_records();
+        let record = records.next().and_then(Result::ok).unwrap_or_default();
         let tidy =
             |cell: &str| cell.trim().trim_matches('"').to_lowercase().replace([' ', '-'], "_");
-        let titles = record.iter().map(tidy).zip(0..);
-        let known = Vec::from_iter(titles.filter(|(title, _)| layout.columns.contains(&&**title)));
-        if known.len() < 3 {
+        let titles = Vec::from_iter(record.iter().map(tidy));
+        if titles.iter().filter(|title| required.contains(&title.as_str())).count() < 3 {
             return Ok(None);
         }
-        let places: HashMap<String, usize> = known.iter().cloned().collect();
-        if let Some((column, _)) = known.iter().find(|(title, at)| places[title] != *at) {
-            return Err(format!("the header names the column `{column}` twice"));
-        }
-        let (mut least_width, mut missing) = (0, Vec::new());
-        for &column in layout.columns.iter().filter(|column| !layout.optional.contains(column)) {
-            match places.get(column) {
-                Some(place) => least_width = least_width.max(place + 1),
-                None => missing.push(format!("`{column}`")),
+        let mut places = HashMap::default();
+        for (place, title) in titles.into_iter().enumerate() {
+            let is_read = required.contains(&&*title) || COLUMNS.contains(&&*title);
+            if places.insert(title.clone(), place).is_some() && is_read {
+                return Err(format!("the header names the column `{title}` twice"));
             }
         }
-        if !missing.is_empty() {
-            return Err(format!("the header has no column {}", missing.join(", ")));
+        let mut least_width = 0;
+        for &column in required {
+            let place = places.get(column).ok_or(format!("the header has no column `{column}`"))?;
+            least_width = least_width.max(place + 1);
         }
-        let untouched = layout.columns.join(",").starts_with(line);
+        let untouched = line.starts_with(&required.join(","));
         Ok(Some(Self { separator, record, places, least_width, untouched }))
     }
 

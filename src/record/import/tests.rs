@@ -5,7 +5,7 @@ use proptest::sample::select;
 use super::number::Numbers;
 use super::*;
 use crate::objective::Objective;
-use crate::record::{Build, Expectation, Scope, read_rows, write_rows};
+use crate::record::{Build, Expectation, Scope, write_rows};
 use crate::text::printable;
 
 const BODY: &str = "\
@@ -14,11 +14,11 @@ bomberman,maze,maze/1000,1000,7,ab12,naive,current,0,solve,timeout,,,,,,,,,over 
 ";
 
 fn clean() -> String {
-    format!("{}\n{BODY}", COLUMNS.join(","))
+    format!("{}\n{BODY}", COLUMNS[..23].join(","))
 }
 
 fn parse(text: impl AsRef<[u8]>) -> Result<Vec<Row>, ParseError> {
-    parse_rows(&mut text.as_ref())
+    parse_rows(&text::read_all(text.as_ref(), 1 << 20)?)
 }
 
 fn with_cells(change: impl Fn(Vec<&str>) -> String) -> String {
@@ -41,7 +41,7 @@ fn a_sheet_gives_the_same_rows_however_it_was_saved() {
         clean().replace(",0,,\n", ",0\n"),
         clean().replace(",1234567,", ",1.234567E+06,"),
         format!("Night of 3 May, by puzzle\n\n,,,\n{}", clean().replace('\n', "\n,,,\n\n")),
-        format!("{}\n{}", COLUMNS.join(","), clean()),
+        format!("{}\n{}", COLUMNS[..23].join(","), clean()),
         format!("sep=;\n{}", semicolons.replace(";1234567;", ";1234567,00;")),
         semicolons.replace(";12345678;", ";12.345.678;").replace(";1234;", ";1.234;"),
         semicolons.replace(";12345678;", ";12\u{A0}345\u{A0}678;"),
@@ -98,10 +98,8 @@ fn a_refusal_names_the_line_and_the_cause() {
 
 #[test]
 fn an_endless_stream_is_refused() {
-    for byte in [0, b'\n', b','] {
-        assert!(parse_rows(&mut std::io::repeat(byte)).is_err());
-        assert!(parse_rows(&mut clean().as_bytes().chain(std::io::repeat(byte))).is_err());
-    }
+    let refusal = Run::open("/dev/zero".as_ref()).unwrap_err().to_string();
+    assert!(refusal.contains("bytes long"), "{refusal}");
 }
 
 #[test]
@@ -164,7 +162,7 @@ proptest! {
     ) {
         let mut damaged = clean().into_bytes();
         damaged.splice(at..at, bytes.iter().copied().take(1 + at % 9));
-        prop_assert!(parse_calibration(&mut &bytes[..]).is_err());
+        prop_assert!(parse_calibration(&String::from_utf8_lossy(&bytes)).is_err());
         for text in [bytes, damaged] {
             match parse(text) {
                 Ok(rows) => prop_assert!(write_rows(&mut Vec::new(), &rows).is_ok()),

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
 
+use super::icpc_keys::{LimitKeys, Problem, Submissions, TestKeys};
 use super::solutions::Solution;
-use super::{Package, TASK_TIME_LIMIT, ending, entries, files_below, seconds, unknown_language};
+use super::{
+    Package, TASK_TIME_LIMIT, ending, entries, file_name, files_below, seconds, unknown_language,
+};
 use crate::exec::{CommandLine, Language, Launcher, Limits, Scratch, SourceCode};
 use crate::solver::Expected;
 use crate::suite::listing::InputFile;
@@ -19,94 +21,18 @@ use crate::task::{Checker, CheckerStyle, Commands, CompareBy, Comparison, Judgin
 /// The format's usual default, in MiB.
 const MEMORY_LIMIT: f64 = 2048.0;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Problem {
-    problem_format_version: Option<String>,
-    #[serde(rename = "type")]
-    kind: Option<Words>,
-    validation: Option<Words>,
-    validator_flags: Option<Words>,
-    limits: Option<LimitKeys>,
-}
-
-/// Times are in seconds and sizes in MiB.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LimitKeys {
-    time_limit: Option<f64>,
-    time_multiplier: Option<f64>,
-    time_multipliers: Multipliers,
-    time_resolution: Option<f64>,
-    memory: Option<f64>,
-    output: Option<f64>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Multipliers {
-    ac_to_time_limit: Option<f64>,
-}
-
-/// The settings of a group or of one test.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct TestKeys {
-    #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<Words>,
-}
-
-/// Written as one string or as a list.
-#[derive(Default, Clone, Deserialize)]
-#[serde(from = "yaml_serde::Value")]
-struct Words(Vec<String>);
-
-impl From<yaml_serde::Value> for Words {
-    fn from(value: yaml_serde::Value) -> Self {
-        use yaml_serde::Value;
-        Self(match value {
-            Value::String(text) => text.split_whitespace().map(Into::into).collect(),
-            Value::Number(number) => vec![number.to_string()],
-            Value::Sequence(items) => {
-                items.into_iter().flat_map(|item| Self::from(item).0).collect()
-            }
-            _ => Vec::new(),
-        })
-    }
-}
-
-impl Problem {
-    fn is_legacy(&self) -> bool {
-        self.problem_format_version.as_ref().is_none_or(|version| version.starts_with("legacy"))
-    }
-
-    /// Whether `type` or `validation` holds this word.
-    fn is(&self, word: &str) -> bool {
-        self.kind
-            .iter()
-            .chain(&self.validation)
-            .flat_map(|words| &words.0)
-            .any(|known| known == word)
-    }
-}
-
 pub fn is_package(folder: &Path) -> bool {
     folder.join("problem.yaml").is_file()
 }
 
 pub(super) fn read(package: &Package) -> Result<Plan> {
     let mut problem: Problem = package.yaml(&package.root.join("problem.yaml"))?;
-    for (word, kind) in [
-        ("interactive", "interactive"),
-        ("multi-pass", "multi-pass"),
-        ("submit-answer", "output-only"),
-        ("score", "scored"),
-    ] {
-        ensure!(!problem.is(word), "it is {kind}, and gridbench runs no {kind} tasks");
-    }
+    package.yaml::<Submissions>(&package.root.join("submissions/submissions.yaml"))?;
     let keys = problem.limits.take().unwrap_or_default();
     let icpc = Icpc { package, problem };
-    let (task, groups) = icpc.task_and_groups()?;
+    icpc.refuse_what_changes_programs()?;
+    let (mut task, groups) = icpc.task_and_groups()?;
+    task.time_limit = keys.validation_time.map_or(Ok(task.time_limit), seconds)?;
     let bytes = |mebibytes: f64| {
         ensure!(mebibytes > 0.0, "a limit of {mebibytes} MiB; expected one above zero");
         Ok((mebibytes * f64::from(1 << 20)) as u64)
@@ -133,6 +59,30 @@ struct Icpc<'a> {
 }
 
 impl Icpc<'_> {
+    /// Included files and constants change a program before it is built.
+    fn refuse_what_changes_programs(&self) -> Result<()> {
+        let root = &self.package.root;
+        ensure!(entries(&root.join("include")).is_empty(), "gridbench does not support include/");
+        let names = self.problem.constants.iter().flat_map(|constants| constants.keys());
+        let uses = Vec::from_iter(names.filter_map(|name| Some(format!("{{{{{}", name.as_str()?))));
+        if uses.is_empty() {
+            return Ok(());
+        }
+        let mut files = files_below(&root.join("data"))?;
+        files.retain(|file| ending(file) == "yaml");
+        files.extend(files_below(&root.join("submissions"))?);
+        files.extend(files_below(&root.join("output_validator"))?);
+        for file in files {
+            let text = fs::read_to_string(&file).unwrap_or_default();
+            ensure!(
+                !uses.iter().any(|name| text.contains(name)),
+                "{} uses `constants`, which gridbench does not fill in",
+                self.package.relative(&file)
+            );
+        }
+        Ok(())
+    }
+
     /// One group for each run of tests with the same folder and the same validator flags.
     fn task_and_groups(&self) -> Result<(Commands, Vec<GroupPlan>)> {
         let data = self.package.root.join("data");
@@ -146,6 +96,8 @@ impl Icpc<'_> {
                 self.package.progress.say(&format!("warning: {slip}"));
             }
             for input in inputs {
+                let extra = input.with_extension("files");
+                ensure!(!extra.exists(), "gridbench does not support {}", file_name(&extra));
                 tests.push((self.validator_flags(&input, &data)?, InputFile::new(input, &data)));
             }
         }
@@ -176,18 +128,17 @@ impl Icpc<'_> {
         let folders = input.ancestors().skip(1).take_while(|folder| folder.starts_with(data));
         let of_groups = folders
             .flat_map(|folder| ["test_group.yaml", "testdata.yaml"].map(|name| folder.join(name)));
-        let mut flags = self.problem.validator_flags.clone().unwrap_or_default().0;
+        let mut flags = self.problem.validator_flags.0.clone();
+        let mut nearest = None;
         for file in [input.with_extension("yaml")].into_iter().chain(of_groups) {
-            if let Some(own) = self.package.yaml::<TestKeys>(&file)?.output_validator_args {
-                flags.extend(own.0);
-                break;
-            }
+            nearest = nearest.or(self.package.yaml::<TestKeys>(&file)?.output_validator_args);
         }
+        flags.extend(nearest.unwrap_or_default().0);
         Ok(flags)
     }
 
     fn output_validator(&self) -> Result<Option<CommandLine>> {
-        let (root, is_custom) = (&self.package.root, self.problem.is("custom"));
+        let (root, is_custom) = (&self.package.root, self.problem.has_custom_validation());
         if self.problem.is_legacy() && !is_custom {
             return Ok(None);
         }
@@ -197,7 +148,7 @@ impl Icpc<'_> {
         let newer = root.join("output_validator");
         match &entries(&newer)[..] {
             [] => {}
-            [only] => found = vec![only.clone()],
+            [only] if only.is_dir() => found = vec![only.clone()],
             _ => found = vec![newer],
         }
         match &found[..] {
@@ -222,42 +173,28 @@ impl Icpc<'_> {
         Ok(solutions)
     }
 
-    /// A source file, a folder of them, or a folder with the scripts `build` and `run`.
+    /// A source file, a folder of them, or a folder with the scripts `build` and `run`. It runs
+    /// in a folder of its own.
     fn program(&self, path: &Path) -> Result<Option<CommandLine>> {
-        if path.join("build").is_file() || path.join("run").is_file() {
-            let copy = self.package.copy(path)?;
-            if copy.join("build").exists() {
-                let built = run_build(
-                    &CommandLine::new("./build", &copy),
-                    &mut Launcher::new(self.package.cancel),
-                );
-                built.with_context(|| {
-                    format!("the build of {} failed", self.package.relative(path))
-                })?;
-            }
-            let run = format!("{}/run", self.package.relative(path));
-            return Ok(Some(CommandLine::new(&run, self.package.workspace.path())));
+        let package = self.package;
+        let folder = package.copy(path)?;
+        if folder.join("build").is_file() {
+            run_build(&CommandLine::new("./build", &folder), &mut Launcher::new(package.cancel))
+                .with_context(|| format!("the build of {} failed", package.relative(path)))?;
         }
-        let mut files = files_below(path)?;
-        let is_main = |file: &PathBuf| {
-            file.file_stem().is_some_and(|stem| {
-                stem.eq_ignore_ascii_case("main")
-                    || stem == "__main__"
-                    || Some(stem) == path.file_name()
-            })
-        };
-        files.sort_by_key(|file| !is_main(file));
-        let Some(mut language) = files.iter().find_map(|file| Language::of(file)) else {
+        if folder.join("run").is_file() {
+            let run = format!("{}/run", package.relative(path));
+            return Ok(Some(CommandLine::new(&run, package.workspace.path())));
+        }
+        let Some(language) = sources(path)?.first().and_then(|main| Language::of(main)) else {
             return Ok(None);
         };
+        // The copy has no neighbours that an import could find. But a compiler may put the path of
+        // its source into the binary, which must be the same in every run.
+        let is_compiled = matches!(language, Language::C | Language::Cpp | Language::Rust);
+        let mut files = sources(if is_compiled { path } else { &folder })?;
         files.retain(|file| Language::of(file) == Some(language));
-        if language == Language::Python
-            && self.problem.is_legacy()
-            && looks_like_python_2(&files[0])
-        {
-            language = Language::Python2;
-        }
-        Ok(Some(self.package.command(path, SourceCode { language, files, flags: Vec::new() })))
+        Ok(Some(package.command(path, SourceCode { language, files, flags: Vec::new() }, &folder)))
     }
 
     /// The legacy format has no key for a time limit, so judges keep it in a file of their own.
@@ -300,8 +237,10 @@ impl Icpc<'_> {
         }
         let (time, name) = slowest.context("it states no time limit, and no accepted solution runs here to derive one from; add --time-limit")?;
         let usual = if self.problem.is_legacy() { 5.0 } else { 2.0 };
-        let factor =
-            keys.time_multiplier.or(keys.time_multipliers.ac_to_time_limit).unwrap_or(usual);
+        let factor = keys
+            .time_multiplier
+            .or(keys.time_multipliers["ac_to_time_limit"].as_f64())
+            .unwrap_or(usual);
         let step = keys.time_resolution.unwrap_or(1.0);
         let limit = seconds((time.as_secs_f64() * factor / step).ceil().max(1.0) * step)?;
         let limit_text = humantime::format_duration(limit).to_string().replace(' ', "");
@@ -313,16 +252,16 @@ impl Icpc<'_> {
     }
 }
 
-/// In the legacy format, `.py` long meant Python 2.
-fn looks_like_python_2(file: &Path) -> bool {
-    let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
-    let is_old = |line: &str| {
-        let code = line.split('#').next().unwrap_or_default().trim();
-        let prints =
-            code.strip_prefix("print ").is_some_and(|rest| !rest.trim().starts_with(['(', '=']));
-        prints || code.contains("raw_input(") || code.contains("xrange(")
+/// The source files of a program, with its main file first.
+fn sources(program: &Path) -> Result<Vec<PathBuf>> {
+    let is_main = |file: &PathBuf| {
+        let stem = file.file_stem().unwrap_or_default();
+        stem.eq_ignore_ascii_case("main") || stem == "__main__" || program.ends_with(stem)
     };
-    !text.lines().next().is_some_and(|first| first.contains("python3")) && text.lines().any(is_old)
+    let mut files = files_below(program)?;
+    files.retain(|file| Language::of(file).is_some());
+    files.sort_by_key(|file| !is_main(file));
+    Ok(files)
 }
 
 /// What the format's default output validator does with these flags.

@@ -2,6 +2,7 @@
 //! programs are built and run in a temporary folder.
 
 mod icpc;
+mod icpc_keys;
 mod sinol;
 mod solutions;
 
@@ -10,13 +11,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
-use walkdir::WalkDir;
+use yaml_serde::Mapping;
 
 use super::Options;
+use super::listing::{files_below, is_hidden};
 use super::plan::{Place, Plan};
 use crate::exec::{Cancel, CommandLine, Launcher, SourceCode, TempFolder};
+use crate::files::create_folder;
 use crate::progress::Progress;
 use crate::task::{Commands, Registry, StoredAnswers};
 use crate::text::{self, printable};
@@ -81,37 +84,51 @@ impl Package<'_> {
     }
 
     /// An empty or missing file has no keys.
-    fn yaml<T: DeserializeOwned + Default>(&self, path: &Path) -> Result<T> {
+    fn yaml<T: Keys>(&self, path: &Path) -> Result<T> {
         if !path.exists() {
             return Ok(T::default());
         }
-        let read = || -> Result<Option<T>> {
-            Ok(yaml_serde::from_str(&text::read_all(File::open(path)?, LONGEST_YAML)?)?)
+        let read = || -> Result<T> {
+            let text = text::read_all(File::open(path)?, LONGEST_YAML)?;
+            let keys = yaml_serde::from_str::<Option<T>>(&text)?.unwrap_or_default();
+            keys.check().map(|()| keys)
         };
-        Ok(read().with_context(|| self.relative(path))?.unwrap_or_default())
+        read().with_context(|| self.relative(path))
     }
 
-    /// A command that runs `source` in the workspace, and is named by `path`.
-    fn command(&self, path: &Path, source: SourceCode) -> CommandLine {
-        CommandLine::new(&self.relative(path), self.workspace.path()).with_source(source)
+    /// A command that runs `source` in `folder`, and is named by `path`.
+    fn command(&self, path: &Path, source: SourceCode, folder: &Path) -> CommandLine {
+        CommandLine::new(&self.relative(path), folder).with_source(source)
     }
 
-    /// Copies a folder to its place in the workspace, for a script that writes beside itself.
-    fn copy(&self, folder: &Path) -> Result<PathBuf> {
-        let copy_of = |path: &Path| {
-            Ok::<_, anyhow::Error>(self.workspace.path().join(path.strip_prefix(&self.root)?))
-        };
-        for file in files_below(folder)? {
-            let copy = copy_of(&file)?;
-            crate::files::create_folder(copy.parent().unwrap_or(&copy))?;
+    /// Copies a folder to its place in the workspace, and returns the copy. A file is copied into a
+    /// folder of its own name.
+    fn copy(&self, path: &Path) -> Result<PathBuf> {
+        let folder = self.workspace.path().join(path.strip_prefix(&self.root)?);
+        let base = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        create_folder(&folder)?;
+        for file in files_below(path)? {
+            let copy = folder.join(file.strip_prefix(base)?);
+            create_folder(copy.parent().unwrap_or(&folder))?;
             fs::copy(&file, copy).with_context(|| format!("cannot copy {}", file.display()))?;
         }
-        copy_of(folder)
+        Ok(folder)
     }
 }
 
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+/// The content of one of a package's YAML files.
+trait Keys: DeserializeOwned + Default {
+    /// An error names what gridbench cannot run rightly.
+    fn check(&self) -> Result<()>;
+}
+
+/// Refuses any of the keys that were not read, unless it is among the `harmless` words.
+fn ensure_only(unread: &Mapping, harmless: &str) -> Result<()> {
+    for key in unread.keys().map(|key| key.as_str().unwrap_or_default()) {
+        let is_harmless = |word: &str| glob::Pattern::new(word).is_ok_and(|it| it.matches(key));
+        ensure!(harmless.split(' ').any(is_harmless), "gridbench does not support the key `{key}`");
+    }
+    Ok(())
 }
 
 /// What a folder holds, in order and without hidden files. Nothing if there is no such folder.
@@ -120,23 +137,6 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths = Vec::from_iter(all.filter(|path| !is_hidden(path)));
     paths.sort();
     paths
-}
-
-/// The file itself, or the files in a folder and its subfolders, in order and without hidden ones.
-fn files_below(path: &Path) -> Result<Vec<PathBuf>> {
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| !is_hidden(entry.path())) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
-            Ok(_) => {}
-            // A link to nowhere matters only if it was to be a test.
-            Err(error)
-                if error.path().is_some_and(|path| !path.exists() && ending(path) != "in") => {}
-            Err(error) => return Err(error.into()),
-        }
-    }
-    Ok(files)
 }
 
 fn file_name(path: &Path) -> String {
@@ -154,6 +154,6 @@ fn unknown_language(path: &Path) -> anyhow::Error {
 /// A time limit from a package, in seconds.
 fn seconds(value: f64) -> Result<Duration> {
     let is_sensible = (0.001..=86_400.0).contains(&value);
-    anyhow::ensure!(is_sensible, "the time limit is {value} s; expected 1 ms to a day");
+    ensure!(is_sensible, "the time limit is {value} s; expected 1 ms to a day");
     Ok(Duration::from_secs_f64(value))
 }

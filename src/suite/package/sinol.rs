@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,9 +10,8 @@ use serde::Deserialize;
 use yaml_serde::{Mapping, Value};
 
 use super::solutions::Solution;
-use super::{Package, ending, entries, file_name, seconds, unknown_language};
+use super::{Keys, Package, ending, ensure_only, entries, file_name, seconds, unknown_language};
 use crate::exec::{BUILD_LIMITS, CommandLine, Language, Launcher, SourceCode};
-use crate::files;
 use crate::suite::listing::InputFile;
 use crate::suite::plan::{GroupPlan, LimitPlan, Plan};
 use crate::suite::prepare::build_sources;
@@ -32,6 +32,19 @@ struct Config {
     /// By a solution's ending: one argument or a list.
     extra_compilation_args: BTreeMap<String, Value>,
     sinol_expected_scores: Option<BTreeMap<String, ExpectedScore>>,
+    sinol_total_score: Option<f64>,
+    #[serde(flatten)]
+    other: Mapping,
+}
+
+impl Keys for Config {
+    fn check(&self) -> Result<()> {
+        // Every file of prog/ is at hand when a solution is built and run, so the extra ones are too.
+        let harmless = "title_* scores subtask_dependencies extra_*files fake_time num_processes \
+            testrun_soc sinol_contest_type sinol_latex_compiler sinol_static_tests \
+            sinol_undocumented_*";
+        ensure_only(&self.other, harmless)
+    }
 }
 
 /// Times are in ms and memory in KiB. The tables are by group or by test.
@@ -72,7 +85,8 @@ pub(super) fn read(package: &Package) -> Result<Plan> {
         (Language::of(path) != Some(Language::Cpp), Language::of(path).is_none())
     });
     let id = task_id(package, &config, &programs)?;
-    let sinol = Sinol { package, config, programs, id };
+    let folder = package.copy(&package.root.join("prog"))?;
+    let sinol = Sinol { package, config, programs, id, folder };
     if let Some(interactor) = sinol.program("soc") {
         bail!(
             "it is interactive ({}), and gridbench runs no interactive tasks",
@@ -113,6 +127,8 @@ struct Sinol<'a> {
     config: Config,
     programs: Vec<PathBuf>,
     id: String,
+    /// The copy of `prog/`, in which the programs run.
+    folder: PathBuf,
 }
 
 impl Sinol<'_> {
@@ -121,8 +137,15 @@ impl Sinol<'_> {
         self.programs.iter().find(|path| stem(path).strip_prefix(&self.id) == Some(suffix))
     }
 
-    fn command(&self, path: &Path, flags: Vec<OsString>) -> Option<CommandLine> {
-        Some(self.package.command(path, SourceCode { flags, ..SourceCode::of(path.into())? }))
+    /// A program that is built as sinol-make builds it, with `extra` flags. None for an unknown language.
+    fn command(&self, path: &Path, extra: Vec<OsString>) -> Option<CommandLine> {
+        let mut source = SourceCode::of(path.into())?;
+        source.flags = match source.language {
+            Language::Rust => vec!["--edition=2024".into()],
+            _ => vec!["-O3".into(), "-UONLINE_JUDGE".into()],
+        };
+        source.flags.extend(extra);
+        Some(self.package.command(path, source, &self.folder))
     }
 
     /// Those named as `abc.cpp`, `abc2.cpp`, `abcs1.cpp` (slow) or `abcb1_greedy.cpp` (bad).
@@ -158,8 +181,8 @@ impl Sinol<'_> {
     fn has_full_points(&self, solution: &Path) -> bool {
         let score_of =
             |path: &Path| self.config.sinol_expected_scores.as_ref()?.get(&file_name(path));
-        let full =
-            self.program("").and_then(|model| score_of(model)).map_or(100.0, |score| score.points);
+        let of_model = self.program("").and_then(|model| Some(score_of(model)?.points));
+        let full = of_model.or(self.config.sinol_total_score).unwrap_or(100.0);
         let is_ok = |result: &Value| result.get("status").unwrap_or(result).as_str() == Some("OK");
         score_of(solution)
             .is_some_and(|score| score.points >= full && score.expected.values().all(is_ok))
@@ -182,50 +205,52 @@ impl Sinol<'_> {
         })
     }
 
-    /// Those in `in/`, and those that the generator writes, which win.
+    /// Those in `in/` once the generator has run, each with its answer in `out/` if it has one.
     fn tests(&self) -> Result<Vec<Test>> {
-        let mut tests = BTreeMap::new();
-        for folder in [Some(self.package.root.join("in")), self.generate()?].into_iter().flatten() {
-            for path in entries(&folder).into_iter().filter(|path| ending(path) == "in") {
-                let id = stem(&path).strip_prefix(&self.id).unwrap_or_default().to_owned();
-                let digits = id.split(|letter: char| !letter.is_ascii_digit()).next();
-                let Some(number) = digits.and_then(|digits| digits.parse().ok()) else {
-                    let (name, id) = (file_name(&path), &self.id);
-                    self.package
-                        .progress
-                        .say(&format!("Passed over {name}: a test is named as {id}1a.in"));
-                    continue;
-                };
-                let group = if id.ends_with("ocen") { 0 } else { number };
-                tests.insert(
-                    (group, id.clone()),
-                    Test { id, group, file: InputFile::new(path, &folder) },
-                );
-            }
+        let Package { root, progress, .. } = self.package;
+        let (folder, task) = (self.generate()?, &self.id);
+        let mut tests = Vec::new();
+        for path in entries(&folder).into_iter().filter(|path| ending(path) == "in") {
+            let name = file_name(&path);
+            let id = stem(&path).strip_prefix(task).unwrap_or_default().to_owned();
+            let digits = id.split(|letter: char| !letter.is_ascii_digit()).next();
+            let Some(number) = digits.and_then(|digits| digits.parse().ok()) else {
+                progress.say(&format!("Passed over {name}: a test is named as {task}1a.in"));
+                continue;
+            };
+            // If the generator has changed a stored input, the stored answer is that of the old one.
+            let stored = root.join("in").join(&name);
+            let is_changed = path != stored
+                && fs::read(stored).is_ok_and(|old| fs::read(&path).is_ok_and(|new| new != old));
+            let answer = root.join("out").join(&name).with_extension("out");
+            let answer = Some(answer).filter(|answer| answer.is_file() && !is_changed);
+            let group = if id.ends_with("ocen") { 0 } else { number };
+            tests.push(Test {
+                id,
+                group,
+                file: InputFile { answer, ..InputFile::new(path, &folder) },
+            });
         }
         ensure!(
             !tests.is_empty(),
-            "it has no tests in in/, and no prog/{}ingen that writes any",
-            self.id
+            "it has no tests in in/, and no prog/{task}ingen that writes any"
         );
-        Ok(tests.into_values().collect())
+        tests.sort_by_key(|test| test.group);
+        Ok(tests)
     }
 
-    /// Runs the generator, if there is one, and returns the folder that it has written to.
-    fn generate(&self) -> Result<Option<PathBuf>> {
-        let Some(path) = self.program("ingen") else { return Ok(None) };
-        let Package { workspace, cancel, progress, .. } = self.package;
-        let folder = workspace.path().join("in");
-        files::create_folder(&folder)?;
-        let script = path.with_extension("sh");
+    /// The folder of the tests: `in/`, or a copy of it in which the generator has run.
+    fn generate(&self) -> Result<PathBuf> {
+        let Package { root, cancel, progress, .. } = self.package;
+        let Some(path) = self.program("ingen") else { return Ok(root.join("in")) };
+        let folder = self.package.copy(&root.join("in"))?;
+        let script = self.folder.join(file_name(path)).with_extension("sh");
         let command = if script.exists() {
-            let copy = self.package.copy(&self.package.root.join("prog"))?.join(file_name(&script));
-            let line = shlex::try_join(["bash", &copy.to_string_lossy()])?;
+            let line = shlex::try_join(["bash", &script.to_string_lossy()])?;
             CommandLine::parse(&line, &folder).map_err(anyhow::Error::msg)?
         } else {
-            self.command(path, vec!["-D_INGEN".into()])
-                .ok_or_else(|| unknown_language(path))?
-                .in_folder(&folder)
+            let command = self.command(path, vec!["-D_INGEN".into()]);
+            command.ok_or_else(|| unknown_language(path))?.in_folder(&folder)
         };
         if let Some((_, error)) = build_sources(&[&command], cancel, *progress).pop() {
             return Err(error.context("the build of the generator failed"));
@@ -233,7 +258,7 @@ impl Sinol<'_> {
         progress.status("generating the tests");
         let finished = Launcher::new(cancel).run(command.request(BUILD_LIMITS))?;
         ensure!(finished.succeeded(), "the generator failed: {}", finished.describe());
-        Ok(Some(folder))
+        Ok(folder)
     }
 
     /// One for each run of tests with the same group and the same limits.

@@ -49,8 +49,6 @@ impl Plan {
             );
         }
         let file = File::open(path).with_context(|| format!("cannot open {given}"))?;
-        let file =
-            crate::record::decode_stored(&file).with_context(|| format!("cannot read {given}"))?;
         Self::of_recipe(path, &text::read_all(file, LONGEST).map_err(|error| error.in_file(path))?)
     }
 
