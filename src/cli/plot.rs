@@ -1,4 +1,4 @@
-//! `plot`: one of the report's plots, for chosen results.
+//! `plot`: one plot of chosen results.
 
 use std::path::PathBuf;
 
@@ -22,12 +22,8 @@ pub(super) struct Args {
     /// What is plotted
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     metric: Metric,
-    /// Only this puzzle
-    #[arg(long, value_name = "NAME")]
-    puzzle: Option<String>,
-    /// Only the cases whose PUZZLE/CASE name holds this text
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    filter: Option<String>,
+    #[command(flatten)]
+    cases: CaseFlags,
     /// Only this solver; may be repeated
     #[arg(long = "solver", value_name = "NAME")]
     solvers: Vec<String>,
@@ -39,11 +35,35 @@ pub(super) struct Args {
     title: Option<String>,
 }
 
+/// The cases that `plot` and `report` show.
+#[derive(clap::Args)]
+pub(super) struct CaseFlags {
+    /// Only this puzzle
+    #[arg(long, value_name = "NAME")]
+    puzzle: Option<String>,
+    /// Only this family; may be repeated
+    #[arg(long = "family", value_name = "NAME")]
+    families: Vec<String>,
+    /// Only this size; may be repeated
+    #[arg(long = "size", value_name = "N")]
+    sizes: Vec<u64>,
+    /// Only the cases whose PUZZLE/CASE name holds this text; repeat it to add more cases
+    #[arg(long = "filter", value_name = "TEXT", allow_hyphen_values = true)]
+    filters: Vec<String>,
+}
+
+impl CaseFlags {
+    pub fn selection(self) -> Selection {
+        let Self { puzzle, families, sizes, filters } = self;
+        Selection { puzzle, families, sizes, filters, ..Selection::default() }
+    }
+}
+
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let Args { runs, out, kind, metric, puzzle, filter, solvers, relative_to, title } = args;
+    let Args { runs, out, kind, metric, cases, solvers, relative_to, title } = args;
     let paths = report::expand_folders(runs, say)?;
     let runs = paths.iter().map(|path| Run::open_for_plot(path)).collect::<Result<_>>()?;
-    let selection = Selection { puzzle, filter, solvers, relative_to };
+    let selection = Selection { solvers, relative_to, ..cases.selection() };
     let notes = report::write_plot(runs, &PlotRequest { kind, metric, selection, title }, &out)?;
     notes.iter().for_each(say);
     print(format!("{}\n", out.display()))?;

@@ -148,6 +148,8 @@ pub struct SuiteInfo {
 pub struct SolverSetup {
     pub puzzle: String,
     pub name: String,
+    /// What a built-in solver does, in a few words.
+    pub about: Option<String>,
     /// None for a built-in solver.
     pub command: Option<String>,
     /// Of an external solver's program and scripts.

@@ -54,7 +54,9 @@ pub fn table(columns: &[(&str, Content)], rows: &[Vec<String>], width: usize) ->
             _ => printable(&row[column.at]),
         }))
     };
-    let mut table = wrapping_table(width);
+    let mut table = Table::new();
+    table.set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_width(width.try_into().unwrap_or(u16::MAX));
     table.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
     table.set_header(cells(&header)).add_rows(rows.iter().map(cells));
     for (place, (shown, column)) in table.column_iter_mut().zip(&columns).enumerate() {
@@ -99,25 +101,21 @@ fn fit(mut columns: Vec<Column>, width: usize) -> Vec<Column> {
     columns
 }
 
-fn wrapping_table(width: usize) -> Table {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_width(width.try_into().unwrap_or(u16::MAX));
-    table
+/// Whether the table has room for every column, with its prose on about two lines.
+pub fn fits(columns: &[(String, Content)], rows: &[Vec<String>], width: usize) -> bool {
+    let needed = columns.iter().enumerate().map(|(at, (heading, content))| {
+        let longest = rows.iter().map(|row| row[at].width()).fold(heading.width(), usize::max);
+        GAP + if *content == Content::Prose { longest.min(24) } else { longest }
+    });
+    needed.sum::<usize>() - GAP <= width
 }
 
 /// `text` in lines of at most `width` columns. The first line is indented by `first` spaces and
 /// the others by `rest`.
 pub fn wrap(text: &str, (first, rest): (usize, usize), width: usize) -> String {
-    let mut table = wrapping_table(width.saturating_sub(first.max(rest)));
-    table.add_row([printable(text)]).column_iter_mut().for_each(|column| {
-        column.set_padding((0, 0));
-    });
-    let lines = table
-        .lines()
-        .enumerate()
-        .map(|(number, line)| " ".repeat(if number == 0 { first } else { rest }) + line.trim_end());
-    Vec::from_iter(lines).join("\n")
+    let [first, rest] = [first, rest].map(|indent| " ".repeat(indent));
+    let options = textwrap::Options::new(width).initial_indent(&first).subsequent_indent(&rest);
+    textwrap::fill(&printable(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
 #[cfg(test)]

@@ -1,21 +1,17 @@
 //! Tables, plots and the HTML page, from stored records alone.
 
-mod conclusions;
 mod drawing;
 mod explanation;
-mod growth;
 mod layout;
 mod page;
 mod picture;
 mod plot_file;
 mod plots;
-mod ranking;
 mod results;
 mod runs;
 mod selection;
-mod terminal;
-#[cfg(test)]
-mod tests;
+mod speedup;
+mod summary;
 mod text;
 mod words;
 
@@ -30,18 +26,21 @@ use rayon::prelude::*;
 pub use results::least_measurable;
 pub use runs::{expand_folders, open_latest};
 pub use selection::Selection;
-use strum::VariantArray;
-pub use terminal::{metric_table, summary_table};
-pub use text::{ExportFormat, Format, export, no_culprit};
+pub use text::{
+    ExportFormat, Format, export, metric_table, no_culprit, stored_summary, summary_table,
+};
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};
 use crate::files;
 use crate::record::{Metric, Row, Run};
 use plots::{Figure, Palette, PlotOptions};
-use ranking::Ranking;
+use results::PuzzleResults;
 
 const PAGE: &str = "index.html";
 const UNSIGNED_PAGE: &str = r#"<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">"#;
+/// The plots of a report, in the order of its page. `plot` draws the others on request.
+const PLOTS: [PlotKind; 5] =
+    [PlotKind::Ratios, PlotKind::Trend, PlotKind::Scaling, PlotKind::Families, PlotKind::Gap];
 /// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
 const PNG_SCALE: f32 = 2.0;
 
@@ -52,14 +51,15 @@ pub struct ReportOptions {
     pub threshold: Option<f64>,
     /// The trend that leads up to the run.
     pub history: Option<History>,
+    /// What the tables and the plots of the run show. The verdict is on the whole run.
+    pub selection: Selection,
 }
 
 /// All that the page and the plots are made from.
 struct ReportData<'a> {
     run: &'a Run,
     metric: Metric,
-    /// One for each puzzle.
-    rankings: Vec<Ranking<'a>>,
+    puzzles: Vec<PuzzleResults<'a>>,
     faults: Vec<&'a Row>,
     comparisons: Vec<Comparison>,
     history: Option<&'a History>,
@@ -70,21 +70,23 @@ struct ReportData<'a> {
 /// of the page.
 pub fn write(runs: &[Run], out: &Path, options: &ReportOptions) -> Result<PathBuf> {
     let (run, earlier) = runs.split_last().context("there is no run to report on")?;
-    let compare = || comparisons(run, earlier.last(), None, options);
-    let (comparisons, puzzles) = rayon::join(compare, || results::by_puzzle(&run.rows));
-    let comparisons = comparisons?;
+    let selected = options.selection.resolve(std::slice::from_ref(run))?;
+    let (comparisons, puzzles) = rayon::join(
+        || comparisons(run, earlier.last(), None, options),
+        || results::by_puzzle(run, Metric::Wall, |row| selected.holds(row)),
+    );
     let report = ReportData {
         run,
         metric: Metric::Wall,
-        rankings: puzzles.iter().map(Ranking::of).collect(),
-        faults: results::faults(&puzzles),
-        comparisons,
+        puzzles,
+        faults: results::faults(&run.rows),
+        comparisons: comparisons?,
         history: options.history.as_ref(),
         palette: Palette::of(&run.rows),
     };
 
     let as_usual = PlotOptions::default();
-    let sections = PlotKind::VARIANTS.par_iter().map(|&kind| plots::draw(kind, &report, &as_usual));
+    let sections = PLOTS.par_iter().map(|&kind| plots::draw(kind, &report, &as_usual));
     let sections: Vec<_> = sections.collect();
     let figures: Vec<&Figure> = sections.iter().flat_map(|plots| &plots.figures).collect();
     let path = out.join(PAGE);
@@ -146,9 +148,9 @@ fn comparisons(
 fn save(figures: &[&Figure], out: &Path) -> Result<()> {
     // Each thread holds a whole bitmap, so their number is bounded whatever the machine.
     const MOST_THREADS: usize = 4;
-    let save = |Figure { stem, wide, .. }: &Figure| {
-        files::write_own(&out.join(format!("{stem}.svg")), wide.to_svg())?;
-        files::write_own(&out.join(format!("{stem}.png")), wide.to_png(PNG_SCALE)?)
+    let save = |Figure { stem, drawing }: &Figure| {
+        files::write_own(&out.join(format!("{stem}.svg")), drawing.to_svg())?;
+        files::write_own(&out.join(format!("{stem}.png")), drawing.to_png(PNG_SCALE)?)
     };
     let shares = figures.par_chunks(figures.len().div_ceil(MOST_THREADS).max(1));
     shares.try_for_each(|share| share.iter().copied().try_for_each(save))

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::drawing::Drawing;
 use super::plots::{self, Palette, PlotKind, PlotOptions};
-use super::ranking::Ranking;
 use super::selection::{Selection, overlay};
 use super::{PNG_SCALE, ReportData, ReportOptions, comparisons, results, words};
 use crate::compare::{self, RunSummary, Settings};
@@ -26,10 +25,10 @@ pub struct PlotRequest {
 impl PlotRequest {
     /// Any plot against size becomes a speed-up if it is relative to a solver.
     fn kind_and_metric(&self) -> Result<(PlotKind, Metric)> {
-        use PlotKind::{Memory, Peaks, Scaling, Speedup, Work};
+        use PlotKind::{Memory, Scaling, Speedup, Work};
         let metric = match self.kind {
             Work => Metric::Work,
-            Memory | Peaks => Metric::Memory,
+            Memory => Metric::Memory,
             _ => self.metric,
         };
         match (self.kind, &self.selection.relative_to) {
@@ -42,7 +41,7 @@ impl PlotRequest {
     }
 }
 
-/// Writes the plot as SVG or PNG, by the extension of `out`. Several puzzles or pages stand one
+/// Writes the plot as SVG or PNG, by the extension of `out`. Several puzzles stand one
 /// below the other. Returns notes on what the plot leaves out.
 pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Result<Vec<String>> {
     let extension = out.extension().unwrap_or_default().to_ascii_lowercase();
@@ -52,8 +51,9 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
     if runs.len() > 1 && !compares_runs {
         runs = vec![overlay(runs)];
     }
-    let selected = request.selection.resolve(&runs)?;
     let rows = || runs.iter().flat_map(|run| &run.rows);
+    ensure!(rows().next().is_some(), "there are no results to plot");
+    let selected = request.selection.resolve(&runs)?;
     if metric != Metric::Wall && !rows().any(|row| metric.value(row).is_some()) {
         bail!("these results hold no {}", words::noun(metric));
     }
@@ -64,7 +64,7 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
     }
 
     let (run, earlier) = runs.split_last().context("there is no run to plot")?;
-    let puzzles = results::of_selected(&run.rows, metric, |row| selected.holds(row));
+    let puzzles = results::by_puzzle(run, metric, |row| selected.holds(row));
     let history = (kind == PlotKind::Trend && runs.len() > 2).then(|| {
         compare::history(
             runs.iter().map(|run| RunSummary::of(run, metric)).collect(),
@@ -78,17 +78,16 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
         }
         _ => Vec::new(),
     };
-    let (rankings, history) = (puzzles.iter().map(Ranking::of).collect(), history.as_ref());
-    let report =
-        ReportData { run, metric, rankings, faults: vec![], comparisons, history, palette };
+    let history = history.as_ref();
+    let report = ReportData { run, metric, puzzles, faults: vec![], comparisons, history, palette };
     let options = PlotOptions {
         title: request.title.as_deref(),
         relative_to: selected.relative_to.as_deref(),
-        single_sizes: true,
+        alone: true,
     };
     let plots = plots::draw(kind, &report, &options);
 
-    let drawings = plots.figures.into_iter().map(|figure| figure.wide);
+    let drawings = plots.figures.into_iter().map(|figure| figure.drawing);
     let Some(drawing) = drawings.reduce(Drawing::above) else {
         bail!("cannot draw `{kind}`: {}", plots.obstacles.join("; "));
     };

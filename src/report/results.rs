@@ -1,12 +1,11 @@
 //! A run's results, arranged by puzzle, family, case and solver.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use crate::record::{
-    Build, Expectation, Metric, Quantity, Row, Scope, State, Summary, group, summarise,
+    Build, Expectation, Metric, Quantity, Row, Run, Scope, State, Summary, group, summarise,
 };
 use crate::stats;
 use crate::text::{natural_order, printable};
@@ -14,11 +13,11 @@ use crate::text::{natural_order, printable};
 /// The results of one puzzle or user-defined task.
 pub struct PuzzleResults<'a> {
     pub name: &'a str,
-    /// What the summaries' medians measure.
+    /// What the results measure.
     pub metric: Metric,
-    /// By scope, then name, then build.
+    /// By scope, and then in the order of `run.json`, or by name without one.
     pub solvers: Vec<SolverBuild<'a>>,
-    /// By family, then case, then solver.
+    /// By family, then case, then scope.
     pub results: Vec<CaseResult<'a>>,
 }
 
@@ -27,9 +26,13 @@ pub struct SolverBuild<'a> {
     pub name: &'a str,
     pub build: Build,
     pub scope: Scope,
-    /// The solver and its build, printable.
-    pub label: String,
-    /// It gave a wrong answer, or it was free to fail and did. It then gets no ratio and no rank.
+    /// Its place in `run.json`.
+    listed: Option<usize>,
+    /// What a built-in solver does, or the command of another.
+    pub about: &'a str,
+    /// The lowest that it ran under, in nanoseconds. None unless the results are wall times.
+    pub time_limit: Option<f64>,
+    /// It gave a wrong answer, or it was free to fail and did. It then gets no ratio.
     pub disqualified: bool,
 }
 
@@ -40,11 +43,6 @@ pub struct CaseResult<'a> {
     pub case: usize,
     /// An index into [`PuzzleResults::solvers`].
     pub solver: usize,
-    /// The median over the least median of the same case and scope. A baseline sets that mark only
-    /// where no current build has a time. None without a time, or if no rival ran on the case.
-    pub ratio: Option<f64>,
-    /// The time is so short that it shows fixed costs, such as starting a process.
-    pub too_small: bool,
 }
 
 impl<'a> CaseResult<'a> {
@@ -52,23 +50,22 @@ impl<'a> CaseResult<'a> {
         self.summary.row
     }
 
-    /// The median, and at least 1, so that it has a logarithm.
-    pub fn time(&self) -> Option<f64> {
-        self.summary.median.map(|time| time.max(1.0))
+    /// The median of the rounds, and at least 1, so that it has a logarithm.
+    pub fn value(&self) -> Option<f64> {
+        self.summary.median.map(|value| value.max(1.0))
     }
 
-    /// Memory and work are at hand in every summary; any other metric must be the puzzle's own.
-    pub fn value(&self, metric: Metric) -> Option<f64> {
-        let value = match metric {
-            Metric::Memory => self.summary.peak_rss_bytes,
-            Metric::Work => self.row().work,
-            _ => return self.time(),
-        };
-        value.filter(|_| self.summary.state == State::Timed).map(|value| value.max(1) as f64)
+    /// Why there is no value. A case is skipped after a timeout, and so counts as one.
+    pub fn failure(&self) -> Option<State> {
+        match self.summary.state {
+            State::Timed => None,
+            State::Skipped => Some(State::Timeout),
+            state => Some(state),
+        }
     }
 }
 
-/// The least value that is not [too small](CaseResult::too_small).
+/// A shorter time shows little but fixed costs, such as that of starting a process.
 pub fn least_measurable(metric: Metric, scope: Scope) -> f64 {
     match (metric.unit(), scope) {
         (Quantity::Nanoseconds, Scope::Solve) => 100e3,
@@ -77,89 +74,69 @@ pub fn least_measurable(metric: Metric, scope: Scope) -> f64 {
     }
 }
 
-/// The cases that weigh on a mean: those that are not too small, or all if all are.
-pub fn measurable<T>(mut cases: Vec<T>, too_small: impl Fn(&T) -> bool) -> Vec<T> {
-    if !cases.iter().all(&too_small) {
-        cases.retain(|case| !too_small(case));
-    }
-    cases
-}
-
-pub fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    stats::mean(values.map(f64::ln)).map(f64::exp)
-}
-
-/// The puzzles, by name.
-pub fn by_puzzle(rows: &[Row]) -> Vec<PuzzleResults<'_>> {
-    of_selected(rows, Metric::Wall, |_| true)
-}
-
-/// The same for some cases and solvers. A wrong answer disqualifies even if it is not among them.
-pub fn of_selected(
-    rows: &[Row],
+/// The selected results of each puzzle. A wrong answer disqualifies even if it is not selected.
+pub fn by_puzzle<'a>(
+    run: &'a Run,
     metric: Metric,
     is_selected: impl Fn(&Row) -> bool,
-) -> Vec<PuzzleResults<'_>> {
+) -> Vec<PuzzleResults<'a>> {
     let disqualifies = |row: &&Row| row.is_wrong() || row.expectation == Some(Expectation::Allowed);
-    let disqualified =
-        rows.iter().filter(disqualifies).map(|row| (&*row.puzzle, &*row.solver, row.build));
-    let disqualified: HashSet<_> = disqualified.collect();
-    let mut summaries = summarise(rows, metric);
-    summaries.retain(|summary| is_selected(summary.row));
-    let puzzles = group(summaries, |summary| &summary.row.puzzle).into_iter();
-    puzzles.map(|summaries| PuzzleResults::new(summaries, metric, &disqualified)).collect()
-}
-
-/// A solver's name, with its build unless that is the current one.
-pub fn label(solver: &str, build: Build) -> String {
-    match build {
-        Build::Current => printable(solver),
-        Build::Baseline => format!("{}@baseline", printable(solver)),
+    let failed = run.rows.iter().filter(disqualifies);
+    let failed = HashSet::from_iter(failed.map(|row| (&row.puzzle, &row.solver, row.build)));
+    let mut setups = HashMap::<_, Vec<_>>::default();
+    for (place, setup) in run.info.iter().flat_map(|info| &info.solvers).enumerate() {
+        setups.entry((&*setup.puzzle, &*setup.name)).or_default().push((place, setup));
     }
+    let describe = |row: &'a Row| {
+        let Row { puzzle, solver, build, scope, .. } = row;
+        let setups = setups.get(&(&**puzzle, &**solver)).map_or(&[][..], Vec::as_slice);
+        let limit = setups.iter().map(|(_, setup)| setup.limits.time_ns).min();
+        let limit = limit.or(run.info.as_ref().map(|info| info.limits.time_ns));
+        let about = setups.first().and_then(|(_, it)| it.about.as_ref().or(it.command.as_ref()));
+        SolverBuild {
+            name: solver,
+            build: *build,
+            scope: *scope,
+            listed: setups.first().map(|&(place, _)| place),
+            about: about.map_or("", String::as_str),
+            time_limit: limit.filter(|_| metric == Metric::Wall).map(|limit| limit as f64),
+            disqualified: failed.contains(&(puzzle, solver, *build)),
+        }
+    };
+    let mut summaries = summarise(&run.rows, metric);
+    // A solver that finished without this measurement has nothing to show.
+    summaries.retain(|it| is_selected(it.row) && (it.state != State::Timed || it.median.is_some()));
+    let puzzles = group(summaries, |summary| &summary.row.puzzle).into_iter();
+    puzzles.map(|summaries| PuzzleResults::new(summaries, metric, describe)).collect()
 }
 
 impl<'a> PuzzleResults<'a> {
-    /// `disqualified` holds puzzles, solvers and builds.
     fn new(
         summaries: Vec<Summary<'a>>,
         metric: Metric,
-        disqualified: &HashSet<(&str, &str, Build)>,
+        describe: impl Fn(&'a Row) -> SolverBuild<'a>,
     ) -> Self {
-        let puzzle = &*summaries[0].row.puzzle;
         let key = |row: &'a Row| (row.scope, &*row.solver, row.build);
-        let keys = HashSet::from_iter(summaries.iter().map(|summary| key(summary.row)));
-        let solvers = keys.into_iter().map(|(scope, name, build)| {
-            let disqualified = disqualified.contains(&(puzzle, name, build));
-            SolverBuild { name, build, scope, label: label(name, build), disqualified }
-        });
-        let mut solvers: Vec<SolverBuild> = solvers.collect();
+        let examples = HashMap::from_iter(summaries.iter().map(|it| (key(it.row), it.row)));
+        let mut solvers = Vec::from_iter(examples.into_values().map(describe));
         solvers.sort_by(|a, b| {
-            a.scope.cmp(&b.scope).then(natural_order(a.name, b.name)).then(a.build.cmp(&b.build))
+            let by_name = || natural_order(a.name, b.name).then(a.build.cmp(&b.build));
+            (a.scope, a.listed).cmp(&(b.scope, b.listed)).then_with(by_name)
         });
         let keys = solvers.iter().map(|solver| (solver.scope, solver.name, solver.build));
         let places: HashMap<_, usize> = keys.zip(0..).collect();
-
-        let result = |summary: Summary<'a>| {
-            let least = least_measurable(metric, summary.row.scope);
-            let too_small = summary.median.is_some_and(|median| median < least);
-            CaseResult {
-                solver: places[&key(summary.row)],
-                summary,
-                case: 0,
-                ratio: None,
-                too_small,
-            }
+        let name = &*summaries[0].row.puzzle;
+        let result = |summary: Summary<'a>| CaseResult {
+            solver: places[&key(summary.row)],
+            summary,
+            case: 0,
         };
         let mut results: Vec<CaseResult> = summaries.into_iter().map(result).collect();
-        for (number, case) in results.chunk_by_mut(|a, b| a.row().case == b.row().case).enumerate()
-        {
+        let cases = results.chunk_by_mut(|a, b| a.row().case == b.row().case);
+        for (number, case) in cases.enumerate() {
             case.iter_mut().for_each(|result| result.case = number);
-            for rivals in case.chunk_by_mut(|a, b| a.row().scope == b.row().scope) {
-                let qualified = |result: &&mut CaseResult| !solvers[result.solver].disqualified;
-                set_ratios(rivals.iter_mut().filter(qualified).collect());
-            }
         }
-        Self { name: puzzle, metric, solvers, results }
+        Self { name, metric, solvers, results }
     }
 
     pub fn families(&self) -> impl Iterator<Item = &[CaseResult<'a>]> {
@@ -170,72 +147,80 @@ impl<'a> PuzzleResults<'a> {
         self.results.chunk_by(|a, b| a.case == b.case)
     }
 
+    /// The largest size of a generated case. The user's own files have no order of difficulty.
+    pub fn largest_size(&self) -> Option<u64> {
+        let rows = self.cases().map(|case| case[0].row());
+        rows.filter(|row| is_generated(row)).map(|row| row.size).max()
+    }
+
+    /// The results at the [largest size](Self::largest_size), or all if there is none.
+    pub fn on_largest_inputs(&self) -> Vec<&CaseResult<'a>> {
+        let size = self.largest_size();
+        let is_largest = |row: &Row| size.is_none_or(|size| row.size == size && is_generated(row));
+        self.results.iter().filter(|result| is_largest(result.row())).collect()
+    }
+
     pub fn mixes_scopes(&self) -> bool {
-        self.solvers.iter().any(|solver| solver.scope != self.solvers[0].scope)
+        self.solvers[0].scope != self.solvers[self.solvers.len() - 1].scope
     }
 
-    /// What the times of this puzzle cover.
-    pub fn clock(&self) -> &'static str {
-        match self.solvers[0].scope {
-            _ if self.mixes_scopes() => "only times of the same scope compare",
-            Scope::Solve => "times cover the solve alone",
-            Scope::Process => "times cover the whole process",
-        }
+    /// A solver's name with its build, and with its scope if the puzzle has both.
+    pub fn label(&self, solver: usize) -> String {
+        let SolverBuild { name, build, scope, .. } = &self.solvers[solver];
+        let label = label(name, *build);
+        if self.mixes_scopes() { format!("{label} ({scope})") } else { label }
     }
 
-    /// A solver's label, with its scope if the puzzle has both.
-    pub fn scoped_label(&self, solver: usize) -> String {
-        let SolverBuild { label, scope, .. } = &self.solvers[solver];
-        if self.mixes_scopes() { format!("{label} ({scope})") } else { label.clone() }
-    }
-
-    /// The results of each solver, out of `results`.
+    /// `results`, in a list for each solver.
     pub fn by_solver<'b>(
         &self,
         results: impl IntoIterator<Item = &'b CaseResult<'a>>,
-    ) -> Vec<SolverResults<'b>>
-    where
-        'a: 'b,
-    {
-        let mut all: Vec<SolverResults> = self.solvers.iter().map(|_| Default::default()).collect();
-        for result in results {
-            all[result.solver].results.push(result);
-        }
+    ) -> Vec<Vec<&'b CaseResult<'a>>> {
+        let mut all = vec![Vec::new(); self.solvers.len()];
+        results.into_iter().for_each(|result| all[result.solver].push(result));
         all
     }
 
-    /// Each solver's mean ratio to the fastest, over those cases of `results` on which all
-    /// solvers of its scope that have a ratio anywhere in `results` have one.
-    pub fn shared_ratios(&self, results: &[&CaseResult]) -> Vec<Option<f64>> {
-        let mut means = vec![None; self.solvers.len()];
-        let rated = results.iter().copied().filter(|result| result.ratio.is_some());
-        for rivals in group(rated, |result| result.row().scope) {
-            let solvers = group(&rivals, |result| result.solver).len();
-            let shared =
-                rivals.chunk_by(|a, b| a.case == b.case).filter(|case| case.len() == solvers);
-            let shared =
-                measurable(shared.collect(), |case| case.iter().all(|result| result.too_small));
-            for own in group(shared.into_iter().flatten(), |result| result.solver) {
-                means[own[0].solver] = geometric_mean(own.iter().filter_map(|result| result.ratio));
-            }
-        }
-        means
+    /// The solver of `scope` that the others are measured against: the first in `run.json`, or
+    /// without one the slowest.
+    pub fn plainest(&self, scope: Scope) -> Option<usize> {
+        let all = self.solvers.iter().zip(self.by_solver(&self.results)).enumerate();
+        let eligible = all.filter(|(_, (solver, own))| {
+            let is_measured = own.iter().any(|it| it.failure().is_none_or(|f| f == State::Timeout));
+            let is_sound = is_measured && !solver.disqualified;
+            is_sound && solver.scope == scope && solver.build == Build::Current
+        });
+        let first = eligible.min_by_key(|(_, (solver, own))| {
+            let failures = own.iter().filter(|result| result.failure().is_some()).count();
+            let total: f64 = own.iter().filter_map(|result| result.value()).sum();
+            (solver.listed, Reverse((failures, total as u64)))
+        });
+        first.map(|(index, _)| index)
     }
 }
 
-fn set_ratios(rivals: Vec<&mut CaseResult>) {
-    let least_of = |build| {
-        let of_build = rivals.iter().filter(|result| result.row().build == build);
-        of_build.filter_map(|result| result.time()).reduce(f64::min)
-    };
-    let least = least_of(Build::Current).or_else(|| least_of(Build::Baseline));
-    if let (Some(least), 2..) = (least, rivals.len()) {
-        rivals.into_iter().for_each(|result| result.ratio = result.time().map(|time| time / least));
+/// A solver's name, with its build unless that is the current one.
+pub fn label(solver: &str, build: Build) -> String {
+    match build {
+        Build::Current => printable(solver),
+        Build::Baseline => format!("{}@baseline", printable(solver)),
     }
 }
 
-/// `results` by rising size, a list for each size.
-pub fn by_size<'a: 'b, 'b>(
+/// Whether a family made the case, so that its size is the `n` that was asked for. A CSV file may
+/// have lost its seeds, and then the name tells.
+pub fn is_generated(row: &Row) -> bool {
+    let rest = row.case.strip_prefix(&*row.family);
+    row.seed.is_some() || rest.is_some_and(|rest| rest.contains(&format!("-n{}", row.size)))
+}
+
+/// The family of a generated case. Each of the user's own inputs is a kind by itself.
+pub fn kind_of_input(row: &Row) -> &str {
+    if is_generated(row) { &row.family } else { &row.case }
+}
+
+/// `results` by rising size, in a list for each size.
+pub fn by_size<'a, 'b>(
     results: impl IntoIterator<Item = &'b CaseResult<'a>>,
 ) -> Vec<Vec<&'b CaseResult<'a>>> {
     let mut sizes = group(results, |result| result.row().size);
@@ -243,113 +228,33 @@ pub fn by_size<'a: 'b, 'b>(
     sizes
 }
 
-/// Whether a result without a time is somebody's fault.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Blame {
-    /// The recipe says that this should happen.
-    Expected,
-    /// The solver is free to fail in any way.
-    Allowed,
-    /// A result like any other, such as a timeout.
-    Nobody,
-    Fault,
+/// The median value. A failure counts as the highest, or a solver would gain by failing on the
+/// hard cases. None if half or more are failures.
+pub fn typical(results: &[&CaseResult]) -> Option<f64> {
+    let values = Vec::from_iter(results.iter().map(|it| it.value().unwrap_or(f64::INFINITY)));
+    stats::median(&values).filter(|median| median.is_finite())
 }
 
-/// A kind of result that is not a plain time; the greater, the graver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FailureKind {
-    pub blame: Blame,
-    pub state: State,
+/// The result with the gravest failure, if any has failed.
+pub fn gravest<'a, 'b>(results: &[&'b CaseResult<'a>]) -> Option<&'b CaseResult<'a>> {
+    let failed = results.iter().copied().filter(|result| result.failure().is_some());
+    failed.max_by_key(|result| (result.summary.fault.is_some(), result.summary.state))
 }
 
-impl FailureKind {
-    pub fn of(summary: &Summary) -> Option<Self> {
-        let blame = match summary.row.expectation {
-            _ if summary.fault.is_some() => Blame::Fault,
-            _ if summary.state == State::Timed => return None,
-            Some(Expectation::Met) if summary.state > State::Bounded => Blame::Expected,
-            Some(Expectation::Allowed) if summary.state > State::Bounded => Blame::Allowed,
-            _ => Blame::Nobody,
-        };
-        Some(Self { blame, state: summary.state })
-    }
-
-    /// As in `timeout (expected)`.
-    pub fn words(self) -> String {
-        match self.blame {
-            Blame::Expected => format!("{} (expected)", self.state),
-            Blame::Allowed => format!("{} (allowed)", self.state),
-            Blame::Fault if self.state <= State::Memory => format!("{} (unexpected)", self.state),
-            _ => self.state.to_string(),
-        }
-    }
+pub fn any_unconfirmed(results: &[&CaseResult]) -> bool {
+    results.iter().any(|result| result.summary.is_unconfirmed())
 }
 
-/// Some results of one solver.
-#[derive(Default)]
-pub struct SolverResults<'a> {
-    pub results: Vec<&'a CaseResult<'a>>,
-}
-
-impl SolverResults<'_> {
-    /// The medians of the cases that have one.
-    pub fn times(&self) -> impl Iterator<Item = f64> {
-        self.results.iter().filter_map(|result| result.summary.median)
-    }
-
-    pub fn timed(&self) -> usize {
-        self.times().count()
-    }
-
-    pub fn unconfirmed(&self) -> usize {
-        self.results.iter().filter(|result| result.summary.is_unconfirmed()).count()
-    }
-
-    /// The median over `cases` cases. One without a value counts as greater than any other, or a
-    /// solver would gain by failing on the hard ones, or by being spared them.
-    pub fn median(&self, metric: Metric, cases: usize) -> Option<f64> {
-        let mut values =
-            Vec::from_iter(self.results.iter().filter_map(|result| result.value(metric)));
-        if 2 * values.len() <= cases {
-            return None;
-        }
-        values.resize(cases.max(values.len()), f64::MAX);
-        values.sort_by(f64::total_cmp);
-        stats::median(&values)
-    }
-
-    /// How many cases met each kind of failure, the gravest first.
-    pub fn failures(&self) -> Vec<(FailureKind, usize)> {
-        let mut counts = BTreeMap::new();
-        for failure in self.results.iter().filter_map(|result| FailureKind::of(&result.summary)) {
-            *counts.entry(failure).or_insert(0) += 1;
-        }
-        counts.into_iter().rev().collect()
-    }
-
-    /// As in `1 invalid, 3 timeout, 2 unconfirmed`.
-    pub fn remarks(&self) -> String {
-        let failures = self.failures().into_iter().map(|(kind, count)| (kind.words(), count));
-        let kinds = failures.chain([("unconfirmed".into(), self.unconfirmed())]);
-        let kinds = kinds.filter(|&(_, count)| count > 0);
-        kinds.map(|(words, count)| format!("{count} {words}")).collect::<Vec<_>>().join(", ")
-    }
-}
-
-/// The faults of all puzzles. Each solver's smallest input for each kind of fault comes before
-/// anyone's second, so that the first few tell the whole story.
-pub fn faults<'a>(puzzles: &[PuzzleResults<'a>]) -> Vec<&'a Row> {
-    let results = puzzles.iter().flat_map(|puzzle| &puzzle.results);
-    let mut faults: Vec<&Row> = results.filter_map(|result| result.summary.fault).collect();
-    faults.sort_by_key(|row| (Reverse(State::of(row)), row.size));
-    let mut seen = HashMap::default();
-    let turn = |row: &'a Row| {
-        let turn =
-            seen.entry((&row.puzzle, &row.solver, row.build, State::of(row))).or_insert(0_usize);
-        *turn += 1;
-        (*turn, row)
-    };
-    let mut turns: Vec<_> = faults.into_iter().map(turn).collect();
+/// A faulty round for each solver and case that has one. Each solver's smallest input for each
+/// kind of fault comes before anyone's second, so that the first few show every kind.
+pub fn faults(rows: &[Row]) -> Vec<&Row> {
+    let mut faults = Vec::from_iter(rows.iter().filter(|row| row.is_fault()));
+    let gravity = |row: &Row| (Reverse(State::of(row)), row.size);
+    faults.sort_by(|a, b| gravity(a).cmp(&gravity(b)).then_with(|| a.natural_order(b)));
+    let mut seen = HashSet::default();
+    faults.retain(|row| seen.insert((&row.puzzle, &row.case, &row.solver, row.build)));
+    let kinds = group(faults, |row| (&row.puzzle, &row.solver, row.build, State::of(row)));
+    let mut turns = Vec::from_iter(kinds.into_iter().flat_map(|rows| rows.into_iter().enumerate()));
     turns.sort_by_key(|&(turn, _)| turn);
     turns.into_iter().map(|(_, row)| row).collect()
 }

@@ -2,8 +2,8 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::results::{Blame, FailureKind, SolverResults};
-use crate::record::{Metric, Quantity, Row, State, Summary};
+use super::results::{self, CaseResult};
+use crate::record::{Expectation, Metric, Quantity, Row, Scope, State};
 use crate::text::printable;
 use crate::units;
 
@@ -14,6 +14,26 @@ pub fn noun(metric: Metric) -> &'static str {
         Metric::Instructions => "instructions",
         Metric::Memory => "memory",
         Metric::Work => "work",
+    }
+}
+
+/// As in `time of the solve alone`.
+pub fn measured(metric: Metric, scope: Scope) -> String {
+    match (metric, scope) {
+        (Metric::Work, _) => "work, in each solver's own kind of step".into(),
+        (Metric::Memory, _) => "peak memory of the whole process".into(),
+        (_, Scope::Solve) => format!("{} of the solve alone", noun(metric)),
+        (_, Scope::Process) => format!("{} of the whole process", noun(metric)),
+    }
+}
+
+/// What the size of a case counts.
+pub fn meaning_of_size(row: &Row) -> &'static str {
+    match &*row.puzzle {
+        "bomberman" => "the side of the board",
+        "boggle" => "the length of the word",
+        _ if results::is_generated(row) => "the size given to the generator",
+        _ => "the bytes of the input",
     }
 }
 
@@ -35,37 +55,35 @@ pub fn mark(unconfirmed: bool) -> &'static str {
     if unconfirmed { "?" } else { "" }
 }
 
-/// A sentence to append where there is such a [`mark`].
-pub fn mark_explained(unconfirmed: bool) -> &'static str {
-    if unconfirmed { " A ? marks unconfirmed answers." } else { "" }
+/// As in `a, b and c`, or with more than `most` names, `a, b and 7 more`.
+pub fn list(names: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut names = Vec::from_iter(names);
+    if names.len() > most {
+        let more = names.split_off(most).len();
+        names.push(format!("{more} more"));
+    }
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
 }
 
-/// The median time over `cases` cases.
-pub fn median(own: &SolverResults, cases: usize) -> String {
-    let shown = |time| format!("{}{}", mark(own.unconfirmed() > 0), units::time(time));
-    own.median(Metric::Wall, cases).map_or("-".into(), shown)
-}
-
-/// Whether a family made the case, so that its size is the `n` that was asked for. A CSV file may
-/// have lost its seeds, and then the name tells.
-pub fn is_generated(row: &Row) -> bool {
-    let rest = row.case.strip_prefix(&*row.family);
-    row.seed.is_some() || rest.is_some_and(|rest| rest.contains(&format!("-n{}", row.size)))
-}
-
-/// As in `maze, n = 160`, or the name of the user's own input.
-pub fn case(row: &Row) -> String {
-    if is_generated(row) {
-        format!("{}, n = {}", shorten(&row.family, 40), row.size)
-    } else {
-        shorten(&row.case, 48)
+/// How an execution ended, as in `confirmed`, `invalid` or `timeout (expected)`.
+pub fn ending(row: &Row) -> String {
+    let state = State::of(row);
+    match (row.expectation, row.verdict) {
+        _ if row.is_fault() && state <= State::Memory => format!("{state} (unexpected)"),
+        (Some(Expectation::Met), _) if state > State::Bounded => format!("{state} (expected)"),
+        (Some(Expectation::Allowed), _) if state > State::Bounded => format!("{state} (allowed)"),
+        (_, Some(verdict)) if state == State::Timed => verdict.to_string(),
+        _ => state.to_string(),
     }
 }
 
-/// The failure, or else the verdict.
-pub fn ending(summary: &Summary) -> String {
-    let verdict = || summary.row.verdict.map(|verdict| verdict.to_string());
-    FailureKind::of(summary).map(FailureKind::words).or_else(verdict).unwrap_or_default()
+/// What stands in a table in place of a time.
+pub fn failure(result: &CaseResult) -> String {
+    match result.summary.state {
+        State::Skipped => State::Timeout.to_string(),
+        _ => ending(result.summary.fault.unwrap_or(result.row())),
+    }
 }
 
 /// The answer's value, as a range if the solver left a gap.
@@ -83,11 +101,6 @@ pub fn subject(puzzle: &str, solver: &str, case: Option<&str>) -> String {
         Some(case) => format!("{solver} on {puzzle} {case}"),
         None => format!("{solver} on all of {puzzle}"),
     }
-}
-
-/// What is wrong with a row that is a fault.
-pub fn fault(row: &Row) -> String {
-    FailureKind { blame: Blame::Fault, state: State::of(row) }.words()
 }
 
 /// `text`, printable and cut in the middle to `columns`, as names tend to differ at their ends.

@@ -6,6 +6,7 @@ use super::Setup;
 use super::programs::{Programs, Role};
 use crate::exec::{self, JobPool, cpu_name, host_name, os_name};
 use crate::record::{self, Build, FORMAT, Machine, RunInfo, SolverSetup, SuiteInfo, TaskProgram};
+use crate::solver::Program;
 use crate::solver::Solver;
 use crate::suite::{Case, Suite};
 
@@ -75,6 +76,10 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
                 interpreted: command.is_some() && !is_built && layouts == 0,
                 puzzle: puzzle.into(),
                 name: solver.name.to_string(),
+                about: match &solver.program {
+                    Program::Builtin { info, .. } => Some(info.about.into()),
+                    Program::External { .. } => None,
+                },
                 command: command.map(|command| command.text().into()),
                 program_sha256: programs.hash_of(puzzle, &solver.name, Build::Current),
                 baseline_sha256: programs.hash_of(puzzle, &solver.name, Build::Baseline),

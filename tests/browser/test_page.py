@@ -94,7 +94,7 @@ class Page(unittest.TestCase):
     def test_names_appear_as_typed(self) -> None:
         self.open("awkward")
         texts = self.browser.evaluate(
-            "[...document.querySelectorAll('#cactus text')].map(text => text.textContent)"
+            "[...document.querySelectorAll('#scaling text')].map(text => text.textContent)"
         )
         self.assertLessEqual(set(AWKWARD), set(self.column(SOLVER)))
         self.assertLessEqual({"<script>", "a&b", "$x$", "żółw"}, set(texts))
@@ -103,7 +103,7 @@ class Page(unittest.TestCase):
     def test_the_layout_check_sees_text_that_is_out_of_place(self) -> None:
         self.open("lone")
         self.browser.evaluate(
-            """const [title, about, key] = document.querySelectorAll(".wide text");
+            """const [title, about, key] = document.querySelectorAll("figure text");
             about.setAttribute("y", title.getAttribute("y"));
             key.setAttribute("x", 950);"""
         )

@@ -5,10 +5,12 @@ use super::*;
 #[test]
 fn a_bare_csv_gives_a_page_and_each_plot_in_both_formats() {
     let scratch = Scratch::new();
-    let page = scratch.file("a.csv", quadratic_and_cubic()).report("a.csv");
+    let maze = quadratic_and_cubic();
+    let csv = maze.clone() + &maze[HEADER.len()..].replace("maze", "open");
+    let page = scratch.file("a.csv", csv).report("a.csv");
     assert_eq!(headline(&page), "All answers are right");
     let mut expected = vec!["index.html".to_owned()];
-    for plot in ["cactus", "heatmap", "memory", "peaks", "scaling", "speedup", "spread"] {
+    for plot in ["families", "scaling"] {
         expected.extend(["png", "svg"].map(|format| format!("{plot}-task.{format}")));
         assert!(page.contains(&scratch.read(&format!("out/{plot}-task.svg"))), "{plot}");
         let png = fs::read(scratch.path(&format!("out/{plot}-task.png"))).unwrap();
@@ -16,8 +18,8 @@ fn a_bare_csv_gives_a_page_and_each_plot_in_both_formats() {
     }
     expected.sort();
     assert_eq!(files(&scratch.path("out")), expected);
-    assert!(page.contains("<li>square is 100× faster than cube on maze, n = 100; cube times out"));
-    assert!(page.contains("All 60 answers were verified.") && page.contains("without a run.json"));
+    assert!(between(&page, "id=\"solvers\"", "</section>").contains(">100× faster<"));
+    assert!(page.contains("All 120 answers were verified.") && page.contains("without a run.json"));
     assert!(!page.contains("No plot") && !page.contains("Trend"));
 }
 
@@ -32,17 +34,14 @@ fn the_order_of_the_rows_changes_nothing() {
 }
 
 #[test]
-fn plots_give_exponents_timeouts_and_ratios() {
+fn without_a_folder_the_summary_of_the_chosen_cases_is_printed() {
     let scratch = Scratch::new();
-    scratch.file("a.csv", quadratic_and_cubic()).report("a.csv");
-    let (scaling, heat) =
-        (scratch.read("out/scaling-task.svg"), scratch.read("out/heatmap-task.svg"));
-    for text in [">2.00<", ">timeout<", ">1 ms<"] {
-        assert!(scaling.contains(text), "{text}");
-    }
-    assert!(!scaling.contains(">3.00<"), "two sizes are too few for an exponent");
-    // Both finished n = 10 too, but that is too small to time.
-    assert!(heat.contains(">100×<") && heat.contains(">1 timeout<"), "{heat}");
+    scratch.file("a.csv", quadratic_and_cubic());
+    let printed = |arguments| String::from_utf8(scratch.gridbench(arguments).stdout).unwrap();
+    assert!(printed("report a.csv").contains("100× faster"));
+    assert!(printed("report a.csv --size 10 --markdown").contains("10.0× faster |"));
+    assert!(scratch.refusal("report a.csv a.csv").contains("--out"));
+    assert_eq!(files(scratch.0.path()), ["a.csv"]);
 }
 
 #[test]
@@ -50,7 +49,7 @@ fn a_gap_between_bounds_is_plotted_and_has_no_time() {
     let csv = timings(&["anytime"], |_, _| "finished,unconfirmed,20,15,777000000".into());
     let scratch = Scratch::new();
     let page = scratch.file("a.csv", csv).report("a.csv");
-    assert!(scratch.read("out/gap-task.svg").contains(">25%<"));
+    assert!(scratch.read("out/gap-task.svg").contains(">20%<"));
     assert!(page.contains("15–20") && !page.contains("777 ms"));
     assert_eq!(headline(&page), "No wrong answer");
 }
@@ -63,7 +62,7 @@ fn names_appear_as_typed_and_stay_inside_the_folder() {
     assert_eq!(files(scratch.0.path()), ["a.csv", "out"]);
     let plots = files(&scratch.path("out")).into_iter().filter(|file| file.ends_with(".svg"));
     let plots: Vec<String> = plots.map(|file| scratch.read(&format!("out/{file}"))).collect();
-    assert_eq!((plots.len(), page.matches("<script").count()), (7, 1));
+    assert_eq!((plots.len(), page.matches("<script").count()), (1, 1));
     for name in ["&lt;script&gt;", "a&amp;b", "$x$", "żółw"] {
         assert!(
             plots.iter().chain([&page]).all(|text| text.contains(&format!(">{name}<"))),
@@ -78,7 +77,7 @@ fn empty_and_failed_runs_say_so() {
     assert_eq!(headline(&scratch.file("a.csv", HEADER).report("a.csv")), "Nothing was run");
     let page = scratch.file("a.csv", timings(&["a"], |_, _| "timeout,,,,".into())).report("a.csv");
     assert_eq!(headline(&page), "Nothing finished");
-    assert!(page.contains("Not ranked: a (timeout)"));
+    assert!(page.contains(">0 of 3<"));
 }
 
 #[test]
@@ -180,7 +179,7 @@ fn an_unconfirmed_time_is_marked_in_every_table_and_plot() {
     let scratch = Scratch::new();
     let page = scratch.file("a.csv", csv).report("a.csv");
     for section in ["id=\"solvers\"", "id=\"results\""] {
-        assert!(between(&page, section, "</section>").contains(">?30.0 µs<"), "{section}");
+        assert!(between(&page, section, "</section>").contains(">?3.00 ms<"), "{section}");
     }
     for file in files(&scratch.path("out")).iter().filter(|file| file.ends_with(".svg")) {
         assert!(scratch.read(&format!("out/{file}")).contains("unconfirmed)<"), "{file}");

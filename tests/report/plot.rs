@@ -32,14 +32,78 @@ fn looks(svg: &str, solver: &str) -> Vec<String> {
     lines[at - 2..at].iter().map(shape).chain([colour]).collect()
 }
 
+/// Where each of `texts` stands in a plot.
+fn places<const N: usize>(svg: &str, texts: [&str; N]) -> [usize; N] {
+    texts.map(|text| svg.find(&format!(">{text}<")).expect(text))
+}
+
+/// A run with a time limit of 2 s.
+fn with_limit(csv: String) -> Scratch {
+    let mut info: serde_json::Value =
+        serde_json::from_str(include_str!("../formats/1/run/run.json")).unwrap();
+    info["limits"]["time_ns"] = 2_000_000_000.into();
+    let scratch = Scratch::new();
+    scratch.file("run/timings.csv", csv).file("run/run.json", info.to_string());
+    scratch
+}
+
 #[test]
-fn each_kind_is_the_plot_of_the_report() {
+fn families_are_drawn_hardest_first_with_the_time_limit_and_the_size() {
+    let family = |name, ending: String| {
+        timings(&["a"], |_, _| ending.clone())[HEADER.len()..].replace("maze", name)
+    };
+    let (easy, slow) = (family("easy", right(1000)), family("slow", right(9000)));
+    let scratch =
+        with_limit([HEADER, &easy, &slow, &family("wall", "timeout,,,,".into())].concat());
+    let plot = scratch.plot("run --kind families");
+    assert!(places(&plot, ["time limit, 2.00 s", "timeout", "wall", "slow", "easy"]).is_sorted());
+    assert!(plot.contains("at n = 1000, the size given to the generator"));
+    let some = scratch.plot("run --kind families --size 10 --family easy --family WALL");
+    assert!(some.contains("at n = 10,") && some.contains(">wall<") && !some.contains(">slow<"));
+    let some = scratch.plot("run --kind families --filter easy --filter slow");
+    assert!(places(&some, ["slow", "easy"]).is_sorted() && !some.contains(">wall<"));
+}
+
+#[test]
+fn an_exponent_is_given_only_where_the_data_bear_it_out() {
+    // Milliseconds at n = 10, 100 and 1000, and whether it times out at n = 2000.
+    let has_exponent = |times: [u64; 3], times_out: bool| {
+        let mut csv =
+            timings(&["a"], |_, size| right(1_000_000 * times[size.ilog10() as usize - 1]));
+        if times_out {
+            csv += "task,maze,maze-n2000,2000,h,a,current,0,solve,timeout,,,,,,,,,,\n";
+        }
+        let plot = with_limit(csv).plot("run");
+        plot.contains("n^").then(|| between(&plot, ">n^", "<").to_owned())
+    };
+    assert_eq!(has_exponent([1, 10, 100], false).unwrap(), "1.0");
+    assert_eq!(has_exponent([15, 150, 1500], true).unwrap(), "1.0");
+    assert_eq!(has_exponent([1, 10, 100], true), None, "200 ms is no timeout");
+    assert_eq!(has_exponent([5, 6, 900], false), None, "the curve bends");
+}
+
+#[test]
+fn a_solver_that_timed_out_or_was_skipped_is_marked_and_never_the_best() {
+    let csv = timings(&["lucky", "steady"], |solver, size| match (solver, size) {
+        ("lucky", 10) => right(1),
+        ("lucky", 100) => "timeout,,,,".into(),
+        ("lucky", _) => "skipped,,,,".into(),
+        _ => right(size),
+    });
+    let scratch = with_limit(csv);
+    assert!(scratch.plot("run --size 1000").contains(">timeout<"));
+    let heatmap = scratch.plot("run --kind heatmap");
+    assert!(places(&heatmap, ["lucky", "steady", "timeout", "1.00×"]).is_sorted());
+}
+
+#[test]
+fn each_kind_is_drawn_and_is_the_same_in_the_report() {
     let scratch = three_solvers();
     scratch.report("a.csv");
-    for kind in ["scaling", "speedup", "work", "memory", "heatmap", "cactus", "spread", "peaks"] {
-        let plot = scratch.plot(&format!("a.csv --kind {kind}"));
-        assert!(plot == scratch.read(&format!("out/{kind}-task.svg")), "{kind}");
+    for kind in ["families", "speedup", "work", "memory", "heatmap", "cactus", "spread", "peaks"] {
+        assert!(scratch.plot(&format!("a.csv --kind {kind}")).contains(">square<"), "{kind}");
     }
+    assert!(scratch.plot("a.csv") == scratch.read("out/scaling-task.svg"));
     assert!(scratch.gridbench("plot a.csv --out p.PNG").status.success());
     assert!(
         fs::read(scratch.path("p.PNG")).unwrap()
@@ -72,7 +136,7 @@ fn the_metric_and_the_speed_up_set_the_axis() {
     assert!(scratch.plot("a.csv a.csv --kind ratios --metric work").contains("change in work"));
     let speedup = scratch.plot("a.csv --relative-to cube --solver square");
     assert!(
-        speedup.contains("as fast as cube")
+        speedup.contains("time of cube ÷")
             && speedup.contains(">1000×<")
             && !speedup.contains(">line<")
     );
@@ -132,10 +196,12 @@ fn what_cannot_be_plotted_is_refused_with_what_there_is() {
     };
     scratch.file("wrong.csv", timings(&["cheat", "fair"], ending)).file("empty.csv", HEADER);
     let refusals = [
-        ("a.csv --solver nobody", "the solvers are cube, line, square"),
-        ("a.csv --relative-to nobody", "the solvers are cube, line, square"),
-        ("a.csv --puzzle chess", "the puzzles are task"),
+        ("a.csv --solver nobody", "there are cube, line and square"),
+        ("a.csv --relative-to nobody", "there are cube, line and square"),
+        ("a.csv --puzzle chess", "there are task"),
         ("a.csv --filter spiral", "the families are maze"),
+        ("a.csv --family spiral", "there are maze"),
+        ("a.csv --size 7", "there are 10, 100 and 1000"),
         ("a.csv --metric instructions", "no instructions"),
         ("a.csv --kind trend", "three runs"),
         ("a.csv --kind gap", "meets its lower bound"),

@@ -45,7 +45,7 @@ fn card(row: &Row, run: &Path, room: &mut usize) -> Markup {
     html! {
         div.card.bad.fault {
             div {
-                h3 { (name(&results::label(&row.solver, row.build))) ": " (words::fault(row)) }
+                h3 { (name(&results::label(&row.solver, row.build))) ": " (words::ending(row)) }
                 p { (name(&row.puzzle)) ", case " b { (name(&row.case)) } ", size " (row.size) }
                 @if !row.note.is_empty() { p { code { (words::shorten(&row.note, 1000)) } } }
                 @if saved {

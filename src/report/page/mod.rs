@@ -1,11 +1,11 @@
 //! `index.html`: one file that needs nothing else, and that never grows past 10 MB.
 //!
-//! The size is kept by giving each part a budget: plots here, rows in `cases`, pictures in
+//! The size is kept by giving each part a budget: plots here, rows in `tables`, pictures in
 //! `failures`, and a limit to the length of every list and name.
 
-mod cases;
 mod failures;
 mod settings;
+mod tables;
 mod verdict;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -18,7 +18,6 @@ use super::{ReportData, explanation};
 use crate::compare::Comparison;
 use crate::record::RunInfo;
 use crate::text::printable;
-use crate::units::count;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("table.js");
@@ -48,14 +47,7 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
         BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
     );
     let has_rows = !report.run.rows.is_empty();
-    // Each section may spend its share of what the earlier ones left.
-    let mut left = PLOT_BYTES;
-    let bodies = sections.iter().enumerate().map(|(index, plots)| {
-        let waiting = sections[index..].iter().filter(|plots| !plots.figures.is_empty()).count();
-        let body = section(report, plots, (2 * left / (waiting + 1)).min(left));
-        left = left.saturating_sub(body.0.len());
-        body
-    });
+    let mut room = PLOT_BYTES;
     let page = html! {
         (DOCTYPE)
         html lang="en" class=(crate::files::SIGNATURE) {
@@ -71,13 +63,6 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
                 header {
                     p.muted { b { "gridbench" } " · " (run) }
                     (verdict::banner(report, &headline))
-                    nav {
-                        @for plots in sections.iter().filter(|plots| !plots.figures.is_empty()) {
-                            a href={ "#" (plots.kind) } { (plots.heading) }
-                        }
-                        @if has_rows { a href="#results" { "Cases" } }
-                        a href="#settings" { "Machine and settings" }
-                    }
                 }
                 main {
                     @if !report.faults.is_empty() {
@@ -90,14 +75,11 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
                         (explanation::section(&worst))
                     }
                     @if has_rows {
-                        section #solvers {
-                            h2 { "Solvers" }
-                            (cases::solvers(&report.rankings, &report.palette))
-                        }
+                        section #solvers { h2 { "Solvers" } (tables::summaries(&report.puzzles)) }
                     }
-                    @for body in bodies { (body) }
+                    @for plots in sections { (section(report, plots, &mut room)) }
                     @if has_rows {
-                        section #results { h2 { "Cases" } (cases::table(&report.rankings)) }
+                        section #results { h2 { "Cases" } (tables::cases(&report.puzzles)) }
                         script { (PreEscaped(SCRIPT)) }
                     }
                     section #settings { h2 { "Machine and settings" } (settings::list(report.run)) }
@@ -108,25 +90,14 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
     page.into_string()
 }
 
-fn section(report: &ReportData, plots: &Plots, mut room: usize) -> Markup {
+fn section(report: &ReportData, plots: &Plots, room: &mut usize) -> Markup {
     let has_remarks = plots.kind == PlotKind::Ratios && !report.comparisons.is_empty();
     if plots.figures.is_empty() && !has_remarks {
         return Markup::default();
     }
-    let groups: Vec<&[Figure]> = plots.figures.chunk_by(|_, next| next.continues).collect();
-    // The figures that are in view get their room before those that are folded away.
-    let firsts: Vec<Markup> = groups.iter().map(|group| figure(&group[0], &mut room)).collect();
     html! { section id=(plots.kind) {
         h2 { (plots.heading) }
-        @for (first, group) in firsts.iter().zip(groups) {
-            (first)
-            @if group.len() > 1 {
-                details {
-                    summary { (count(group.len() - 1, "more plot")) }
-                    @for more in &group[1..] { (figure(more, &mut room)) }
-                }
-            }
-        }
+        @for one in &plots.figures { (figure(one, room)) }
         @for note in &plots.notes { p.note { (note) } }
         @match plots.kind {
             PlotKind::Ratios => @for comparison in &report.comparisons { (remarks(comparison)) },
@@ -150,21 +121,17 @@ fn remarks(comparison: &Comparison) -> Markup {
 }
 
 fn figure(figure: &Figure, room: &mut usize) -> Markup {
-    let [wide, narrow] = [&figure.wide, &figure.narrow].map(|drawing| drawing.to_svg());
-    let left = room.checked_sub(wide.len() + narrow.len());
+    let svg = figure.drawing.to_svg();
+    let left = room.checked_sub(svg.len());
     *room = left.unwrap_or(*room);
     let links = html! {
         a href={ (figure.stem) ".svg" } { "SVG" } " · " a href={ (figure.stem) ".png" } { "PNG" }
     };
     html! {
         @if left.is_some() {
-            figure {
-                div.wide { (PreEscaped(wide)) }
-                div.narrow { (PreEscaped(narrow)) }
-                figcaption { (links) }
-            }
+            figure { div.sideways { (PreEscaped(svg)) } figcaption { (links) } }
         } @else {
-            p.note { (printable(&figure.wide.title)) " does not fit into this page: " (links) }
+            p.note { (printable(&figure.drawing.title)) " does not fit into this page: " (links) }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The top of the page: were the answers right, what got slower, and who is fastest.
+//! The top of the page: were the answers right, and what got slower.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,7 @@ use crate::compare::{self, Change, Comparison, Finding, History, Status};
 use crate::record::{Metric, Outcome, Row, RunStatus, Verdict};
 use crate::report::ReportData;
 use crate::report::plots::notable;
-use crate::report::ranking::Ranking;
-use crate::report::{conclusions, words};
+use crate::report::{summary, words};
 use crate::units::count;
 
 const MOST_LINES: usize = 5;
@@ -68,12 +67,12 @@ pub fn headline(report: &ReportData) -> Headline {
 }
 
 pub fn banner(report: &ReportData, headline: &Headline) -> Markup {
-    let cases: usize = report.rankings.iter().map(|ranking| ranking.cases).sum();
+    let cases: usize = crate::record::group(&report.run.rows, |row| (&row.puzzle, &row.case)).len();
     html! {
         div #verdict class=(headline.tone) {
             h1 { (headline.text) }
             p {
-                @if cases > 0 { (conclusions::answers(&report.run.rows)) " " }
+                @if cases > 0 { (summary::answers(report.run)) " " }
                 (count(report.run.rows.len(), "execution")) " on " (count(cases, "case"))
                 (without_answer(&report.run.rows)) "."
                 @if let Some(gap) = compare::incomplete(report.run) { b { " " (name(&gap)) "." } }
@@ -83,7 +82,6 @@ pub fn banner(report: &ReportData, headline: &Headline) -> Markup {
         div.cards {
             @for comparison in &report.comparisons { (change(comparison)) }
             @if let Some(history) = report.history { (trend(history)) }
-            @for ranking in report.rankings.iter().take(conclusions::MOST_PUZZLES) { (found(ranking)) }
         }
     }
 }
@@ -163,13 +161,4 @@ fn trend(history: &History) -> Markup {
         h3 { (name(&history.headline())) }
         (bullets(slower.chain(failing(&history.findings)), MOST_LINES))
     } }
-}
-
-/// What the run found about the solvers of one puzzle, if anything.
-fn found(ranking: &Ranking) -> Markup {
-    let lines = conclusions::lines(ranking);
-    html! { @if !lines.is_empty() { div.card.found {
-        h3 { (name(ranking.puzzle.name)) }
-        (bullets(lines, usize::MAX))
-    } } }
 }

@@ -2,99 +2,79 @@
 
 use super::axis::{Axis, Unit};
 use super::chart::{self, Caption, LABEL};
-use super::{PlotData, Plots, PlottedSolver};
+use super::{MOST_SOLVERS, PlotData, Plots, Style};
 use crate::report::drawing::{Colour, Drawing};
 use crate::report::results::CaseResult;
 use crate::report::words;
 use crate::units;
 
-struct Quantiles<'a> {
-    solver: &'a PlottedSolver,
-    whiskers: [f64; 2],
-    quartiles: [f64; 2],
-    median: f64,
+/// A solver's label and style, and its quantiles: whisker, quartile, median, quartile, whisker.
+type BoxRow = (String, Style, [f64; 5]);
+
+pub fn spread(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+    let rows = boxes(data, 0.05, |result| {
+        let (values, median) = (&result.summary.values, result.value().unwrap_or(1.0));
+        values.iter().filter(|_| values.len() > 1).map(|value| value.max(1.0) / median).collect()
+    });
+    rows.first().ok_or("no case was timed more than once")?;
+    let about = "Each sample against the median of its own case. Boxes hold half of the samples, \
+                 whiskers 90%.";
+    let change = |factor| words::change(data.puzzle.metric, factor);
+    plots.figure(data.puzzle.name, &rows, (MOST_SOLVERS, "solvers"), |rows, title| {
+        let figure = |low, high| format!("{} to {}", change(low), change(high));
+        draw(chart::sheet(title, about), (Unit::Ratio, "distance from the median"), rows, figure)
+    });
+    Ok(())
 }
 
-/// The quantiles of each solver that has `values`. The whiskers leave out `tail` at each end.
-fn quantiles<'a>(
-    data: &'a PlotData,
-    tail: f64,
-    values: impl Fn(&CaseResult, &mut Vec<f64>),
-) -> Vec<Quantiles<'a>> {
-    let by_solver = data.by_solver(&data.puzzle.results);
-    let rows = data.solvers.iter().zip(by_solver).filter_map(|(solver, own)| {
-        let mut all = Vec::new();
-        own.results.iter().for_each(|result| values(result, &mut all));
+pub fn peaks(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+    let rows = boxes(data, 0.0, |it| Vec::from_iter(it.summary.peak_rss_bytes.map(|it| it as f64)));
+    rows.first().ok_or("no execution has a memory figure")?;
+    let about = "The highest resident memory on each case, failed executions included. Boxes hold \
+                 half of the cases, whiskers all.";
+    plots.figure(data.puzzle.name, &rows, (MOST_SOLVERS, "solvers"), |rows, title| {
+        let figure = |_, high| format!("up to {}", units::bytes(high));
+        draw(chart::sheet(title, about), (Unit::Bytes, "peak memory"), rows, figure)
+    });
+    Ok(())
+}
+
+/// A box for each solver that has `values`. The whiskers leave out a share of `tail` at each end.
+fn boxes(data: &PlotData, tail: f64, values: fn(&CaseResult) -> Vec<f64>) -> Vec<BoxRow> {
+    let by_solver = data.puzzle.by_solver(&data.puzzle.results);
+    let rows = data.solvers.iter().filter_map(|solver| {
+        let mut all = Vec::from_iter(by_solver[solver.index].iter().flat_map(|it| values(it)));
         all.sort_by(f64::total_cmp);
         let last = all.len().checked_sub(1)? as f64;
-        let at = |share: f64| {
-            let place = share * last;
-            let (below, above) = (all[place.floor() as usize], all[place.ceil() as usize]);
-            below + (above - below) * place.fract()
-        };
-        let (whiskers, quartiles) = ([tail, 1.0 - tail].map(at), [0.25, 0.75].map(at));
-        Some(Quantiles { solver, whiskers, quartiles, median: at(0.5) })
+        let quantile = |share: f64| all[(share * last).round() as usize];
+        Some((
+            solver.label.clone(),
+            solver.style,
+            [tail, 0.25, 0.5, 0.75, 1.0 - tail].map(quantile),
+        ))
     });
     rows.collect()
 }
 
-pub fn spread(data: &PlotData, plots: &mut Plots) {
-    let rows = quantiles(data, 0.05, |CaseResult { summary, .. }, ratios| {
-        if let (Some(median), 2..) = (summary.median, summary.values.len()) {
-            ratios.extend(summary.values.iter().map(|time| time.max(1.0) / median.max(1.0)));
-        }
-    });
-    if rows.is_empty() {
-        return plots.omit(data, "no case was timed more than once");
-    }
-    let about = "Each sample against the median of its own case. Boxes hold half of the samples, \
-                 whiskers 90%.";
-    let figure = |row: &Quantiles| {
-        let [low, high] = row.whiskers.map(|factor| words::change(data.puzzle.metric, factor));
-        format!("{low} to {high}")
-    };
-    plots.figure(data, |title, width| {
-        let axis = (Unit::Ratio, "distance from the median");
-        draw(chart::sheet(width, title, about), axis, &rows, figure)
-    })
-}
-
-pub fn peaks(data: &PlotData, plots: &mut Plots) {
-    let rows = quantiles(data, 0.0, |result, peaks| {
-        peaks.extend(result.summary.peak_rss_bytes.map(|bytes| bytes as f64));
-    });
-    if rows.is_empty() {
-        return plots.omit(data, "no execution has a memory figure");
-    }
-    let about = "The highest resident memory on each case, failed executions included. Boxes hold \
-                 half of the cases, whiskers all.";
-    let figure = |row: &Quantiles| format!("up to {}", units::bytes(row.whiskers[1]));
-    plots.figure(data, |title, width| {
-        draw(chart::sheet(width, title, about), (Unit::Bytes, "peak memory"), &rows, figure)
-    })
-}
-
+/// `figure` puts the ends of the whiskers into words.
 fn draw(
     mut drawing: Drawing,
     (unit, name): (Unit, &str),
-    rows: &[Quantiles],
-    figure: impl Fn(&Quantiles) -> String,
+    rows: &[BoxRow],
+    figure: impl Fn(f64, f64) -> String,
 ) -> Drawing {
-    let caption = |row: &Quantiles| Caption {
-        name: row.solver.label.clone(),
-        figure: figure(row),
+    let captions = Vec::from_iter(rows.iter().map(|(name, _, [low, .., high])| Caption {
+        name: name.clone(),
+        figure: figure(*low, *high),
         pen: LABEL,
-    };
-    let captions: Vec<Caption> = rows.iter().map(caption).collect();
-    let axis = Axis::over(unit, rows.iter().flat_map(|row| row.whiskers));
-
-    chart::rows(&mut drawing, (axis, name), &captions, |chart, reach| {
-        for (index, row) in rows.iter().enumerate() {
-            let (y, style, [low, high]) = (index as f64, row.solver.style, row.quartiles);
-            let fill = style.colour.towards(Colour::WHITE, 0.65);
-            chart.rectangle([(low, y - reach), (high, y + reach)], fill);
-            chart.path(row.whiskers.map(|x| (x, y)), style.stroke());
-            chart.marker(row.median, y, style);
+    }));
+    let axis = Axis::over(unit, rows.iter().flat_map(|row| row.2));
+    chart::rows(&mut drawing, (axis, name), &captions, |chart| {
+        for (index, &(_, style, [low, lower, median, upper, high])) in rows.iter().enumerate() {
+            let (y, fill) = (index as f64, style.colour.towards(Colour::WHITE, 0.65));
+            chart.rectangle([(lower, y - 0.3), (upper, y + 0.3)], fill);
+            chart.path([(low, y), (high, y)], style.stroke());
+            chart.marker(median, y, style);
         }
     });
     drawing

@@ -1,9 +1,12 @@
 //! The frame that all plots share: headings, a chart at a given place, labelled rows.
 
+use std::collections::HashMap;
+
 use super::axis::{Axis, TICK};
 use super::palette::Style;
 use crate::report::drawing::{Anchor, Colour, Drawing, Paint, Pen, Position, Shape};
 
+pub const WIDTH: f32 = 960.0;
 pub const MARGIN: f32 = 14.0;
 pub const LABEL: Pen = Pen::new(12.0, Colour::INK);
 pub const GRID: Colour = Colour::hex(0xe6e9ee);
@@ -13,17 +16,13 @@ pub const ALARM: Colour = Colour::hex(0xb42318);
 pub const FOOT: f32 = 24.0;
 
 /// A drawing that so far holds a title and a line or two on how to read it.
-pub fn sheet(width: f32, title: &str, about: &str) -> Drawing {
-    let mut drawing = Drawing::new(width, title);
+pub fn sheet(title: &str, about: &str) -> Drawing {
+    let mut drawing = Drawing::new(WIDTH, title);
     drawing.height = 10.0;
     drawing.paragraph(title, Pen::new(15.0, Colour::INK).bold(), MARGIN);
     drawing.paragraph(about, Pen::new(12.0, Colour::MUTED), MARGIN);
     drawing.height += 6.0;
     drawing
-}
-
-pub fn is_narrow(drawing: &Drawing) -> bool {
-    drawing.width < 600.0
 }
 
 /// The room that a tick label needs along a horizontal axis.
@@ -53,6 +52,8 @@ pub struct Chart<'a> {
     y: &'a Axis,
     /// Drawn over the lines and rectangles.
     pub overlay: Vec<Shape>,
+    /// How many crosses have been drawn at each pixel.
+    crosses: HashMap<(i32, i32), u8>,
 }
 
 impl Chart<'_> {
@@ -90,11 +91,24 @@ impl Chart<'_> {
         self.overlay.extend(style.marker(self.at(x, y)));
     }
 
+    /// Crosses that fall on one point stand side by side.
+    pub fn cross(&mut self, (x, y): (f64, f64), colour: Colour) {
+        let (x, y) = self.at(x, y);
+        let earlier = self.crosses.entry((x as i32, y as i32)).or_default();
+        self.overlay.extend(cross((x - 9.0 * f32::from(*earlier), y), colour));
+        *earlier = earlier.saturating_add(1);
+    }
+
     fn tick_label(&mut self, at: Position, label: &str, anchor: Anchor) {
         if !label.is_empty() {
             self.shapes.push(Shape::Text(at, label.into(), TICK.anchored(anchor)));
         }
     }
+}
+
+pub fn cross((x, y): Position, colour: Colour) -> [Shape; 2] {
+    let stroke = |lean: f32| vec![(x - lean, y - 3.5), (x + lean, y + 3.5)];
+    [-3.5, 3.5].map(|lean| Shape::Path(stroke(lean), Paint::Stroke(colour, 2.0)))
 }
 
 /// Draws the grid and tick labels of `area`, then what `fill` adds.
@@ -104,7 +118,14 @@ pub fn chart(
     (x, y): (&Axis, &Axis),
     fill: impl FnOnce(&mut Chart),
 ) {
-    let mut chart = Chart { shapes: &mut drawing.shapes, area, x, y, overlay: Vec::new() };
+    let mut chart = Chart {
+        shapes: &mut drawing.shapes,
+        area,
+        x,
+        y,
+        overlay: Vec::new(),
+        crosses: HashMap::new(),
+    };
     for (value, label) in &x.ticks {
         chart.line([(*value, y.from), (*value, y.to)], GRID, 1.0);
         let (across, bottom) = chart.at(*value, y.from);
@@ -126,21 +147,22 @@ pub fn full_chart(
     (y, y_name): (Axis, &str),
     fill: impl FnOnce(&mut Chart),
 ) {
-    let height = if is_narrow(drawing) { 220.0 } else { 280.0 };
+    let height = 280.0;
     let y = y.ticked(height, |label| 1.5 * upwards(label));
     let left = MARGIN + y.widest_label().ceil() + 8.0;
     let width = drawing.width - left - 2.0 * MARGIN;
     let area = Area { left, top: drawing.height + 30.0, width, height };
     drawing.shapes.push(Shape::Text((MARGIN, area.top - 15.0), y_name.into(), TICK));
     chart(drawing, area, (&x.ticked(width, across), &y), fill);
-    close(drawing, area, x_name);
+    name_axis(drawing, area, x_name);
 }
 
-/// Names the horizontal axis and ends the drawing below it.
-fn close(drawing: &mut Drawing, area: Area, name: &str) {
-    let at = (area.left + area.width / 2.0, area.top + area.height + FOOT + 8.0);
-    drawing.shapes.push(Shape::Text(at, name.into(), TICK.anchored(Anchor::Middle)));
-    drawing.height = at.1 + MARGIN + 4.0;
+/// Names the horizontal axis of `area` and extends the drawing below it. Returns where it ends.
+pub fn name_axis(drawing: &mut Drawing, area: Area, name: &str) -> f32 {
+    let (x, y) = (area.left + area.width / 2.0, area.top + area.height + FOOT + 6.0);
+    drawing.shapes.push(Shape::Text((x, y), name.into(), TICK.anchored(Anchor::Middle)));
+    drawing.height = drawing.height.max(y + MARGIN);
+    y + MARGIN
 }
 
 /// What is written on either side of a row.
@@ -150,50 +172,31 @@ pub struct Caption {
     pub pen: Pen,
 }
 
-/// A chart with a row for each caption; row `i` lies at `y = i`. `fill` is told how far a box may
-/// reach above and below its row.
+/// A chart with a row for each caption; row `i` lies at `y = i`.
 pub fn rows(
     drawing: &mut Drawing,
     (x, x_name): (Axis, &str),
     captions: &[Caption],
-    fill: impl FnOnce(&mut Chart, f64),
+    fill: impl FnOnce(&mut Chart),
 ) {
-    const ROW: f32 = 26.0;
+    const ROW: f32 = 22.0;
     let widest = |text: fn(&Caption) -> &str| {
         captions.iter().map(|caption| caption.pen.width(text(caption)).ceil()).fold(0.0, f32::max)
     };
-    let (narrow, inner) = (is_narrow(drawing), drawing.width - 2.0 * MARGIN);
-    let figures = widest(|caption| &caption.figure) + 16.0;
-    let names = widest(|caption| &caption.name).min(0.42 * inner);
-    // On a narrow sheet the captions go above their rows, in one line or two.
-    let too_long = |Caption { name, figure, pen }: &Caption| {
-        pen.width(name) + pen.width(figure) + 12.0 > inner
-    };
-    let second_line = if narrow && captions.iter().any(too_long) { 15.0 } else { 0.0 };
-    let (pitch, left, width) = match narrow {
-        true => (44.0 + second_line, 2.0 * MARGIN, inner - 2.0 * MARGIN),
-        false => (ROW, MARGIN + names + 16.0, inner - names - 16.0 - figures),
-    };
-    let area =
-        Area { left, top: drawing.height + 6.0, width, height: pitch * captions.len() as f32 };
+    let names = widest(|caption| &caption.name).min(0.4 * WIDTH);
+    let left = MARGIN + names + 16.0;
+    let width = WIDTH - left - widest(|caption| &caption.figure) - 16.0 - MARGIN;
+    let area = Area { left, top: drawing.height + 6.0, width, height: ROW * captions.len() as f32 };
     let guides = (0..captions.len()).map(|row| (row as f64, String::new()));
-    let mut y = Axis::places(captions.len(), guides.collect()).reversed();
-    // Rows lie at the foot of their strips.
-    let lower = f64::from((pitch - ROW) / 2.0 / pitch);
-    (y.from, y.to) = (y.from - lower, y.to - lower);
-    let half_height = f64::from(7.0 / pitch);
-    chart(drawing, area, (&x.ticked(width, across), &y), |chart| fill(chart, half_height));
+    let y = Axis::places(captions.len(), guides.collect()).reversed();
+    chart(drawing, area, (&x.ticked(width, across), &y), fill);
     for (index, Caption { name, figure, pen }) in captions.iter().enumerate() {
-        let (top, right) = (area.top + pitch * index as f32, drawing.width - MARGIN);
-        if narrow {
-            let corners = ((MARGIN, top), (right, top + pitch - ROW + 2.0));
-            drawing.shapes.push(Shape::Rectangle(corners.0, corners.1, Colour::WHITE));
+        let middle = area.top + ROW * (index as f32 + 0.5);
+        drawing.shapes.push(Shape::Text((MARGIN, middle), pen.fit(name, names), *pen));
+        if !figure.is_empty() {
+            let at = (WIDTH - MARGIN, middle);
+            drawing.shapes.push(Shape::Text(at, figure.clone(), pen.anchored(Anchor::End)));
         }
-        let middle = top + if narrow { 11.0 } else { ROW / 2.0 };
-        let name = pen.fit(name, if narrow { inner } else { names });
-        drawing.shapes.push(Shape::Text((MARGIN, middle), name, *pen));
-        let at = (right, middle + second_line);
-        drawing.shapes.push(Shape::Text(at, figure.clone(), pen.anchored(Anchor::End)));
     }
-    close(drawing, area, x_name);
+    name_axis(drawing, area, x_name);
 }

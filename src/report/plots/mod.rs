@@ -1,11 +1,11 @@
-//! The plots, in the sections in which the page shows them.
+//! The plots.
 
 mod axis;
 mod boxes;
 mod chart;
-mod curves;
-mod heat;
-mod lanes;
+mod families;
+mod growth;
+mod marks;
 mod palette;
 mod ratios;
 mod scaling;
@@ -18,23 +18,23 @@ pub use trend::notable;
 
 use super::ReportData;
 use super::drawing::Drawing;
-use super::ranking::Ranking;
-use super::results::{CaseResult, PuzzleResults, SolverResults};
+use super::results::PuzzleResults;
 use super::words::{self, shorten};
-use crate::record::{Metric, file_name};
+use crate::record::{Metric, Quantity, file_name};
 
-const WIDE: f32 = 960.0;
-const NARROW: f32 = 356.0;
 const MOST_PUZZLES: usize = 12;
 const MOST_SOLVERS: usize = 16;
-const MOST_PAGES: usize = 8;
+/// A plot in a file of its own holds this many times the rows or panels of one on the page.
+const LONGER_ALONE: usize = 8;
 
-/// In the order of the page. The name starts the names of the plot's files.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display, strum::VariantArray)]
+/// The name starts the names of the plot's files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum PlotKind {
     /// Time, or another metric, against size
     Scaling,
+    /// Time by family at the largest size, hardest first
+    Families,
     /// The speed-up over one solver, against size
     #[value(alias = "speed-up")]
     Speedup,
@@ -62,20 +62,16 @@ pub enum PlotKind {
 #[derive(Default)]
 pub struct PlotOptions<'a> {
     pub title: Option<&'a str>,
-    /// The solver that speed-ups are taken over; by default the slowest.
+    /// The solver that speed-ups are taken over; by default the plainest.
     pub relative_to: Option<&'a str>,
-    /// Whether to draw against size where no family has a second size.
-    pub single_sizes: bool,
+    /// Whether the plot was asked for by itself. It is then drawn even if it shows little.
+    pub alone: bool,
 }
 
-/// One plot, laid out twice, since text that is scaled down to a phone cannot be read.
 pub struct Figure {
     /// The name of its files, without the extension.
     pub stem: String,
-    pub wide: Drawing,
-    pub narrow: Drawing,
-    /// Whether it carries on from the figure before it.
-    pub continues: bool,
+    pub drawing: Drawing,
 }
 
 /// The plots of one kind.
@@ -91,10 +87,8 @@ pub struct Plots<'a> {
 }
 
 /// A puzzle, and those of its solvers that are plotted.
-#[derive(Clone)]
 struct PlotData<'a> {
     puzzle: &'a PuzzleResults<'a>,
-    ranking: &'a Ranking<'a>,
     solvers: Vec<PlottedSolver>,
 }
 
@@ -106,136 +100,111 @@ struct PlottedSolver {
     style: Style,
 }
 
-impl PlotKind {
-    fn heading(self, metric: Metric) -> String {
-        let against_size =
-            |metric| words::capital(&format!("{} against size", words::noun(metric)));
-        match (self, metric) {
-            (Self::Scaling, _) => against_size(metric),
-            (Self::Speedup, Metric::Wall) => "Speed-up against size".into(),
-            (Self::Speedup, _) => format!("Saving in {} against size", words::noun(metric)),
-            (Self::Work, _) => against_size(Metric::Work),
-            (Self::Memory, _) => against_size(Metric::Memory),
-            (Self::Heatmap, Metric::Wall) => "Ratio to the fastest".into(),
-            (Self::Heatmap, _) => format!("Ratio to the best in {}", words::noun(metric)),
-            (Self::Cactus, _) => format!("Cases solved against {}", words::noun(metric)),
-            (Self::Gap, _) => "Gap between the bounds".into(),
-            (Self::Spread, _) => "Spread of the samples".into(),
-            (Self::Peaks, _) => "Peak memory".into(),
-            (Self::Ratios, _) => "New against old".into(),
-            (Self::Trend, _) => "Trend".into(),
-        }
-    }
-}
+/// Draws one puzzle's figure, or says why there is none.
+type PuzzlePlot = fn(&PlotData, &mut Plots) -> Result<(), String>;
 
 pub fn draw<'a>(kind: PlotKind, report: &ReportData, options: &'a PlotOptions) -> Plots<'a> {
+    use PlotKind::*;
     let (figures, notes, obstacles) = Default::default();
-    let heading = kind.heading(report.metric);
-    let mut plots = Plots { kind, heading, figures, notes, obstacles, options };
+    let mut plots =
+        Plots { kind, heading: heading(kind, report.metric), figures, notes, obstacles, options };
     match kind {
-        PlotKind::Scaling => plots.each_puzzle(report, scaling::own_metric),
-        PlotKind::Speedup => plots.each_puzzle(report, scaling::speedup),
-        PlotKind::Work => plots.each_puzzle(report, scaling::work),
-        PlotKind::Memory => plots.each_puzzle(report, scaling::memory),
-        PlotKind::Heatmap => plots.each_puzzle(report, heat::plot),
-        PlotKind::Cactus => plots.each_puzzle(report, solved::cactus),
-        PlotKind::Gap => plots.each_puzzle(report, solved::gap),
-        PlotKind::Spread => plots.each_puzzle(report, boxes::spread),
-        PlotKind::Peaks => plots.each_puzzle(report, boxes::peaks),
-        PlotKind::Ratios => ratios::plot(&report.comparisons, &report.palette, &mut plots),
-        PlotKind::Trend => trend::plot(report.history, &report.palette, &mut plots),
+        Scaling | Work | Memory => plots.each_puzzle(report, scaling::values),
+        Speedup => plots.each_puzzle(report, scaling::speedups),
+        Families => plots.each_puzzle(report, families::hardest_first),
+        Heatmap => plots.each_puzzle(report, families::heatmap),
+        Cactus => plots.each_puzzle(report, solved::cactus),
+        Gap => plots.each_puzzle(report, solved::gap),
+        Spread => plots.each_puzzle(report, boxes::spread),
+        Peaks => plots.each_puzzle(report, boxes::peaks),
+        Ratios => ratios::plot(&report.comparisons, &report.palette, &mut plots),
+        Trend => trend::plot(report.history, &report.palette, &mut plots),
     }
     plots
 }
 
+fn heading(kind: PlotKind, metric: Metric) -> String {
+    use PlotKind::*;
+    let noun = words::noun(metric);
+    words::capital(&match kind {
+        Scaling | Work | Memory => format!("{noun} against size"),
+        Families => format!("{noun} by input, hardest first"),
+        Speedup if metric.unit() == Quantity::Nanoseconds => "speed-up against size".into(),
+        Speedup => format!("saving in {noun} against size"),
+        Heatmap => format!("ratio to the best in {noun}"),
+        Cactus => format!("cases solved against {noun}"),
+        Gap => "gap between the bounds".into(),
+        Spread => "spread of the samples".into(),
+        Peaks => "peak memory".into(),
+        Ratios => "new against old".into(),
+        Trend => "trend".into(),
+    })
+}
+
 impl<'a> PlotData<'a> {
-    fn new(ranking: &'a Ranking<'a>, palette: &Palette) -> Self {
-        let (puzzle, mut best) = (ranking.puzzle, Vec::from_iter(&ranking.places));
-        best.truncate(MOST_SOLVERS);
-        best.sort_by_key(|place| place.solver);
-        let solvers = best.into_iter().map(|place| {
-            let solver = &puzzle.solvers[place.solver];
-            let remark = if place.own.unconfirmed() > 0 { " (? unconfirmed)" } else { "" };
+    fn new(puzzle: &'a PuzzleResults<'a>, palette: &Palette) -> Self {
+        let all = puzzle.solvers.iter().zip(puzzle.by_solver(&puzzle.results)).enumerate();
+        let solvers = all.take(MOST_SOLVERS).map(|(index, (solver, own))| {
+            let is_unconfirmed = super::results::any_unconfirmed(&own);
             PlottedSolver {
-                index: place.solver,
-                label: puzzle.scoped_label(place.solver) + remark,
+                index,
+                label: puzzle.label(index) + if is_unconfirmed { " (unconfirmed)" } else { "" },
                 style: palette.style(puzzle.name, solver.name, solver.build),
             }
         });
-        Self { puzzle, ranking, solvers: solvers.collect() }
+        Self { puzzle, solvers: solvers.collect() }
     }
 
-    /// The results of each plotted solver.
-    fn by_solver<'b>(
-        &self,
-        results: impl IntoIterator<Item = &'b CaseResult<'a>>,
-    ) -> Vec<SolverResults<'b>>
-    where
-        'a: 'b,
-    {
-        let mut all = self.puzzle.by_solver(results);
-        self.solvers.iter().map(|solver| std::mem::take(&mut all[solver.index])).collect()
+    /// As in `Time of the solve alone`.
+    fn measured(&self) -> String {
+        let puzzle = self.puzzle;
+        if puzzle.mixes_scopes() {
+            return format!(
+                "Only solvers of the same scope compare in {}",
+                words::noun(puzzle.metric)
+            );
+        }
+        words::capital(&words::measured(puzzle.metric, puzzle.solvers[0].scope))
     }
-}
-
-fn legend<'a>(drawing: &mut Drawing, solvers: impl IntoIterator<Item = &'a PlottedSolver>) {
-    let entries = solvers.into_iter().map(|solver| (solver.style, solver.label.clone()));
-    drawing.legend(entries, chart::MARGIN, Style::key);
 }
 
 impl Plots<'_> {
-    fn each_puzzle(&mut self, report: &ReportData, plot: fn(&PlotData, &mut Plots)) {
-        for ranking in report.rankings.iter().take(MOST_PUZZLES) {
-            let (data, before) = (PlotData::new(ranking, &report.palette), self.figures.len());
-            plot(&data, self);
-            let all = ranking.places.len();
-            if all > MOST_SOLVERS && self.figures.len() > before {
-                self.note(&data, &format!("the best {MOST_SOLVERS} of {all} solvers are plotted"));
+    fn each_puzzle(&mut self, report: &ReportData, plot: PuzzlePlot) {
+        for puzzle in report.puzzles.iter().take(MOST_PUZZLES) {
+            let (name, all) = (shorten(puzzle.name, 80), puzzle.solvers.len());
+            match plot(&PlotData::new(puzzle, &report.palette), self) {
+                Err(why) => self.obstacles.push(format!("{name}: {why}")),
+                Ok(()) if all > MOST_SOLVERS => self.left_out(&name, MOST_SOLVERS, all, "solvers"),
+                Ok(()) => {}
             }
         }
-        let all = report.rankings.len();
-        if all > MOST_PUZZLES {
-            self.notes.push(format!("The first {MOST_PUZZLES} of {all} puzzles are plotted."));
+        if report.puzzles.len() > MOST_PUZZLES {
+            self.left_out("The run", MOST_PUZZLES, report.puzzles.len(), "puzzles");
         }
     }
 
-    fn note(&mut self, data: &PlotData, note: &str) {
-        self.notes.push(format!("{}: {note}.", shorten(data.puzzle.name, 80)));
+    fn left_out(&mut self, subject: &str, shown: usize, all: usize, plural: &str) {
+        self.notes.push(format!("{subject}: the first {shown} of {all} {plural} are plotted."));
     }
 
-    fn omit(&mut self, data: &PlotData, why: &str) {
-        self.obstacles.push(format!("{}: {why}", shorten(data.puzzle.name, 80)));
-    }
-
-    /// One figure, which `draw` makes from a title and a width.
-    fn figure(&mut self, data: &PlotData, draw: impl Fn(&str, f32) -> Drawing) {
-        self.pages(data.puzzle.name, &[()], (1, ""), |_, title, width| draw(title, width))
-    }
-
-    /// A figure for each page of `items`. `subject` goes into the titles and the files' names.
-    fn pages<T>(
+    /// Adds a figure of the first `most` of `items`, which `draw` makes under a title. `subject`
+    /// goes into the title and the names of the files.
+    fn figure<T>(
         &mut self,
         subject: &str,
         items: &[T],
-        (per_page, plural): (usize, &str),
-        draw: impl Fn(&[T], &str, f32) -> Drawing,
+        (most, plural): (usize, &str),
+        draw: impl FnOnce(&[T], &str) -> Drawing,
     ) {
-        let title = format!("{}: {}", self.heading, shorten(subject, 80));
-        let (all, most) = (items.len(), per_page * MOST_PAGES);
-        for (page, shown) in items.chunks(per_page).take(MOST_PAGES).enumerate() {
-            let number = if page == 0 { String::new() } else { (page + 1).to_string() };
-            let (first, last) = (page * per_page + 1, page * per_page + shown.len());
-            let title = match self.options.title {
-                Some(own) if self.figures.is_empty() => own.to_owned(),
-                _ if all > per_page => format!("{title} ({plural} {first}–{last} of {all})"),
-                _ => title.clone(),
-            };
-            let stem = format!("{}{number}-{}", self.kind, file_name(subject));
-            let (wide, narrow) = (draw(shown, &title, WIDE), draw(shown, &title, NARROW));
-            self.figures.push(Figure { stem, wide, narrow, continues: page > 0 });
+        let shown = items.len().min(if self.options.alone { most * LONGER_ALONE } else { most });
+        let usual = format!("{}: {}", self.heading, shorten(subject, 80));
+        if shown < items.len() {
+            self.left_out(&usual, shown, items.len(), plural);
         }
-        if all > most {
-            self.notes.push(format!("{title}: the first {most} of {all} {plural} are plotted."));
+        if shown > 0 {
+            let title = self.options.title.filter(|_| self.figures.is_empty()).unwrap_or(&usual);
+            let stem = format!("{}-{}", self.kind, file_name(subject));
+            self.figures.push(Figure { stem, drawing: draw(&items[..shown], title) });
         }
     }
 }

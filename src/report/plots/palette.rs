@@ -1,5 +1,5 @@
-//! One colour and one marker for each solver, decided by its name, so that they are the same in
-//! every run.
+//! A colour and a marker for each solver. They follow from its name, so that it looks the same
+//! from run to run.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -44,50 +44,36 @@ pub struct Palette(HashMap<Name, HashMap<Name, Style>>);
 
 impl Palette {
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
-        let solvers = BTreeSet::from_iter(foldhash::HashSet::from_iter(
-            rows.into_iter().map(|row| (&row.puzzle, &row.solver)),
-        ));
+        let solvers = rows.into_iter().map(|row| (&row.puzzle, &row.solver));
+        let solvers = BTreeSet::from_iter(foldhash::HashSet::from_iter(solvers));
         let puzzles = group(solvers, |&(puzzle, _)| puzzle).into_iter();
-        Self(
-            puzzles
-                .map(|all| (all[0].0.clone(), distinct_styles(all.iter().map(|one| one.1))))
-                .collect(),
-        )
+        Self(puzzles.map(|all| (all[0].0.clone(), styles(all.iter().map(|it| it.1)))).collect())
     }
 
     pub fn style(&self, puzzle: &str, solver: &str, build: Build) -> Style {
         let known = self.0.get(puzzle).and_then(|styles| styles.get(solver)).copied();
-        Style {
-            baseline: build == Build::Baseline,
-            ..known.unwrap_or_else(|| Style::of(solver, 0))
-        }
+        let style = known.unwrap_or(Style::new(COLOURS[0], 0));
+        Style { baseline: build == Build::Baseline, ..style }
     }
 }
 
-/// Each solver gets its own style. Only where two names lead to the same one does the later move
-/// on to another. Of those that share a colour, all but the first get dashed lines.
-fn distinct_styles<'a>(solvers: impl Iterator<Item = &'a Name>) -> HashMap<Name, Style> {
-    let (mut styles, mut displaced) = (HashMap::<Name, Style>::new(), Vec::new());
-    let mut place = |solver: &Name, step: usize| {
-        let mut style = Style::of(solver, step);
-        let same_colour = || styles.values().filter(|other| other.colour == style.colour);
-        let is_free = same_colour().all(|other| other.marker != style.marker);
-        style.dashes = same_colour().count();
-        is_free && styles.insert(solver.clone(), style).is_none()
+/// A solver whose name leads to a colour that is taken moves on to the least used one.
+fn styles<'a>(solvers: impl Iterator<Item = &'a Name>) -> HashMap<Name, Style> {
+    let (mut colour_uses, mut style_uses) = ([0; COLOURS.len()], [0; STYLES]);
+    let mut style = |solver: &str| {
+        if let Some(at) = BUILT_IN.iter().position(|(name, _)| *name == solver) {
+            return Style::new(BUILT_IN[at].1, at);
+        }
+        // A stride of 9 changes both the colour and the marker, and reaches every style.
+        let first = usize::from(Sha256::digest(solver)[0]);
+        let candidates = (0..STYLES).map(|step| (first + 9 * step) % STYLES);
+        let uses = |&at: &usize| (colour_uses[at % COLOURS.len()], style_uses[at]);
+        let at = candidates.min_by_key(uses).unwrap_or_default();
+        colour_uses[at % COLOURS.len()] += 1;
+        style_uses[at] += 1;
+        Style::new(COLOURS[at % COLOURS.len()], at / COLOURS.len())
     };
-    for solver in solvers.take(STYLES) {
-        if !place(solver, 0) {
-            displaced.push(solver);
-        }
-    }
-    for solver in displaced {
-        for step in 1..STYLES {
-            if place(solver, step) {
-                break;
-            }
-        }
-    }
-    styles
+    solvers.map(|solver| (solver.clone(), style(solver))).collect()
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -95,32 +81,17 @@ pub struct Style {
     pub colour: Colour,
     /// Into [`MARKERS`].
     marker: usize,
-    /// 0 for a solid line; the higher, the shorter the dashes.
-    dashes: usize,
     /// Drawn with thin lines and hollow markers.
     baseline: bool,
 }
 
 impl Style {
-    /// The style of a name, or the one that lies `step` places further.
-    fn of(solver: &str, step: usize) -> Self {
-        let (colour, marker) = match BUILT_IN.iter().position(|(name, _)| *name == solver) {
-            Some(at) => (BUILT_IN[at].1, at),
-            None => {
-                // A stride of 9 changes both the colour and the marker, and reaches every style.
-                let at = (usize::from(Sha256::digest(solver)[0]) + 9 * step) % STYLES;
-                (COLOURS[at % COLOURS.len()], at / COLOURS.len())
-            }
-        };
-        Self { colour: Colour::hex(colour), marker, dashes: 0, baseline: false }
+    fn new(colour: u32, marker: usize) -> Self {
+        Self { colour: Colour::hex(colour), marker, baseline: false }
     }
 
     pub fn stroke(self) -> Paint {
-        let width = if self.baseline { 1.0 } else { 2.0 };
-        match self.dashes {
-            0 => Paint::Stroke(self.colour, width),
-            dashes => Paint::Dashed(self.colour, width, 6.0 / (dashes * dashes) as f32),
-        }
+        Paint::Stroke(self.colour, if self.baseline { 1.0 } else { 2.0 })
     }
 
     pub fn marker(self, (x, y): Position) -> Vec<Shape> {
@@ -153,14 +124,14 @@ mod tests {
 
     fn looks(names: &[&str]) -> Vec<([u8; 3], usize)> {
         let names = Vec::from_iter(names.iter().map(|&name| Name::from(name)));
-        let styles = distinct_styles(names.iter());
+        let styles = styles(names.iter());
         names.iter().map(|name| (styles[name].colour.0, styles[name].marker)).collect()
     }
 
     #[test]
-    fn a_solver_looks_the_same_in_any_company() {
+    fn a_solver_looks_the_same_beside_the_built_in_ones() {
         for solver in ["naive", "segments", "mine"] {
-            assert_eq!(looks(&["a", "dp", "fast", solver])[3], looks(&[solver])[0]);
+            assert_eq!(looks(&["dp", "fast", "layered", solver])[3], looks(&[solver])[0]);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::report::text::verdict;
 use crate::report::words::{self, shorten};
 use crate::units;
 
-const ROWS_A_PAGE: usize = 24;
+const MOST_ROWS: usize = 24;
 /// A translucent band, so that the grid shows through.
 const BAND: Colour = Colour(RULE.0, 45);
 
@@ -26,8 +26,8 @@ pub fn plot(comparisons: &[Comparison], palette: &Palette, plots: &mut Plots) {
         if differences.is_empty() {
             plots.obstacles.push(format!("the {kind} runs: no case was measured on both sides"));
         }
-        plots.pages(kind, &differences, (ROWS_A_PAGE, "rows"), |differences, title, width| {
-            draw(comparison, differences, palette, title, width)
+        plots.figure(kind, &differences, (MOST_ROWS, "rows"), |differences, title| {
+            draw(comparison, differences, palette, title)
         });
     }
 }
@@ -47,16 +47,19 @@ fn draw(
     differences: &[&Difference],
     palette: &Palette,
     title: &str,
-    width: f32,
 ) -> Drawing {
     let [old, new] = [&comparison.old, &comparison.new].map(|side| shorten(side, 60));
     let about = format!(
         "From {old} to {new}, worst first, with 95% intervals. Changes within the grey band, up to \
          {}, are too small to count.{}",
         units::percent(comparison.threshold),
-        words::mark_explained(differences.iter().any(|difference| difference.unconfirmed))
+        if differences.iter().any(|it| it.unconfirmed) {
+            " A ? marks unconfirmed answers."
+        } else {
+            ""
+        }
     );
-    let mut drawing = chart::sheet(width, title, &about);
+    let mut drawing = chart::sheet(title, &about);
     let caption = |difference: &&Difference| {
         let pen = if difference.change == Change::Slower {
             Pen { colour: ALARM, ..LABEL }
@@ -82,7 +85,7 @@ fn draw(
     });
     let axis = Axis::over(Unit::Ratio, ends.chain(band));
     let name = format!("change in {}: right is worse", words::noun(comparison.metric));
-    chart::rows(&mut drawing, (axis, &name), &captions, |chart, _| {
+    chart::rows(&mut drawing, (axis, &name), &captions, |chart| {
         let (top, bottom) = (-1.0, differences.len() as f64);
         chart.rectangle([(band[0], top), (band[1], bottom)], BAND);
         chart.line([(1.0, top), (1.0, bottom)], RULE, 1.0);

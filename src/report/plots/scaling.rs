@@ -3,207 +3,210 @@
 use std::cmp::Reverse;
 
 use super::axis::{Axis, TICK, Unit};
-use super::chart::{self, Area, FOOT, LABEL, MARGIN};
-use super::curves::{Measure, Panel, SizePoint};
-use super::lanes::Lanes;
-use super::{MOST_PAGES, PlotData, Plots};
-use crate::record::{Build, Metric, Quantity};
-use crate::report::drawing::{Drawing, Pen, Shape};
-use crate::report::results::CaseResult;
+use super::chart::{self, Area, LABEL, MARGIN, WIDTH};
+use super::marks::{Mark, Scale};
+use super::{PlotData, Plots, PlottedSolver, growth};
+use crate::record::{Build, Metric};
+use crate::report::drawing::{Drawing, Shape};
+use crate::report::results::{self, CaseResult, least_measurable};
+use crate::report::speedup::{self, Speedups};
 use crate::report::words::{self, shorten};
 
-const PANELS_A_PAGE: usize = 6;
+const MOST_PANELS: usize = 9;
+/// With more sizes than this, those that lie close together become one point.
+const MOST_POINTS: usize = 32;
 
-pub fn own_metric(data: &PlotData, plots: &mut Plots) {
-    plot(data, plots, Measure { metric: data.puzzle.metric, base: None });
+struct Panel<'a> {
+    family: &'a [CaseResult<'a>],
+    sizes: Axis,
+    /// For each solver that has any, its marks with their sizes.
+    curves: Vec<Vec<(f64, Mark)>>,
 }
 
-pub fn work(data: &PlotData, plots: &mut Plots) {
-    plot(data, plots, Measure { metric: Metric::Work, base: None });
+/// What the vertical axis shows.
+struct Measure {
+    unit: Unit,
+    name: String,
+    /// How to read the plot.
+    about: String,
+    has_exponents: bool,
 }
 
-pub fn memory(data: &PlotData, plots: &mut Plots) {
-    plot(data, plots, Measure { metric: Metric::Memory, base: None });
-}
-
-pub fn speedup(data: &PlotData, plots: &mut Plots) {
-    let base = match speedup_base(data, plots.options.relative_to) {
-        Ok(base) => base,
-        Err(why) => return plots.omit(data, &why),
+pub fn values(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+    let metric = data.puzzle.metric;
+    let measure = Measure {
+        unit: Unit::of(metric),
+        name: words::noun(metric).into(),
+        about: format!(
+            "{}. Points are medians; bars show the range over seeds and rounds.",
+            data.measured()
+        ),
+        // Most of the memory is the process's own.
+        has_exponents: metric != Metric::Memory,
     };
-    let (mut rivals, all) = (data.clone(), &data.puzzle.solvers);
-    rivals.solvers.retain(|solver| {
-        all[solver.index].scope == all[base].scope && !all[solver.index].disqualified
-    });
-    if rivals.solvers.iter().all(|solver| solver.index == base) {
-        return plots.omit(data, "no other solver of the same scope is ranked");
+    plot(data, plots, &measure, |solver, by_solver| {
+        Mark::of(data, solver, &by_solver[solver.index])
+    })
+}
+
+pub fn speedups(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+    let (puzzle, all) = (data.puzzle, &data.puzzle.solvers);
+    let base = match plots.options.relative_to {
+        Some(name) => all.iter().position(|it| it.name == name && it.build == Build::Current),
+        None => puzzle.plainest(all[0].scope),
+    };
+    let base = base.ok_or("the solver to compare with has no results")?;
+    let name = shorten(all[base].name, 40);
+    if all[base].disqualified {
+        return Err(format!("{name} has failed, and so gets no ratio"));
     }
-    plot(&rivals, plots, Measure { metric: data.puzzle.metric, base: Some(base) });
-}
-
-/// The solver that was asked for, or else the slowest that the best can be compared with.
-fn speedup_base(data: &PlotData, wanted: Option<&str>) -> Result<usize, String> {
-    let Some(name) = wanted else {
-        let slowest = (0..data.ranking.places.len()).find_map(|at| data.ranking.slowest(at));
-        let why = "no two ranked solvers of the same scope finished the same case";
-        return slowest.map(|(place, _)| place.solver).ok_or(why.into());
-    };
-    let all = &data.puzzle.solvers;
-    match all.iter().position(|solver| solver.name == name && solver.build == Build::Current) {
-        None => Err(format!("{} did not run", shorten(name, 60))),
-        Some(at) if all[at].disqualified => {
-            Err(format!("{} has failed, and so gets no ratio", shorten(name, 60)))
-        }
-        Some(at) => Ok(at),
+    let is_rival = |index: usize| all[index].scope == all[base].scope && !all[index].disqualified;
+    if (0..all.len()).filter(|&index| is_rival(index)).count() < 2 {
+        return Err(format!("{name} has no rival of the same scope"));
     }
+    let noun = words::noun(puzzle.metric);
+    let measure = Measure {
+        unit: Unit::Factor,
+        name: format!("{noun} of {name} ÷ {noun} of the solver"),
+        about: format!("{}. Higher is better; bars show the range over seeds.", data.measured()),
+        has_exponents: false,
+    };
+    plot(data, plots, &measure, |solver, by_solver| {
+        let own = &by_solver[solver.index];
+        let mark = Mark::of(data, solver, own).filter(|_| is_rival(solver.index))?;
+        let speedups = Speedups::of(&speedup::pairs(puzzle, &by_solver[base], own));
+        let value = speedups.as_ref().and_then(|it| it.median.exact());
+        let ends = |it: Speedups| (it.lowest.exact().or(value), it.highest.exact().or(value));
+        let range = speedups.map(ends).and_then(|(low, high)| low.zip(high));
+        (value.is_some() || mark.failure.is_some()).then_some(Mark {
+            value,
+            range,
+            limit: None,
+            ..mark
+        })
+    })
 }
 
-fn plot(data: &PlotData, plots: &mut Plots, measure: Measure) {
-    let sizes = |family: &[CaseResult]| {
-        let measured = family.iter().filter(|result| {
-            result.value(measure.metric).is_some()
-                && measure.base.is_none_or(|base| base == result.solver)
-        });
-        foldhash::HashSet::from_iter(measured.map(|result| result.row().size)).len()
-    };
-    let mut families = Vec::from_iter(data.puzzle.families().map(|family| (sizes(family), family)));
-    // The first page is the one in view, so it gets the longest curves.
+/// `mark` gets the results of every solver at one size.
+fn plot(
+    data: &PlotData,
+    plots: &mut Plots,
+    measure: &Measure,
+    mark: impl Fn(&PlottedSolver, &[Vec<&CaseResult>]) -> Option<Mark>,
+) -> Result<(), String> {
+    let sizes = |family| (results::by_size(family).len(), family);
+    let mut families = Vec::from_iter(data.puzzle.families().map(sizes));
     families.sort_by_key(|&(sizes, _)| Reverse(sizes));
-    let (all, noun) = (families.len(), words::noun(measure.metric));
-    let least = match families[0].0 {
-        0 => return plots.omit(data, &format!("no case has a figure for {noun}")),
-        1 if plots.options.single_sizes => 1,
-        1 => return plots.omit(data, "no family has a second size"),
-        _ => 2,
-    };
-    families.retain(|&(sizes, _)| sizes >= least);
-    if let left @ 1.. = all - families.len() {
-        plots.note(data, &format!("{left} of {all} families have too few sizes for a curve"));
+    if families[0].0 > 1 {
+        families.retain(|&(sizes, _)| sizes > 1);
+    } else if !plots.options.alone {
+        return Err("no family has a second size".into());
     }
-    let drawn = families.iter().take(PANELS_A_PAGE * MOST_PAGES);
-    let panels = Vec::from_iter(drawn.map(|(_, family)| Panel::new(data, family, measure)));
-    let places = Vec::from_iter(0..families.len());
-    plots.pages(data.puzzle.name, &places, (PANELS_A_PAGE, "families"), |places, title, width| {
-        draw(data, &panels[places[0]..][..places.len()], measure, title, width)
+    plots.figure(data.puzzle.name, &families, (MOST_PANELS, "families"), |families, title| {
+        let panels = families.iter().map(|(_, family)| Panel::new(data, family, &mark));
+        draw(data, &Vec::from_iter(panels), measure, title)
     });
+    Ok(())
 }
 
-/// How to read the plot.
-fn about(data: &PlotData, Measure { metric, base }: Measure) -> String {
-    let (noun, clock) = (words::noun(metric), data.puzzle.clock());
-    match (base.map(|base| shorten(&data.puzzle.solvers[base].label, 40)), metric) {
-        (Some(base), _) if metric.unit() == Quantity::Nanoseconds => format!(
-            "How many times as fast as {base} each solver is, on the cases that both finished; {clock}."
-        ),
-        (Some(base), _) => format!(
-            "The {noun} of {base} over that of each solver, on the cases that both finished."
-        ),
-        (None, Metric::Memory) => {
-            "The peak resident memory of the whole process, on log-log axes.".into()
-        }
-        (None, Metric::Work) => {
-            "Each solver counts its own kind of step, so compare slopes rather than heights. \
-            Exponents are fitted to the largest sizes."
-                .into()
-        }
-        (None, Metric::Instructions) => {
-            "Log-log axes. Exponents are fitted to the largest sizes.".into()
-        }
-        (None, Metric::Wall | Metric::Cpu) => format!(
-            "Medians on log-log axes; {clock}. Bars span the intervals of the cases of a size. \
-             Exponents are fitted to the largest sizes."
-        ),
-    }
-}
-
-fn draw(data: &PlotData, panels: &[Panel], measure: Measure, title: &str, width: f32) -> Drawing {
-    let mut drawing = chart::sheet(width, title, &about(data, measure));
-    let is_drawn = |&(at, _): &(usize, _)| panels.iter().any(|panel| panel.curves[at].is_entered);
-    super::legend(
-        &mut drawing,
-        data.solvers.iter().enumerate().filter(is_drawn).map(|(_, solver)| solver),
-    );
-    let columns = match panels.len() {
-        _ if chart::is_narrow(&drawing) => 1,
-        4 => 2,
-        count => count.min(3),
-    };
-    let pitch = ((width - MARGIN) / columns as f32).floor();
-    let height = (0.5 * pitch).clamp(160.0, 280.0).floor();
-    let curves = || panels.iter().flat_map(|panel| &panel.curves);
-    let points = curves().flat_map(|curve| &curve.points);
-    let unit = if measure.base.is_some() { Unit::Factor } else { Unit::of(measure.metric) };
-    let values = Axis::over(unit, points.flat_map(|point| <[f64; 2]>::from(point.range)));
-    let values = values.ticked(height, chart::upwards);
+fn draw(data: &PlotData, panels: &[Panel], measure: &Measure, title: &str) -> Drawing {
+    let mut drawing = chart::sheet(title, &measure.about);
+    let points = panels.iter().flat_map(|panel| &panel.curves).flatten();
+    let marks = Vec::from_iter(points.map(|&(_, mark)| mark));
+    let mut scale = Scale::with_legend(&mut drawing, data, measure.unit, &marks);
+    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
+    let pitch = ((WIDTH - MARGIN) / columns as f32).floor();
+    let height = (0.7 * pitch).clamp(200.0, 320.0).floor();
+    scale.axis = scale.axis.ticked(height, chart::upwards);
     for row in panels.chunks(columns) {
-        let lanes = Lanes::new(row.iter().map(|panel| &panel.crosses[..]));
-        let names = row.iter().map(|panel| LABEL.bold().wrap(panel.family, pitch - MARGIN, 2));
-        let names: Vec<Vec<String>> = names.collect();
         let top = drawing.height + 20.0;
-        let below = top + 16.0 * names.iter().map(Vec::len).max().unwrap_or(1) as f32;
-        for (column, (panel, name)) in row.iter().zip(names).enumerate() {
+        for (column, panel) in row.iter().enumerate() {
             let left = MARGIN + pitch * column as f32;
-            for (index, line) in name.into_iter().enumerate() {
-                let at = (left, top + 16.0 * index as f32);
-                drawing.shapes.push(Shape::Text(at, line, LABEL.bold()));
-            }
-            let frame = Area { left, top: below, width: pitch - MARGIN, height };
-            panel.draw(data, &mut drawing, frame, &values, &lanes);
+            let frame = Area { left, top, width: pitch - MARGIN, height };
+            panel.draw(data, &mut drawing, frame, &scale, measure);
         }
     }
     drawing.height += MARGIN;
     drawing
 }
 
-impl Panel<'_> {
+impl<'a> Panel<'a> {
+    fn new(
+        data: &PlotData<'a>,
+        family: &'a [CaseResult<'a>],
+        mark: impl Fn(&PlottedSolver, &[Vec<&CaseResult>]) -> Option<Mark>,
+    ) -> Self {
+        let by_size = results::by_size(family);
+        let size = |results: &Vec<&CaseResult>| results[0].row().size.max(1) as f64;
+        let sizes = Axis::over(Unit::Size, by_size.iter().map(size));
+        let bin =
+            |results: &Vec<&CaseResult>| (sizes.share(size(results)) * MOST_POINTS as f64).floor();
+        let mut curves = vec![Vec::new(); data.solvers.len()];
+        for bin in by_size.chunk_by(|a, b| by_size.len() > MOST_POINTS && bin(a) == bin(b)) {
+            let mut by_solver = data.puzzle.by_solver(bin.iter().flatten().copied());
+            by_solver.iter_mut().for_each(|own| own.sort_by_key(|result| result.case));
+            for (curve, solver) in curves.iter_mut().zip(&data.solvers) {
+                curve
+                    .extend(mark(solver, &by_solver).map(|mark| (size(&bin[bin.len() / 2]), mark)));
+            }
+        }
+        curves.retain(|curve| !curve.is_empty());
+        Self { family, sizes, curves }
+    }
+
     fn draw(
         &self,
         data: &PlotData,
         drawing: &mut Drawing,
         frame: Area,
-        values: &Axis,
-        lanes: &Lanes,
+        scale: &Scale,
+        measure: &Measure,
     ) {
-        let indent = values.widest_label().max(lanes.widest_label()).ceil() + 8.0;
-        let mut area =
-            Area { left: frame.left + indent, width: frame.width - indent - 10.0, ..frame };
-        let styles = || data.solvers.iter().map(|solver| solver.style);
-        area.top += lanes.draw(drawing, area, &self.sizes, &self.crosses);
-        let sizes = self.sizes.clone().ticked(area.width, chart::across);
-        chart::chart(drawing, area, (&sizes, values), |chart| {
-            for (curve, style) in self.curves.iter().zip(styles()) {
-                chart.path(
-                    curve.points.iter().map(|point| (point.size, point.value)),
-                    style.stroke(),
-                );
-                for &SizePoint { size, value, range: (low, high), unconfirmed } in &curve.points {
-                    chart.line([(size, low), (size, high)], style.colour, 1.0);
-                    chart.marker(size, value, style);
-                    if unconfirmed {
-                        let (x, y) = chart.at(size, value);
-                        let pen = Pen { colour: style.colour, ..LABEL.bold() };
-                        chart.overlay.push(Shape::Text((x + 4.0, y - 7.0), "?".into(), pen));
-                    }
+        let (row, pen) = (self.family[0].row(), LABEL.bold());
+        drawing.shapes.push(Shape::Text(
+            (frame.left, frame.top),
+            pen.fit(&row.family, frame.width),
+            pen,
+        ));
+        let (name, top) = (TICK.fit(&measure.name, frame.width), frame.top + 18.0);
+        drawing.shapes.push(Shape::Text((frame.left, top), name, TICK));
+        let indent = scale.axis.widest_label().ceil() + 8.0;
+        let (left, width) = (frame.left + indent, frame.width - indent - 14.0);
+        let area = Area { left, width, top: top + 16.0, ..frame };
+        let sizes = self.sizes.clone().ticked(width, chart::across);
+        chart::chart(drawing, area, (&sizes, &scale.axis), |chart| {
+            for &(limit, dashes) in &scale.limits {
+                chart.path([(sizes.from, limit), (sizes.to, limit)], dashes);
+            }
+            for curve in &self.curves {
+                let points = curve.iter().filter_map(|(size, mark)| Some((*size, mark.value?)));
+                chart.path(points, curve[0].1.style.stroke());
+                for (size, mark) in curve {
+                    mark.draw(chart, |value| (*size, value));
                 }
             }
         });
-        let name = (frame.left, area.top + area.height + 12.0);
-        drawing.shapes.push(Shape::Text(name, "size".into(), TICK));
-        let (mut left, mut middle) = (frame.left, area.top + area.height + FOOT + 6.0);
-        let exponents = self.curves.iter().zip(styles());
-        let exponents = exponents.filter_map(|(curve, style)| Some((curve.exponent?, style)));
-        for (index, (exponent, style)) in exponents.enumerate() {
+        let bottom =
+            chart::name_axis(drawing, area, &format!("n, {}", words::meaning_of_size(row)));
+
+        let exponents = self.curves.iter().filter(|_| measure.has_exponents).filter_map(|curve| {
+            let (_, mark) = curve[0];
+            let least =
+                least_measurable(data.puzzle.metric, data.puzzle.solvers[mark.solver].scope);
+            Some((mark.style, growth::exponent(curve, least)?))
+        });
+        const LEAD: f32 = 64.0;
+        const PITCH: f32 = 58.0;
+        let abreast = ((frame.width - LEAD) / PITCH) as usize;
+        for (index, (style, exponent)) in exponents.enumerate() {
+            let x = frame.left + LEAD + PITCH * (index % abreast) as f32;
+            let y = bottom + 8.0 + 16.0 * (index / abreast) as f32;
             if index == 0 {
-                drawing.shapes.push(Shape::Text((left, middle), "exponent".into(), TICK));
+                drawing.shapes.push(Shape::Text((frame.left, y), "grows as".into(), TICK));
             }
-            left += if index == 0 { 66.0 } else { 52.0 };
-            if left + 44.0 > frame.left + frame.width {
-                (left, middle) = (frame.left + 66.0, middle + 16.0);
-            }
-            drawing.shapes.extend(style.marker((left, middle)));
-            let text = format!("{:.2}", (exponent * 100.0).round() / 100.0 + 0.0);
-            drawing.shapes.push(Shape::Text((left + 8.0, middle), text, TICK));
+            drawing.shapes.extend(style.marker((x, y)));
+            drawing.shapes.push(Shape::Text((x + 8.0, y), format!("n^{exponent:.1}"), TICK));
+            drawing.height = drawing.height.max(y + 8.0);
         }
-        drawing.height = drawing.height.max(middle + 8.0);
     }
 }

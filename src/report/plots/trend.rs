@@ -10,7 +10,7 @@ use crate::report::text::verdict;
 use crate::report::words::{self, shorten};
 use crate::units;
 
-const PANELS_A_PAGE: usize = 6;
+const MOST_PANELS: usize = 12;
 const PANEL_HEIGHT: f32 = 120.0;
 const MOST_STEPS: usize = 4;
 /// More markers would merge into a smear.
@@ -28,10 +28,10 @@ pub fn plot(history: Option<&History>, palette: &Palette, plots: &mut Plots) {
     let about = "Geometric means of the medians, corrected for the machine's drift where that was \
                  measured. A vertical line is a change point. A single case is shown if it \
                  changed apart from the rest.";
-    plots.pages("history", &series, (PANELS_A_PAGE, "series"), |series, title, width| {
-        let mut drawing = chart::sheet(width, title, about);
-        let columns = if chart::is_narrow(&drawing) { 1 } else { series.len().min(2) };
-        let pitch = ((width - MARGIN) / columns as f32).floor();
+    plots.figure("history", &series, (MOST_PANELS, "series"), |series, title| {
+        let mut drawing = chart::sheet(title, about);
+        let columns = series.len().min(2);
+        let pitch = ((chart::WIDTH - MARGIN) / columns as f32).floor();
         for row in series.chunks(columns) {
             let top = drawing.height + 18.0;
             for (column, series) in row.iter().enumerate() {

@@ -1,13 +1,17 @@
-//! Comparisons and histories as text, and runs in other tools' formats.
+//! Summaries, comparisons and histories as text, and runs in other tools' formats.
 
 mod comparison;
 mod culprit;
 mod export;
 mod history;
 mod page;
+mod summary;
+#[cfg(test)]
+mod tests;
 
 pub use culprit::no_culprit;
 pub use export::{ExportFormat, export};
+pub use summary::{metric_table, stored_summary, summary_table};
 
 use anyhow::Result;
 use serde::Serialize;

@@ -9,10 +9,10 @@ use crate::text::printable;
 use crate::units::count;
 
 pub(super) struct Page {
-    markdown: bool,
+    pub markdown: bool,
     /// Whether long tables are shown whole.
     all: bool,
-    width: usize,
+    pub width: usize,
     blocks: Vec<String>,
 }
 
@@ -30,10 +30,17 @@ impl Page {
         self.blocks.push(self.paragraph(sentence));
     }
 
+    /// A line for each item.
+    pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
+        let line = |item: String| match self.markdown {
+            true => format!("- {}", escape(&item)),
+            false => layout::wrap(&item, (0, 2), self.width),
+        };
+        self.blocks.push(Vec::from_iter(items.into_iter().map(line)).join("\n"));
+    }
+
     pub fn warn(&mut self, warnings: &[String]) {
-        let bullet = if self.markdown { "- " } else { "" };
-        let line = |text| format!("{bullet}{}", self.paragraph(&format!("warning: {text}")));
-        self.blocks.push(Vec::from_iter(warnings.iter().map(line)).join("\n"));
+        self.list(warnings.iter().map(|text| format!("warning: {text}")));
     }
 
     /// A table, unless it has no rows.

@@ -5,57 +5,50 @@ use crate::objective::Objective;
 use crate::record::Expectation;
 
 #[test]
-fn one_wrong_round_costs_a_solver_its_time_and_rank() {
-    let wrong = Row {
-        verdict: Some(Verdict::Invalid),
-        note: "hits a rock".into(),
-        ..timed("c", "cheat", 1)
+fn two_commands_end_in_whether_they_agree_and_which_is_faster() {
+    let race = |a: [u64; 3], b: [u64; 3]| {
+        table([a.map(|ms| timed("c", "a", ms)), b.map(|ms| timed("c", "b", ms))].concat())
     };
+    let clear = race([29, 30, 31], [9, 10, 11]);
+    assert_eq!(line(&clear, "b"), "b 10.0 ms 9.00 ms to 11.0 ms 3.00× faster");
+    let closing = "The outputs agree: all 6 answers were verified. b is 3.00× faster than a.\n";
+    assert!(clear.ends_with(closing) && clear.lines().count() == 6, "{clear}");
+    assert!(race([10, 12, 14], [11, 15, 16]).ends_with("Neither a nor b is clearly faster.\n"));
+}
+
+#[test]
+fn one_wrong_round_costs_a_solver_its_time_and_its_ratio() {
+    let note = "hits a rock".into();
+    let wrong = Row { verdict: Some(Verdict::Invalid), note, ..timed("c", "cheat", 1) };
     let table =
         table([timed("c", "cheat", 1), wrong, timed("c", "fair", 8), timed("c", "slow", 20)]);
-    assert_eq!(line(&table, "cheat"), "cheat - - invalid");
-    assert_eq!(line(&table, "fair"), "fair 8.00 ms 1.00× confirmed");
-    assert_eq!(line(&table, "slow"), "slow 20.0 ms 2.50× confirmed");
-    assert!(table.contains("1 fault:") && table.contains("hits a rock"), "{table}");
+    assert_eq!(line(&table, "cheat"), "cheat invalid wrong answer");
+    assert_eq!(line(&table, "slow"), "slow 20.0 ms 2.50× slower");
+    assert_eq!(line(&table, "!"), "! cheat on task c: invalid: hits a rock");
+    assert!(table.contains("Verified 3 of 4 answers; 1 wrong.") && !table.contains("agree"));
 }
 
 #[test]
 fn a_bounded_answer_shows_its_bounds_and_no_time() {
     let [lower_bound, objective] = [12, 15].map(|cubes| Some(Objective::Value(cubes)));
     let table = table([Row { lower_bound, objective, ..timed("c", "anytime", 7) }]);
-    assert_eq!(line(&table, "anytime"), "anytime 12–15 bounded");
-}
-
-#[test]
-fn a_block_of_solvers_leaves_out_the_cases_that_none_of_them_ran() {
-    let shared =
-        ["a", "b", "c", "d", "e", "f"].into_iter().zip(1..).map(|(s, ms)| timed("all", s, ms));
-    let table = table(shared.chain([timed("one", "a", 1)]));
-    let count = |name| table.lines().filter(|line| line.trim().starts_with(name)).count();
-    assert_eq!((count("all "), count("one ")), (2, 1), "{table}");
+    assert_eq!(line(&table, "anytime"), "anytime bounded 12–15");
 }
 
 #[test]
 fn an_unconfirmed_time_is_marked() {
     let doubtful = Row { verdict: Some(Verdict::Unconfirmed), ..timed("c", "a", 2) };
     let table = table([timed("c", "a", 2), doubtful]);
-    assert!(line(&table, "a").starts_with("a ?2.00 ms"), "{table}");
-    assert!(line(&table, "?").contains("unconfirmed"));
+    assert_eq!(line(&table, "a"), "a ?2.00 ms");
+    assert!(table.contains("A ? marks unconfirmed answers"));
 }
 
 #[test]
-fn scopes_are_ranked_apart() {
-    let table =
-        table([timed("c", "inner", 1), Row { scope: Scope::Process, ..timed("c", "outer", 9) }]);
-    assert_eq!(line(&table, "outer"), "outer process 9.00 ms confirmed");
-    assert!(table.contains("same scope"), "{table}");
-}
-
-#[test]
-fn a_baseline_is_measured_against_the_current_builds() {
-    let table = table([timed("c", "a", 4), Row { build: Build::Baseline, ..timed("c", "a", 2) }]);
-    assert!(line(&table, "a").contains("1.00×"), "{table}");
-    assert!(line(&table, "a@baseline").contains("0.50×"), "{table}");
+fn each_scope_has_a_table_of_its_own() {
+    let outer = Row { scope: Scope::Process, ..timed("c", "outer", 9) };
+    let table = table([timed("c", "inner", 1), outer]);
+    assert!(table.contains("of the solve alone") && table.contains("of the whole process"));
+    assert!(!table.contains('×'), "{table}");
 }
 
 #[test]
@@ -68,26 +61,18 @@ fn an_expected_failure_is_no_fault_and_a_broken_expectation_is() {
         expecting(Expectation::Met, "doomed", Outcome::Crash),
         expecting(Expectation::Broken, "trusted", Outcome::Timeout),
     ]);
-    assert!(line(&table, "doomed").ends_with("crash (expected)"));
-    assert!(table.ends_with("! 1 fault:\n  trusted on task c: timeout (unexpected)\n"), "{table}");
+    assert_eq!(line(&table, "doomed"), "doomed crash (expected)");
+    assert_eq!(line(&table, "!"), "! trusted on task c: timeout (unexpected)");
+    assert_eq!(table.matches('!').count(), 1);
 }
 
 #[test]
-fn timing_out_on_the_hard_cases_does_not_lower_a_median() {
-    let easy = [timed("a", "quitter", 1), timed("a", "steady", 2)];
-    let hard = ["b", "c"]
-        .map(|case| [failed(case, "quitter", Outcome::Timeout), timed(case, "steady", 50)]);
-    let table = table(easy.into_iter().chain(hard.into_iter().flatten()));
-    assert_eq!(line(&table, "steady"), "steady 3/3 50.0 ms 0.50× quitter 0/1");
-    assert_eq!(line(&table, "quitter"), "quitter 1/3 - 2 timeout");
-    assert!(table.find("steady") < table.find("quitter"), "{table}");
-}
-
-#[test]
-fn a_case_without_a_rival_earns_no_ratio_and_being_spared_it_no_median() {
-    let table = table([timed("a", "spared", 1), timed("a", "busy", 3), timed("b", "busy", 9)]);
-    assert_eq!(line(&table, "busy"), "busy 2/2 6.00 ms");
-    assert_eq!(line(&table, "spared"), "spared 1/1 - 3.00× busy 1/1");
+fn a_description_moves_below_the_table_of_a_narrow_terminal() {
+    let mut run = run([timed("c", "a", 20)]);
+    run.info.as_mut().unwrap().solvers[0].about = Some("tries <every> walk".into());
+    assert_eq!(line(&summary(&run, Format::Table, 80), "a"), "a tries <every> walk 20.0 ms");
+    assert_eq!(line(&summary(&run, Format::Table, 30), "a:"), "a: tries <every> walk");
+    assert!(summary(&run, Format::Markdown, 30).contains(r"| tries \<every\> walk | 20.0 ms |"));
 }
 
 #[test]
@@ -113,13 +98,13 @@ fn any_run_fits_a_screen_and_cannot_steer_it() {
                 ..row
             }
         });
-        let rows = Vec::from_iter(rows);
+        let run = run(rows);
         for width in [40, 80] {
-            let table = summary(&rows, width);
+            let table = summary(&run, Format::Table, width);
             assert!(table.lines().all(|line| line.width() <= width), "{table}");
             assert!(!table.contains('\x1b'), "{table}");
         }
-        assert!(summary(&rows, 100).lines().count() <= 140);
+        assert!(summary(&run, Format::Table, 100).lines().count() <= 100);
     }
 }
 
