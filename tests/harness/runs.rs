@@ -99,14 +99,10 @@ fn built_in_solvers_can_be_timed_as_whole_processes() {
 }
 
 #[test]
-fn each_job_is_pinned_to_one_cpu() {
+fn a_program_without_threads_is_pinned_to_one_cpu_after_its_first_execution() {
     let folder = Folder::new();
-    folder
-        .run_script(
-            &format!("nproc > cpus; {}", crate::support::RIGHT),
-            "--rounds 1 --time-limit 60s",
-        )
-        .exits(0);
+    let script = format!("nproc > cpus; {}", crate::support::RIGHT);
+    folder.run_script(&script, "--rounds 2 --time-limit 60s").exits(0);
     assert_eq!(folder.read("cpus"), "1\n");
 }
 
