@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use sha2::{Digest, Sha256};
@@ -257,7 +257,7 @@ impl<'a> CaseRun<'a> {
             }
             fill(&mut row, solver, &execution, judgement);
             self.finish(&mut row, solver);
-            self.ensure_fails_alone(solver, &row, executor)?;
+            self.check_failure_alone(solver, &row, &execution, executor)?;
             self.save_failure(&row, &execution, executor)?;
             let same_answer = |old: &Row| solver.made(old) && old.objective == row.objective;
             if row.objective.is_some() && !self.rows.iter().any(same_answer) {
@@ -314,34 +314,40 @@ impl<'a> CaseRun<'a> {
         Ok((execution, judgement))
     }
 
-    /// An error if `row` is a failure that other jobs may have caused.
-    fn ensure_fails_alone(
+    /// Jobs that write the same file break each other, so an external solver's first failure is
+    /// looked at again while the others wait. The failure stands, unless its answer was right.
+    fn check_failure_alone(
         &self,
         solver: &Solver,
         row: &Row,
+        failed: &Execution,
         executor: &mut Executor,
     ) -> Result<()> {
-        let is_failure = |row: &Row| row.is_wrong() || row.outcome == Outcome::Crash;
-        let is_suspect = is_failure(row) && row.is_fault() && solver.command().is_some();
-        let Some(solitude) = self.stage.solitude.as_ref().filter(|_| is_suspect) else {
+        let is_failure = row.is_fault() && (row.is_wrong() || row.outcome == Outcome::Crash);
+        let is_first = |solitude: &&Solitude| !lock(&solitude.checked).contains(&solver.name);
+        let solitude = self.stage.solitude.as_ref().filter(is_first);
+        let Some(solitude) = solitude.filter(|_| is_failure && solver.command().is_some()) else {
             return Ok(());
         };
-        let fails_again = || {
-            // The generator and the reference may have been disturbed too, so they run again.
-            let mut judge = new_judge(self.case, executor)?;
-            judge.evidence = self.judge.evidence.clone();
-            let (execution, judgement) = judge.try_solver(solver, executor)?;
-            let mut again = self.skipped_row(solver, row.round);
-            fill(&mut again, solver, &execution, judgement);
-            Ok(is_failure(&again))
-        };
-        if !solitude.fails_alone(solver, fails_again)? {
-            bail!(
-                "{} failed beside other jobs ({}), but not when it ran again alone. Either the \
-                 programs share a file, or it fails only sometimes. Use --jobs 1 to tell which",
-                solver.label(),
-                row.note
+        let _alone = solitude.alone();
+        let Ok(mut judge) = new_judge(self.case, executor) else { return Ok(()) };
+        judge.evidence = self.judge.evidence.clone();
+        if row.is_wrong() && !self.judge.saw_disagreement() {
+            let again = judge.judge_execution(solver, failed, executor);
+            ensure!(
+                !again.is_ok_and(|again| again.is_some_and(|it| it.verdict == Verdict::Confirmed)),
+                "the same answer of {} was judged wrong beside other jobs and right alone. If the \
+                 reference or the checker writes a fixed file, use --jobs 1",
+                solver.label()
             );
+        }
+        lock(&solitude.checked).insert(solver.name.clone());
+        if matches!(judge.try_solver(solver, executor), Ok((_, Some(again))) if !again.is_wrong()) {
+            self.stage.warn_once(format!(
+                "{} failed beside other jobs, but passed when it ran again alone. It fails only \
+                 sometimes, or the jobs share a file; --jobs 1 tells which",
+                solver.label()
+            ));
         }
         Ok(())
     }

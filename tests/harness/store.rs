@@ -71,17 +71,23 @@ fn a_run_that_is_resumed_elsewhere_names_both_machines() {
 }
 
 #[test]
-fn a_failure_that_only_happens_beside_other_jobs_is_not_stored() {
+fn a_wrong_answer_that_was_seen_once_stays_wrong() {
     let folder = echo_task("");
-    // Wrong once, as when another job has just overwritten its scratch file.
-    folder.write("mine.sh", "mkdir once 2> /dev/null && echo clobbered; cat");
-    folder.run("run t.toml -j2 --out out").exits(2).says("--jobs 1");
-    assert!(columns(&folder.rows(), "verdict").iter().all(|verdict| verdict == "confirmed"));
-    folder.run("run t.toml -j1 --out out --resume").exits(0);
-    assert_eq!(folder.rows().len(), 8);
+    folder.write("mine.sh", "mkdir once 2> /dev/null && echo rare; cat");
+    folder.run("run t.toml -j2 --out out").exits(1).says("--jobs 1 tells which");
+    folder.run("run t.toml -j1 --out out --resume").exits(1);
+    assert_eq!(sorted(columns(&folder.rows(), "verdict"))[6..], ["confirmed", "invalid"]);
+    folder.shell("grep -r rare out/failures").exits(0);
+}
 
-    folder.write("mine.sh", "echo always wrong");
-    folder.run("run t.toml -j2 --out wrong").exits(1);
+#[test]
+fn a_reference_that_another_job_disturbed_blames_no_solver() {
+    let folder = echo_task("");
+    // Wrong once during the run, as when another job has just overwritten its scratch file.
+    folder.write("reference.sh", "[ -e out ] && mkdir once 2> /dev/null && echo clobbered; cat");
+    folder.run("run t.toml -j2 --out out").exits(2).says("use --jobs 1");
+    folder.run("run t.toml -j1 --out out --resume").exits(0);
+    assert_eq!(columns(&folder.rows(), "verdict"), ["confirmed"; 8]);
 }
 
 #[test]
