@@ -52,7 +52,12 @@ impl Programs {
                 let role = Role::Solver(solver.name.clone(), solver.build);
                 match &solver.program {
                     Program::External { command, .. } => {
-                        programs.add(puzzle, role, command.text(), command.files()?)?;
+                        let mut files = command.files()?;
+                        let prepare = solver.handling.prepare.iter();
+                        // One that cannot be found is reported when it is run.
+                        let found = prepare.flat_map(|it| it.in_folder(command.folder()).files());
+                        files.extend(found.flatten());
+                        programs.add(puzzle, role, command.text(), files)?;
                     }
                     // The kernel keeps this process's own binary as it was.
                     Program::Builtin { binary, .. } if binary.as_os_str() == SELF => {}
