@@ -42,6 +42,13 @@ fn kibibytes(text: &str, key: &str) -> Option<u64> {
     Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
 }
 
+/// This process's peak, less the pages of files. How many pages of its code are resident depends on
+/// how the binary was linked and how the kernel has cached it, and varies by megabytes.
+pub fn own_peak_without_code() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    kibibytes(&status, "VmHWM:")?.checked_sub(kibibytes(&status, "RssFile:")?)
+}
+
 /// One page for each page fault so far. A write to a page that a fork shares shows only here.
 fn faulted_bytes(process: ProcEntry) -> u64 {
     const MINOR_FAULTS: usize = 10;

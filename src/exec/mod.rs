@@ -38,6 +38,7 @@ pub use command::CommandLine;
 pub use finished::Finished;
 pub use launcher::{Doubt, Launcher};
 pub use machine::{all_cpus, cpu_count, cpu_name, host_name, os_name};
+pub use memory::own_peak_without_code;
 pub use pool::{Executor, JobPool, start_shared_threads};
 pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};

@@ -162,10 +162,11 @@ impl Execution {
     /// Takes a worker's report off the front of the answer.
     fn take_report(&mut self, scope: Scope) -> Option<()> {
         let end = memchr::memchr(b'\n', &self.answer)?;
-        let Report { wall_ns, cpu_ns, iterations, lower_bound, work } =
+        let Report { wall_ns, cpu_ns, iterations, lower_bound, work, peak_bytes } =
             serde_json::from_slice(&self.answer[..end]).ok()?;
         self.lower_bound = Some(lower_bound.parse().ok()?);
         self.work = Some(work);
+        self.peak_rss = peak_bytes.unwrap_or(self.peak_rss);
         if scope == Scope::Solve {
             // Whatever the process slept is charged to the timed solves. For the rest of their time
             // off the processor, they waited for a core.

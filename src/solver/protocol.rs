@@ -60,4 +60,6 @@ pub struct Report {
     /// A number, or `NIE`.
     pub lower_bound: String,
     pub work: u64,
+    /// The peak memory without the pages of the worker's own code and libraries, if it can tell.
+    pub peak_bytes: Option<u64>,
 }

@@ -89,6 +89,7 @@ pub fn serve(registry: &Registry, request: &str, input: &mut dyn Read) -> Result
         iterations,
         lower_bound: solution.lower_bound.to_string(),
         work: solution.work,
+        peak_bytes: crate::exec::own_peak_without_code(),
     };
     Ok([serde_json::to_vec(&report)?, vec![b'\n'], solution.answer].concat())
 }

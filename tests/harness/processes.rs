@@ -54,6 +54,16 @@ fn a_memory_hog_is_stopped_even_if_it_is_a_child() {
 }
 
 #[test]
+fn a_built_in_solvers_peak_leaves_out_the_code_of_gridbench() {
+    let folder = Folder::new();
+    folder.write("r.toml", "[[cases]]\npuzzle = 'bomberman'\nfamily = 'empty'\nsizes = [4, 1000]");
+    folder.run("run r.toml --solver layered --rounds 1 --time-limit 60s --out out").exits(0);
+    let peaks = columns(&folder.rows(), "peak_rss_bytes");
+    let peaks = sorted(peaks.iter().map(|peak| peak.parse::<u64>().unwrap() >> 20).collect());
+    assert!(peaks[0] < 2 && peaks[1] > 4, "{peaks:?}");
+}
+
+#[test]
 fn endless_output_hits_the_output_limit() {
     assert_eq!(row_of("exec yes", "", 1)["outcome"], "output-limit");
 }
