@@ -18,6 +18,7 @@ mod api;
 mod cli;
 mod compare;
 mod count;
+mod drawing;
 mod exec;
 mod files;
 mod gate;

@@ -1,10 +1,8 @@
 //! Tables, plots and the HTML page, from stored records alone.
 
-mod drawing;
 mod explanation;
 mod layout;
 mod page;
-mod picture;
 mod plot_file;
 mod plots;
 mod results;
@@ -31,6 +29,7 @@ pub use text::{
 };
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};
+use crate::drawing;
 use crate::files;
 use crate::record::{Metric, Row, Run};
 use plots::{Figure, Palette, PlotOptions};

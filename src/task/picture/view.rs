@@ -1,7 +1,7 @@
 //! The place, scale and colours of a picture's grid.
 
-use crate::report::drawing::{Colour, Position};
-use crate::task::picture::{Picture, Spot, Tile};
+use super::{Picture, Spot, Tile};
+use crate::drawing::{Colour, Position};
 
 /// The grid's longer side in pixels, at most; twice that if letters would be too small to read.
 const SIDE: usize = 1200;

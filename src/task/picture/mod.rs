@@ -1,5 +1,10 @@
 //! A grid with a walk on it, described without reference to any puzzle.
 
+mod close;
+mod distant;
+mod draw;
+mod view;
+
 /// A cell as (row, column), from 0.
 pub type Spot = (u32, u32);
 

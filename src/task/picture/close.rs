@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::view::{View, WALK};
-use crate::report::drawing::{Anchor, Colour, Paint, Pen, Shape};
-use crate::task::picture::{Picture, Spot, Tile};
+use super::{Picture, Spot, Tile};
+use crate::drawing::{Anchor, Colour, Paint, Pen, Shape};
 
 /// The least cell that has room for an arrowhead.
 const ARROW_CELL: f32 = 32.0;

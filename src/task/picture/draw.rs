@@ -1,15 +1,11 @@
 //! Draws a grid with a walk on it: the caption, legend, rulers and marks, around a close or a
 //! distant view of the grid.
 
-mod close;
-mod distant;
-mod view;
-
+use super::view::{View, WALK};
 use anyhow::Result;
-use view::{View, WALK};
 
-use crate::report::drawing::{Anchor, Colour, Drawing, Paint, Pen, Position, Shape};
-use crate::task::picture::{Mark, Picture, Tile};
+use super::{Mark, Picture, Tile, close, distant};
+use crate::drawing::{Anchor, Colour, Drawing, Paint, Pen, Position, Shape};
 
 const MARGIN: f32 = 20.0;
 const LEAST_WIDTH: f32 = 480.0;

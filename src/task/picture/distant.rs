@@ -2,8 +2,8 @@
 //! than life so that they can be found.
 
 use super::view::{View, WALK};
-use crate::report::drawing::{Bitmap, Colour, Paint, Shape};
-use crate::task::picture::{Picture, Spot, Tile};
+use super::{Picture, Spot, Tile};
+use crate::drawing::{Bitmap, Colour, Paint, Shape};
 
 /// A walk of more blocks would be a blot as a line; it shades the image instead.
 const LONGEST_LINE: usize = 12_000;
