@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays several nights of nightly.sh in a scratch clone of HEAD. It makes three release builds;
+# Plays several nights of gridbench itself in a scratch clone of HEAD. It makes four release builds;
 # with CARGO_TARGET_DIR set, their dependencies are kept for the next time.
 set -euo pipefail
 
@@ -9,6 +9,8 @@ trap 'rm -rf "$scratch"' EXIT
 git clone --quiet "$repository" "$scratch/clone"
 cd "$scratch/clone"
 store=results/nightly
+export XDG_CACHE_HOME=$scratch/cache
+cargo install --quiet --locked --path . --root "$scratch"
 
 check() {
     "${@:2}" || { cat "$scratch/output" && echo "FAILED: $1" && exit 1; } >&2
@@ -17,7 +19,7 @@ check() {
 
 night_exits() {
     local code=0
-    scripts/nightly.sh --suite scripts/validation.toml "${@:2}" >"$scratch/output" 2>&1 || code=$?
+    "$scratch/bin/gridbench" nightly scripts/validation.toml --store $store "${@:2}" >"$scratch/output" 2>&1 || code=$?
     ((code == $1))
 }
 
@@ -41,7 +43,7 @@ check "it is accepted" accepted_is HEAD
 scripts/slow-segments.sh . 0.2
 commit "Slow segments down"
 check "a commit that slows segments exits 3" night_exits 3
-check "the verdict names segments" grep -q '^Regression in .*segments (slower)' "$scratch/output"
+check "the verdict names segments" grep -q '^Regression in .*segments' "$scratch/output"
 check "it is not accepted" accepted_is HEAD~
 
 exec 8>$store/lock

@@ -23,7 +23,7 @@ jobs:
     timeout-minutes: 120
     env:
       RUSTUP_TOOLCHAIN: stable
-      # The store without its builds: the accepted commit, the pin and the runs.
+      # The store without its reports: the accepted commit, the pin and the runs.
       KEPT: |
         results/nightly/accepted
         results/nightly/pin
@@ -42,34 +42,31 @@ jobs:
           restore-keys: nightly-
       # Without this, a lost cache would make a first night, which accepts any regression.
       - name: Recover the accepted commit from the last night that passed
-        if: hashFiles('results/nightly/accepted') == ''
         run: |
-          mkdir -p results/nightly
-          gh run list --workflow nightly.yml --branch "$GITHUB_REF_NAME" --status success --limit 1 \
-            --json headSha --jq '.[].headSha' >results/nightly/accepted
+          [ -s results/nightly/accepted ] && exit
+          commit=$(gh run list --workflow nightly.yml --branch "$GITHUB_REF_NAME" --status success --limit 1 \
+            --json headSha --jq '.[].headSha')
+          [ -z "$commit" ] || { mkdir -p results/nightly && echo "$commit" >results/nightly/accepted; }
         env:
           GH_TOKEN: ${{ github.token }}
-      - name: Install Rust and valgrind
+      - name: Install gridbench and valgrind
         run: |
           rustup toolchain install stable --profile minimal
+          cargo +stable install --locked --path .
           sudo apt-get update
           sudo apt-get install -y valgrind
+      # An old run that is started again must not accept its commit again.
       - name: Accept a deliberate slowdown
-        if: inputs.accept
-        run: scripts/nightly.sh --accept
-      - name: Run the gate
-        run: scripts/nightly.sh
-      - name: Show the verdict and the history
+        if: inputs.accept && github.run_attempt == 1
+        run: gridbench nightly --store results/nightly --accept
+      - name: Run the night
+        id: night
+        run: gridbench nightly --store results/nightly --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - name: Show the history
         if: ${{ !cancelled() && hashFiles('results/nightly/history.md') != '' }}
-        run: |
-          cd results/nightly
-          {
-            target/driver/release/gridbench compare latest --format markdown || true
-            echo
-            cat history.md
-          } >>"$GITHUB_STEP_SUMMARY"
+        run: cat results/nightly/history.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/cache/save@v6
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && steps.night.outcome != 'skipped' }}
         with:
           path: ${{ env.KEPT }}
           key: nightly-${{ github.run_id }}-${{ github.run_attempt }}

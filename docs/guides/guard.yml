@@ -38,7 +38,8 @@ jobs:
           persist-credentials: false
       - name: Install gridbench and valgrind
         run: |
-          cargo install --locked --git "$GRIDBENCH_GIT"
+          rustup toolchain install stable --profile minimal
+          cargo +stable install --locked --git "$GRIDBENCH_GIT"
           sudo apt-get update
           sudo apt-get install -y valgrind
         env:
@@ -57,20 +58,23 @@ jobs:
           restore-keys: nights-
       # Without this, a lost cache would make a first night, which accepts any regression.
       - name: Recover the accepted commit from the last night that passed
-        if: env.NIGHT == 'true' && hashFiles('nights/accepted') == ''
+        if: env.NIGHT == 'true'
         run: |
-          mkdir -p nights
-          gh run list --workflow guard.yml --branch "$GITHUB_REF_NAME" --status success --json event,headSha \
-            --jq 'map(select(.event != "pull_request"))[:1][].headSha' >nights/accepted
+          [ -s nights/accepted ] && exit
+          commit=$(gh run list --workflow guard.yml --branch "$GITHUB_REF_NAME" --status success --limit 1000 \
+            --json event,headSha --jq 'map(select(.event != "pull_request"))[:1][].headSha')
+          [ -z "$commit" ] || { mkdir -p nights && echo "$commit" >nights/accepted; }
         env:
           GH_TOKEN: ${{ github.token }}
-      - if: inputs.accept
+      # An old run that is started again must not accept its commit again.
+      - if: inputs.accept && github.run_attempt == 1
         run: gridbench nightly bench.toml --store nights --accept
       - name: Run the night
+        id: night
         if: env.NIGHT == 'true'
         run: gridbench nightly bench.toml --store nights --format markdown >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/cache/save@v6
-        if: ${{ !cancelled() && env.NIGHT == 'true' }}
+        if: ${{ !cancelled() && steps.night.outcome != 'skipped' }}
         with:
           path: ${{ env.KEPT }}
           key: nights-${{ github.run_id }}-${{ github.run_attempt }}

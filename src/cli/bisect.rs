@@ -36,7 +36,7 @@ pub fn run(registry: &Registry, Args { benchmark, range: (good, bad) }: Args) ->
         Bisection::Found(culprit) => print(culprit.render(format)?).map(|()| Exit::Regression),
         Bisection::NoDifference(ends) => {
             print(report::no_culprit(&ends, format)?)?;
-            Ok(Conclusion::of(&ends).into())
+            Ok(if ends.may_be_slower() { Conclusion::Unsettled } else { Conclusion::Passed }.into())
         }
     }
 }

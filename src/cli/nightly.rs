@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 
 use super::benchmark::{BenchmarkFlags, present, tell};
 use super::progress::ProgressLine;
 use super::select::SUITE;
-use super::{Exit, print, say, shown};
+use super::{Exit, print, shown};
 use crate::compare::Pairing;
-use crate::exec::Cancelled;
 use crate::gate::{Benchmark, Conclusion, NightlyStore};
 use crate::report::Format;
 use crate::suite::Options;
@@ -40,40 +39,25 @@ pub fn run(registry: &Registry, Args { benchmark, store, accept }: Args) -> Resu
 }
 
 fn night(store: &NightlyStore, benchmark: &Benchmark, format: Option<Format>) -> Result<Exit> {
-    let night = store.run(benchmark)?;
+    let night = store.night(benchmark, |measured| {
+        benchmark.progress.clear();
+        present(measured, None, format)
+    })?;
     benchmark.progress.clear();
-    present(&night.measured, None, format)?;
-    let conclusion = night.measured.conclusion();
-    if conclusion == Conclusion::Incomplete {
-        return Ok(Exit::Error);
+    if let Some((history, page)) = &night.published {
+        let history = history.render(Format::Table, false)?;
+        tell(format, &format!("\n{history}\nAll nights: {}\n", shown(page)))?;
     }
-    // Whatever goes wrong from here on, a failed gate keeps its exit code.
-    let warn = |what: &str, error: Error| say(format!("error: {what}: {error:#}"));
-    match store.publish(&night) {
-        Ok((history, page)) => {
-            let history = history.render(Format::Table, false)?;
-            tell(format, &format!("\n{history}\nAll nights: {}\n", shown(&page)))?;
-        }
-        Err(error) if conclusion == Conclusion::Passed => return Err(error),
-        Err(error) => warn("cannot update the history and the report", error),
-    }
-    let culprit = night.culprit(benchmark);
-    benchmark.progress.clear();
-    match culprit {
-        Ok(None) => {}
-        Ok(Some(culprit)) if format == Some(Format::Markdown) => {
+    match &night.culprit {
+        Some(culprit) if format == Some(Format::Markdown) => {
             print(format!("\n{}", culprit.render(Format::Markdown)?))?;
         }
-        Ok(Some(culprit)) => tell(format, &format!("\n{}", culprit.render(Format::Table)?))?,
-        Err(error) if error.is::<Cancelled>() => return Err(error),
-        Err(error) => warn("cannot find the guilty commit", error),
+        Some(culprit) => tell(format, &format!("\n{}", culprit.render(Format::Table)?))?,
+        None => {}
     }
-    if conclusion == Conclusion::Regression {
-        let head = night.head.short();
-        tell(
-            format,
-            &format!("\nIf that is deliberate, repeat the command with --accept {head}\n"),
-        )?;
+    if night.conclusion == Conclusion::Regression {
+        let advice = "If that is deliberate, repeat the command with --accept";
+        tell(format, &format!("\n{advice} {}\n", night.head.short()))?;
     }
-    Ok(conclusion.into())
+    Ok(night.conclusion.into())
 }

@@ -146,7 +146,6 @@ impl Comparison {
 
     /// Whether a slowdown of twice the limit, or a new timeout, is neither shown nor ruled out. A
     /// large suite nearly always has some unsettled cases, so smaller doubts do not count.
-    #[allow(dead_code)]
     pub fn may_be_slower(&self) -> bool {
         self.status == Status::Unsettled
             || self.differences().any(|one| !one.is_settled() && !one.rules_out(2.0 * one.limit()))

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::findings::FindingKind;
 use super::{Change, Comparison, FunctionCost, Status};
 use crate::record::Name;
 
@@ -24,7 +25,7 @@ pub struct Culprit {
 }
 
 /// One reason why a comparison failed.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Failure {
     pub puzzle: Name,
     pub solver: Name,
@@ -34,9 +35,18 @@ pub struct Failure {
     pub ratio: Option<f64>,
     /// What failed, if not that ratio.
     pub finding: Option<String>,
+    /// The kind of that finding.
+    #[serde(skip)]
+    pub kind: Option<FindingKind>,
 }
 
 impl Comparison {
+    /// A case that could not be compared, and why, if there is one.
+    pub fn not_compared(&self) -> Option<String> {
+        let finding = self.findings.iter().find(|it| it.kind == FindingKind::NotCompared)?;
+        Some(format!("`{}` on {} ({})", finding.solver, finding.case, finding.detail))
+    }
+
     /// Gravest first.
     pub fn failures(&self) -> Vec<Failure> {
         let findings =
@@ -46,6 +56,7 @@ impl Comparison {
                 case: Some(finding.case.clone()),
                 ratio: None,
                 finding: Some(format!("{} ({})", finding.kind, finding.detail)),
+                kind: Some(finding.kind),
             });
         let differences = self.cases.iter().chain(&self.totals);
         let slower = differences.filter(|one| one.change == Change::Slower).map(|one| Failure {
@@ -54,6 +65,7 @@ impl Comparison {
             case: one.case.clone(),
             ratio: Some(one.ratio),
             finding: None,
+            kind: None,
         });
         match self.status {
             Status::Fault => findings.chain(slower).collect(),

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use super::revision::{Builder, Side, repository_for};
+use super::revision::Side;
 use super::{Conclusion, Gate, Measured, publish};
 use crate::compare::{self, Comparison};
 use crate::exec::Cancel;
 use crate::progress::Progress;
-use crate::record::{Build, BuildInfo, Run};
+use crate::record::{BuildInfo, Run};
 use crate::run::{Runner, Setup};
-use crate::solver::{Binary, Solver};
+use crate::solver::Binary;
 use crate::suite::Suite;
 use crate::task::Registry;
 
@@ -46,15 +46,9 @@ pub struct Destination {
     pub resume: bool,
 }
 
-impl<'a> Benchmark<'a> {
+impl Benchmark<'_> {
     fn has_external_solver(&self) -> bool {
         self.suite.solvers().any(|solver| solver.command().is_some())
-    }
-
-    /// What builds revisions of the solvers. It keeps its files in `store`, or in the user's cache.
-    pub(super) fn builder(&self, store: Option<&Path>) -> Result<Builder<'a>> {
-        let repository = repository_for(&self.folder, self.has_external_solver())?;
-        Builder::new(self.registry, repository, store, self.cancel, self.progress)
     }
 
     /// Measures today's solvers. `commit` is recorded in place of the one that they come from.
@@ -68,14 +62,16 @@ impl<'a> Benchmark<'a> {
         let (mut new, old) = match baseline {
             None => (as_given()?, None),
             Some(Baseline::Binary(path)) => {
-                (as_given()?, Some(Side::of_binary(Binary::handshake(path, self.cancel)?)?))
+                (as_given()?, Some(Side::of_gridbench(Binary::handshake(path, self.cancel)?)?))
             }
             Some(Baseline::Revision(revision)) => {
-                let builder = self.builder(None)?;
-                let old = builder.at(&builder.repository.commit(revision)?, &self.suite)?;
-                (builder.working_tree(&self.suite)?, Some(old))
+                let (old, new) = self.sides_against(revision)?;
+                (new, Some(old))
             }
         };
+        if !matches!(baseline, Some(Baseline::Binary(_))) {
+            self.add_working_layouts(&mut new)?;
+        }
         if let Some(commit) = commit {
             new.info = self.relabel(new.info, commit);
         }
@@ -173,26 +169,5 @@ impl<'a> Benchmark<'a> {
         };
         let run = runner.finish(rounds.is_ok());
         rounds.and(run)
-    }
-
-    /// The suite with each solver as `new` has it, followed by its baseline if `old` has one.
-    fn with_sides(&self, new: &Side, old: Option<&Side>) -> Result<Suite> {
-        let suite = self.suite.with_solvers(|puzzle, solver| {
-            let program =
-                new.program(puzzle, &solver.program).unwrap_or_else(|| solver.program.clone());
-            let baseline = old.and_then(|old| old.program(puzzle, &solver.program));
-            let baseline = baseline.map(|program| Solver {
-                build: Build::Baseline,
-                program,
-                ..solver.clone()
-            });
-            [Solver { program, ..solver.clone() }].into_iter().chain(baseline).collect()
-        });
-        ensure!(
-            old.is_none() || suite.solvers().any(|solver| solver.build == Build::Baseline),
-            "the baseline has none of this run's built-in solvers; for your own program, use \
-             --against REV or --compare OLD,NEW"
-        );
-        Ok(suite)
     }
 }

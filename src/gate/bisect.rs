@@ -1,15 +1,17 @@
-//! Finding the first commit that fails the gate. `git bisect` picks the commits, in a scratch
-//! clone, and each is paired with the good end on the cases in which the two ends differ.
+//! Finding the commit that brought the failure which the bad end of a range has.
+//!
+//! The search halves one line of descent, and pairs each commit with the good end. If it ends at a
+//! merge, it goes on in the merged branch, where commits are paired with the branch's own start. So
+//! no commit is blamed for lacking a speed-up that was made beside it.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::Conclusion;
 use super::benchmark::Benchmark;
 use super::git::{Commit, Repository};
-use super::revision::{Builder, DoesNotBuild, Side};
+use super::revision::{DoesNotBuild, Side};
 use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing};
 use crate::exec::{Launcher, TempFolder};
 use crate::record::{Build, Run};
@@ -21,79 +23,68 @@ pub enum Bisection {
     Found(Box<Culprit>),
 }
 
-fn fails(verdict: &Comparison) -> bool {
-    matches!(Conclusion::of(verdict), Conclusion::Regression | Conclusion::Fault)
+/// A commit with its built solvers.
+pub(super) struct Revision {
+    pub commit: Commit,
+    pub side: Side,
 }
 
-/// Whether a verdict that passes looks more like the `failing` one than like no change.
-fn is_in_doubt(verdict: &Comparison, failing: &Comparison) -> bool {
-    let worst = failing.failures().first().and_then(|failure| failure.ratio);
-    let halfway = worst.map_or(f64::INFINITY, f64::sqrt);
-    verdict.differences().any(|one| one.looks_slower() && one.ratio > halfway)
+/// A commit that was paired with an older one.
+pub(super) struct Trial {
+    pub new: Revision,
+    pub run: Run,
+    pub verdict: Comparison,
 }
 
 impl Benchmark<'_> {
+    pub(super) fn revision(&self, repository: &Repository, commit: Commit) -> Result<Revision> {
+        Ok(Revision { side: self.side_at(repository, &commit)?, commit })
+    }
+
     /// Searches the commits after the revision `good`, up to `bad`.
     pub fn bisect(&self, good: &str, bad: &str) -> Result<Bisection> {
-        let builder = self.builder(None)?;
-        let (good, bad) = (builder.repository.commit(good)?, builder.repository.commit(bad)?);
-        builder.repository.range(&good, &bad)?;
-        let (old, new) = (builder.at(&good, &self.suite)?, builder.at(&bad, &self.suite)?);
-        let mut launcher = Launcher::new(self.cancel);
-        let scratch = TempFolder::new(&mut launcher)?;
-        let (run, ends) = self.compare(&new, &old, scratch.path())?;
-        if !fails(&ends) {
-            return Ok(Bisection::NoDifference(ends.into()));
+        let repository = self.repository()?;
+        let (good, bad) = (repository.commit(good)?, repository.commit(bad)?);
+        repository.line_between(&good, &bad)?;
+        let (good, new) = (self.revision(&repository, good)?, self.revision(&repository, bad)?);
+        let scratch = TempFolder::new(&mut Launcher::new(self.cancel))?;
+        let (run, verdict) = self.compare(&new.side, &good.side, scratch.path())?;
+        if matches!(Conclusion::of(&verdict), Conclusion::Regression | Conclusion::Fault) {
+            let culprit = self.find_culprit(&repository, good, Trial { new, run, verdict })?;
+            return Ok(Bisection::Found(culprit.into()));
         }
-        Ok(Bisection::Found(self.find_culprit(&builder, [&good, &bad], &run, &ends)?.into()))
+        if let Some(case) = verdict.not_compared() {
+            bail!(
+                "the two ends could not be compared for {case}; if the good end lacks the benchmark's files, list them in `carry`"
+            );
+        }
+        Ok(Bisection::NoDifference(verdict.into()))
     }
 
-    /// Searches between two commits whose paired `run` has the failing `verdict`.
+    /// Searches between `good` and a commit that fails against it.
     pub(super) fn find_culprit(
         &self,
-        builder: &Builder,
-        [good, bad]: [&Commit; 2],
-        run: &Run,
-        verdict: &Comparison,
+        repository: &Repository,
+        good: Revision,
+        bad: Trial,
     ) -> Result<Culprit> {
-        let mut launcher = Launcher::new(self.cancel);
-        let scratch = TempFolder::new(&mut launcher)?;
-        let search = Search {
-            whole: self,
-            narrow: self.narrowed_to(run, verdict).with_context(|| {
-                format!(
-                    "{} fails in the same way as {}, so there is nothing to search for",
-                    good.short(),
-                    bad.short()
-                )
-            })?,
-            builder,
-            clone: builder.repository.borrow_into(&scratch.path().join("clone"))?,
-            good_end: builder.at(good, &self.suite)?,
-            scratch: scratch.path(),
-        };
-        let mut known =
-            Known { goods: vec![good.hash.clone()], bad: bad.clone(), verdict: verdict.clone() };
-        search.narrow_down(&mut known)?;
-        search.describe(known, good)
+        let mut failures = new_failures(&bad);
+        let gravest = failures.first().cloned().with_context(|| {
+            let (good, bad) = (good.commit.short(), bad.new.commit.short());
+            format!("{good} fails in the same way as {bad}, so there is nothing to search for")
+        })?;
+        failures.retain(|failure| failure.kind == gravest.kind);
+        let scratch = TempFolder::new(&mut Launcher::new(self.cancel))?;
+        Search { whole: self, narrow: self.narrowed_to(&failures), repository, gravest, scratch }
+            .between(good, bad)
     }
 
-    /// Only the solvers and cases that fail in `verdict` and not in its baseline; None if none does.
-    fn narrowed_to(&self, run: &Run, verdict: &Comparison) -> Option<Self> {
-        let old_faults =
-            run.rows.iter().filter(|row| row.build == Build::Baseline && row.is_fault());
-        let old_faults: HashSet<_> =
-            old_faults.map(|row| (&row.puzzle, &row.solver, Some(&row.case))).collect();
-        let mut failures = verdict.failures();
-        failures.retain(|one| !old_faults.contains(&(&one.puzzle, &one.solver, one.case.as_ref())));
-        // A geometric mean stands for all cases only where no single case explains it.
-        if failures.iter().any(|failure| failure.case.is_some()) {
-            failures.retain(|failure| failure.case.is_some());
-        }
+    /// Only the solvers and cases of `failures`.
+    fn narrowed_to(&self, failures: &[Failure]) -> Self {
         let mut suite = self.suite.with_solvers(|puzzle, solver| {
-            let differs =
+            let fails =
                 failures.iter().any(|one| *one.puzzle == *puzzle && one.solver == solver.name);
-            Vec::from_iter(differs.then(|| solver.clone()))
+            Vec::from_iter(fails.then(|| solver.clone()))
         });
         suite.cases.retain(|case| {
             let names_it = |one: &Failure| {
@@ -104,127 +95,136 @@ impl Benchmark<'_> {
         });
         suite.settings.retain(|settings| !settings.solvers.is_empty());
         suite.filtered = true;
-        (!suite.cases.is_empty()).then(|| Self { suite, ..self.clone() })
+        Self { suite, ..self.clone() }
     }
+}
+
+/// The failures of a trial that its old side does not have, gravest first.
+fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<Failure> {
+    let old_faults = run.rows.iter().filter(|row| row.build == Build::Baseline && row.is_fault());
+    let old_faults: HashSet<_> =
+        old_faults.map(|row| (&row.puzzle, &row.solver, Some(&row.case))).collect();
+    let mut failures = verdict.failures();
+    failures.retain(|one| !old_faults.contains(&(&one.puzzle, &one.solver, one.case.as_ref())));
+    // A geometric mean stands for all cases only where no single case explains it.
+    if failures.iter().any(|failure| failure.case.is_some()) {
+        failures.retain(|failure| failure.case.is_some());
+    }
+    failures
 }
 
 struct Search<'a> {
-    /// Commits are built for the whole suite, so that other commands find them in the cache.
+    /// Commits are built for the whole suite, since one solver may need the build of another.
     whole: &'a Benchmark<'a>,
+    /// They are run on the solvers and cases that fail at the bad end.
     narrow: Benchmark<'a>,
-    builder: &'a Builder<'a>,
-    clone: Repository,
-    good_end: Side,
-    scratch: &'a Path,
-}
-
-/// What the search has shown so far.
-struct Known {
-    goods: Vec<String>,
-    /// The earliest commit that fails, and its verdict against the good end.
-    bad: Commit,
-    verdict: Comparison,
+    repository: &'a Repository,
+    gravest: Failure,
+    scratch: TempFolder,
 }
 
 impl Search<'_> {
-    /// The commits that may still be the first to fail, and the good ones that border on them.
-    fn candidates(&self, known: &Known) -> Result<(Vec<String>, Vec<String>)> {
-        let mut arguments = vec!["rev-list", "--boundary", &known.bad.hash, "--not"];
-        arguments.extend(known.goods.iter().map(String::as_str));
-        let listing = self.clone.git(&arguments)?;
-        let border = listing.lines().filter_map(|line| line.strip_prefix('-')).map(Into::into);
-        let inside = listing.lines().filter(|line| !line.starts_with('-')).map(Into::into);
-        Ok((inside.collect(), border.collect()))
+    /// The worst failure in `trial` of the kind that is searched for.
+    fn failure_in(&self, trial: &Trial) -> Option<Failure> {
+        new_failures(trial).into_iter().find(|failure| failure.kind == self.gravest.kind)
     }
 
     /// None if the commit does not build.
-    fn build(&self, commit: &Commit) -> Result<Option<Side>> {
-        match self.builder.at(commit, &self.whole.suite) {
+    fn build(&self, commit: &Commit) -> Result<Option<Revision>> {
+        match self.whole.revision(self.repository, commit.clone()) {
             Err(error) if error.is::<DoesNotBuild>() => Ok(None),
             built => built.map(Some),
         }
     }
 
-    fn narrow_down(&self, known: &mut Known) -> Result<()> {
-        let progress = self.whole.progress;
-        let commits = count(self.candidates(known)?.0.len(), "commit");
-        progress.say(&format!(
-            "Searching {commits} on {}.",
-            count(self.narrow.suite.cases.len(), "case")
-        ));
-        self.clone.git(&["update-ref", "--no-deref", "HEAD", &known.bad.hash])?;
-        self.clone.git(&[
-            "bisect",
-            "start",
-            "--no-checkout",
-            &known.bad.hash,
-            &known.goods[0],
-            "--",
-        ])?;
-        let mut tried = HashSet::from([known.bad.hash.clone()]);
-        while !self.candidates(known)?.0.iter().all(|hash| tried.contains(hash)) {
-            let commit = self.clone.commit("BISECT_HEAD")?;
-            ensure!(
-                tried.insert(commit.hash.clone()),
-                "git bisect came back to {}",
-                commit.short()
-            );
-            let compare =
-                |side| self.narrow.compare(&side, &self.good_end, &self.scratch.join(&commit.hash));
-            let (mark, said) = match self.build(&commit)?.map(compare).transpose()? {
-                None => ("skip", "does not build"),
-                Some((_, verdict)) if fails(&verdict) => {
-                    (known.bad, known.verdict) = (commit.clone(), verdict);
-                    ("bad", "fails")
-                }
-                Some((_, verdict)) if is_in_doubt(&verdict, &known.verdict) => {
-                    ("skip", "is unsettled")
-                }
-                Some(_) => {
-                    known.goods.push(commit.hash.clone());
-                    ("good", "passes")
-                }
-            };
-            progress.say(&format!("  {} {said}: {}", commit.short(), commit.subject));
-            // Its exit code also tells that only skipped commits are left, which the loop sees itself.
-            self.clone.attempt(["bisect", mark, &commit.hash])?;
-        }
-        Ok(())
+    fn pair(&self, new: Revision, old: &Revision) -> Result<Trial> {
+        let folder = self.scratch.path().join(format!("{}-{}", old.commit.hash, new.commit.hash));
+        let (run, verdict) = self.narrow.compare(&new.side, &old.side, &folder)?;
+        Ok(Trial { new, run, verdict })
     }
 
-    /// Pairs the first failing commit with the last good one, to see what it did by itself.
-    fn describe(&self, known: Known, good_end: &Commit) -> Result<Culprit> {
-        let (mut skipped, border) = self.candidates(&known)?;
-        skipped.retain(|hash| *hash != known.bad.hash);
-        let parent = self.clone.commit(&format!("{}^", known.bad.hash))?;
-        let before = match border.first() {
-            Some(hash) if skipped.contains(&parent.hash) => self.clone.commit(hash)?,
-            _ => parent,
-        };
-        let new = self.builder.at(&known.bad, &self.whole.suite)?;
-        let folder = self.scratch.join("culprit");
-        let compare = |old| self.narrow.compare(&new, &old, &folder);
-        let own = self.build(&before)?.map(compare).transpose()?;
-        let (against, verdict) = match &own {
-            Some((_, own)) if fails(own) => (&before, own),
-            _ => (good_end, &known.verdict),
-        };
-        let failure =
-            verdict.failures().into_iter().next().context("nothing finished at the bad end")?;
-        let explanation = match (&own, &failure.case) {
-            (Some((run, _)), Some(case)) => {
-                Explanation::of(run, &Pairing::Builds, &failure.puzzle, case, &failure.solver)?
+    fn between(&self, good_end: Revision, mut bad: Trial) -> Result<Culprit> {
+        let mut line = self.repository.line_between(&good_end.commit, &bad.new.commit)?;
+        let (commits, cases) = (count(line.len() + 1, "commit"), self.narrow.suite.cases.len());
+        self.whole.progress.say(&format!("Searching {commits} on {}.", count(cases, "case")));
+        // A slowdown that is nearer to none than to the bad end's is not the one that is searched for.
+        let halfway = self.failure_in(&bad).and_then(|failure| failure.ratio).map(f64::sqrt);
+        let is_bad = |trial: &Trial| self.failure_in(trial).is_some_and(|one| one.ratio >= halfway);
+
+        let (mut last_good, mut tried) = (None, HashSet::new());
+        loop {
+            let untried = Vec::from_iter((0..line.len()).filter(|&at| !tried.contains(&line[at])));
+            let Some(&at) = untried.get(untried.len() / 2) else { break };
+            let commit = self.repository.commit(&line[at])?;
+            tried.insert(commit.hash.clone());
+            let said =
+                match self.build(&commit)?.map(|new| self.pair(new, &good_end)).transpose()? {
+                    None => "does not build",
+                    Some(trial) if is_bad(&trial) => {
+                        line.truncate(at);
+                        bad = trial;
+                        "is bad"
+                    }
+                    Some(trial) if Conclusion::of(&trial.verdict) == Conclusion::Fault => {
+                        "fails in another way"
+                    }
+                    Some(trial) if trial.verdict.may_be_slower() => "is unsettled",
+                    Some(trial) => {
+                        line.drain(..=at);
+                        last_good = Some(trial.new);
+                        "is good"
+                    }
+                };
+            self.whole.progress.say(&format!("  {} {said}: {}", commit.short(), commit.subject));
+        }
+
+        let before = &last_good.as_ref().unwrap_or(&good_end).commit;
+        if line.is_empty()
+            && let Some((start, branch)) = self.failing_branch(&bad.new.commit, before)?
+        {
+            return self.between(start, branch);
+        }
+        self.describe(bad, &good_end.commit, last_good, line)
+    }
+
+    /// The start and the tip of a branch that `merge` joins to `before`, if it fails by itself.
+    fn failing_branch(&self, merge: &Commit, before: &Commit) -> Result<Option<(Revision, Trial)>> {
+        for parent in merge.parents.iter().filter(|parent| **parent != before.hash) {
+            let tip = self.repository.commit(parent)?;
+            let Ok(start) = self.repository.merge_base(before, &tip) else { continue };
+            let (Some(start), Some(tip)) = (self.build(&start)?, self.build(&tip)?) else {
+                continue;
+            };
+            let trial = self.pair(tip, &start)?;
+            if self.failure_in(&trial).is_some() {
+                return Ok(Some((start, trial)));
             }
-            _ => None,
-        };
-        Ok(Culprit {
-            gradual: own.is_some() && *against != before,
-            against: against.hash.clone(),
-            hash: known.bad.hash,
-            subject: known.bad.subject,
-            skipped,
-            function: explanation.and_then(|explanation| explanation.grew_most().cloned()),
-            failure,
-        })
+        }
+        Ok(None)
+    }
+
+    /// Pairs the first bad commit with the last good one, to see what it did by itself.
+    fn describe(
+        &self,
+        mut bad: Trial,
+        good_end: &Commit,
+        last_good: Option<Revision>,
+        skipped: Vec<String>,
+    ) -> Result<Culprit> {
+        let mut failure = self.failure_in(&bad).context("the bad end does not fail")?;
+        let (mut against, mut gradual) = (good_end.hash.clone(), false);
+        if let Some(last_good) = last_good {
+            bad = self.pair(bad.new, &last_good)?;
+            match self.failure_in(&bad) {
+                Some(own) => (failure, against) = (own, last_good.commit.hash),
+                None => gradual = true,
+            }
+        }
+        let Failure { puzzle, solver, case, .. } = &failure;
+        let explain = |case| Explanation::of(&bad.run, &Pairing::Builds, puzzle, case, solver);
+        let explanation = case.as_deref().map(explain).transpose()?.flatten();
+        let function = explanation.and_then(|explanation| explanation.grew_most().cloned());
+        let Commit { hash, subject, .. } = bad.new.commit;
+        Ok(Culprit { hash, subject, skipped, against, gradual, function, failure })
     }
 }

@@ -5,12 +5,15 @@ mod benchmark;
 mod bisect;
 mod cache;
 mod cargo;
+mod checkout;
 mod follow_up;
 mod git;
+mod isolation;
 mod next_step;
 mod nightly;
 mod paired;
 mod revision;
+mod sides;
 
 use std::path::{Path, PathBuf};
 use std::slice;

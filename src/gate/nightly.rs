@@ -5,15 +5,18 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result, bail};
 
 use super::benchmark::{Benchmark, Destination};
-use super::git::Commit;
-use super::revision::{Builder, repository_for};
+use super::bisect::{Bisection, Revision, Trial};
+use super::git::{Commit, Repository};
+use super::revision::repository_for;
 use super::{Conclusion, Measured};
 use crate::compare::{self, Culprit, History, Settings};
+use crate::exec::Cancelled;
 use crate::files;
 use crate::progress::Progress;
+use crate::record::{RUN_JSON, Run, RunInfo};
 use crate::report::{self, Format, ReportOptions};
 
 /// The commit that nights are compared with.
@@ -22,6 +25,7 @@ const ACCEPTED: &str = "accepted";
 const PIN: &str = "pin";
 const RUNS: &str = "runs";
 const LATEST: &str = "latest";
+const HISTORY: &str = "history.md";
 
 /// A store, locked against other nights.
 pub struct NightlyStore {
@@ -29,16 +33,18 @@ pub struct NightlyStore {
     _lock: File,
 }
 
-/// A night whose paired run has ended.
-pub struct Night<'a> {
-    pub measured: Measured,
-    accepted: Commit,
+/// How a night ended.
+pub struct Night {
+    pub conclusion: Conclusion,
     pub head: Commit,
-    builder: Builder<'a>,
+    /// The history of all nights, and the report's page.
+    pub published: Option<(History, PathBuf)>,
+    pub culprit: Option<Culprit>,
 }
 
 impl NightlyStore {
     pub fn lock(folder: &Path, progress: &dyn Progress) -> Result<Self> {
+        ensure_no_foreign_files(folder)?;
         let lock = files::lock_folder(folder, "lock", "another night", progress)?;
         Ok(Self { folder: folder.into(), _lock: lock })
     }
@@ -59,56 +65,120 @@ impl NightlyStore {
     pub fn accept(&self, recipe_folder: &Path, revision: &str) -> Result<Commit> {
         let commit = repository_for(recipe_folder, true)?.commit(revision)?;
         self.remember(ACCEPTED, &commit.hash)?;
-        // The next run that passes becomes the one that creep is measured from.
+        // The next night that is accepted becomes the one that creep is measured from.
         files::remove(&self.folder.join(PIN))?;
         Ok(commit)
     }
 
-    /// Builds and pairs the two commits, and accepts HEAD if the gate passes.
-    pub fn run<'a>(&self, benchmark: &Benchmark<'a>) -> Result<Night<'a>> {
-        let builder = benchmark.builder(Some(&self.folder))?;
-        let head = builder.repository.commit("HEAD")?;
-        let accepted = match self.recall(ACCEPTED)? {
-            Some(hash) => (builder.repository.commit(&hash))
-                .context("the accepted commit is gone; choose another with --accept")?,
-            None => {
-                let head_is = format!("No commit has been accepted yet, so {} is", head.short());
-                benchmark.progress.say(&format!("{head_is} compared with itself."));
-                head.clone()
-            }
-        };
-        let (old, new) =
-            (builder.at(&accepted, &benchmark.suite)?, builder.at(&head, &benchmark.suite)?);
+    /// Runs a whole night. `show` gets the verdict before the search for a guilty commit begins.
+    pub fn night(
+        &self,
+        benchmark: &Benchmark,
+        show: impl FnOnce(&Measured) -> Result<()>,
+    ) -> Result<Night> {
+        let (repository, progress) = (benchmark.repository()?, benchmark.progress);
+        let head = repository.commit("HEAD")?;
+        let accepted = self.accepted(&repository, progress)?;
+        let is_past =
+            accepted.as_ref().is_some_and(|it| *it != head && repository.is_ancestor(&head, it));
+        let baseline = accepted.clone().filter(|_| !is_past).unwrap_or_else(|| {
+            let why =
+                if is_past { "A later commit is accepted" } else { "No commit is accepted yet" };
+            progress.say(&format!("{why}, so {} is compared with itself.", head.short()));
+            head.clone()
+        });
+        let old = benchmark.revision(&repository, baseline.clone())?;
+        let new = benchmark.revision(&repository, head.clone())?;
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "");
-        let out = self.folder.join(RUNS).join(format!("{time}-{}", head.short()));
+        let out = Some(self.folder.join(RUNS).join(format!("{time}-{}", head.short())));
         let measured =
-            benchmark.measure(&new, Some(&old), Destination { out: Some(out), resume: false })?;
-        if measured.conclusion() == Conclusion::Passed {
-            self.remember(ACCEPTED, &head.hash)?;
+            benchmark.measure(&new.side, Some(&old.side), Destination { out, resume: false })?;
+
+        let conclusion = measured.conclusion();
+        let is_cleared = baseline == head || measured.verdict.iter().all(|it| !it.may_be_slower());
+        let accepts = conclusion == Conclusion::Passed && is_cleared && !is_past;
+        let accepted = if accepts { Some(head.clone()) } else { accepted };
+        accepted.iter().try_for_each(|commit| self.remember(ACCEPTED, &commit.hash))?;
+        show(&measured)?;
+        if conclusion == Conclusion::Passed && !is_cleared {
+            let kept = baseline.short();
+            progress
+                .say(&format!("A slowdown is not ruled out, so {kept} stays the accepted commit."));
         }
-        Ok(Night { measured, accepted, head, builder })
+        let mut night = Night { conclusion, head, published: None, culprit: None };
+        if conclusion == Conclusion::Incomplete {
+            return Ok(night);
+        }
+
+        // Whatever goes wrong from here on, a failed gate keeps its exit code.
+        let tolerate = |error: Error, what: &str| {
+            if conclusion == Conclusion::Passed || error.is::<Cancelled>() {
+                return Err(error);
+            }
+            progress.say(&format!("error: cannot {what}: {error:#}"));
+            Ok(())
+        };
+        match self.publish(&measured.run, accepted.as_ref()) {
+            Ok(published) => night.published = Some(published),
+            Err(error) => tolerate(error, "update the history and the report")?,
+        }
+        match culprit(benchmark, &repository, [old, new], measured) {
+            Ok(culprit) => night.culprit = culprit,
+            Err(error) => tolerate(error, "find the guilty commit")?,
+        }
+        Ok(night)
+    }
+
+    /// The accepted commit; None before the first night. If a force-push has removed it, or its file
+    /// is lost, the newest commit that an earlier night had as its baseline takes its place.
+    fn accepted(&self, repository: &Repository, progress: &dyn Progress) -> Result<Option<Commit>> {
+        let gone = match self.recall(ACCEPTED)?.map(|hash| repository.commit(&hash)) {
+            Some(Ok(commit)) => return Ok(Some(commit)),
+            Some(Err(error)) => Some(error),
+            None => None,
+        };
+        let baseline_of = |run: &PathBuf| {
+            let info: RunInfo = serde_json::from_slice(&fs::read(run.join(RUN_JSON)).ok()?).ok()?;
+            let hash =
+                info.baseline?.commit.filter(|old| Some(old) != info.build.commit.as_ref())?;
+            repository.commit(&hash).ok()
+        };
+        let runs = compare::runs_in(&self.folder.join(RUNS)).unwrap_or_default();
+        match (runs.iter().rev().find_map(baseline_of), gone) {
+            (Some(commit), _) => {
+                let earlier = commit.short();
+                progress.say(&format!(
+                    "The accepted commit is gone, so the earlier {earlier} is used."
+                ));
+                Ok(Some(commit))
+            }
+            (None, Some(error)) => {
+                Err(error.context("the accepted commit is gone; choose another with --accept"))
+            }
+            (None, None) => Ok(None),
+        }
     }
 
     /// Brings `latest`, the history and the report up to date. Returns the history and the page.
-    pub fn publish(&self, night: &Night) -> Result<(History, PathBuf)> {
-        let (run, runs) = (&night.measured.run, self.folder.join(RUNS));
+    fn publish(&self, run: &Run, accepted: Option<&Commit>) -> Result<(History, PathBuf)> {
+        let runs = self.folder.join(RUNS);
         let name = run.path.file_name().unwrap_or_default().to_string_lossy();
-        let pin = match self.recall(PIN)?.filter(|pin| runs.join(pin).is_dir()) {
-            Some(pin) => Some(pin),
-            None if night.measured.conclusion() == Conclusion::Passed => Some(name.to_string()),
-            // Measured from a night that failed, its slowdown would pass for accepted.
-            None => latest_run_of(&night.accepted, &runs)?,
-        };
+        // Only a run of the accepted commit may be the pin, or a slowdown would pass for accepted.
+        let paths = compare::runs_in(&runs)?;
+        let mut names = paths.iter().rev().filter_map(|path| path.file_name()?.to_str());
+        let of_accepted = accepted.and_then(|it| names.find(|name| name.ends_with(it.short())));
+        let pin = self.recall(PIN)?.filter(|pin| runs.join(pin).is_dir());
+        let pin = pin.as_deref().or(of_accepted);
         pin.iter().try_for_each(|pin| self.remember(PIN, pin))?;
         files::remove(&self.folder.join(LATEST))?;
         symlink(Path::new(RUNS).join(&*name), self.folder.join(LATEST))?;
 
         let history = compare::history_of_folder(
             &runs,
-            Some(pin.as_deref().unwrap_or(&name)),
+            Some(pin.unwrap_or(&name)),
             &Settings::new(Settings::of(run, None, None).metric, None),
         )?;
-        files::replace(&self.folder.join("history.md"), history.render(Format::Markdown, false)?)?;
+        files::replace(&self.folder.join(HISTORY), history.render(Format::Markdown, false)?)?;
         let options = ReportOptions {
             history: Some(history.clone()).filter(|history| history.runs.len() > 2),
             ..Default::default()
@@ -118,22 +188,35 @@ impl NightlyStore {
     }
 }
 
-/// The name of the newest of `runs` that measured `commit`.
-fn latest_run_of(commit: &Commit, runs: &Path) -> Result<Option<String>> {
-    let paths = compare::runs_in(runs)?;
-    let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
-    Ok(names.filter(|name| name.ends_with(commit.short())).max().map(Into::into))
+/// An error if `folder` has a file that a night would replace, and no sign of being a store.
+fn ensure_no_foreign_files(folder: &Path) -> Result<()> {
+    let is_hash = |text: String| text.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_store = fs::read_to_string(folder.join(ACCEPTED)).is_ok_and(is_hash)
+        || folder.join(LATEST).read_link().is_ok_and(|run| run.starts_with(RUNS));
+    if is_store { Ok(()) } else { files::ensure_unused(folder, [ACCEPTED, PIN, LATEST, HISTORY]) }
 }
 
-impl Night<'_> {
-    /// The first commit since the accepted one that fails the gate; None if the night did not fail.
-    pub fn culprit(&self, benchmark: &Benchmark) -> Result<Option<Culprit>> {
-        let Self { measured, accepted, head, builder } = self;
-        let failed = matches!(measured.conclusion(), Conclusion::Regression | Conclusion::Fault);
-        let Some(verdict) = measured.verdict.as_ref().filter(|_| failed) else { return Ok(None) };
-        if builder.repository.range(accepted, head)?.is_empty() {
-            return Ok(None);
+/// The commit that made the night fail; None if it did not fail, or if no commit is new.
+fn culprit(
+    benchmark: &Benchmark,
+    repository: &Repository,
+    [old, new]: [Revision; 2],
+    measured: Measured,
+) -> Result<Option<Culprit>> {
+    let failed = matches!(measured.conclusion(), Conclusion::Regression | Conclusion::Fault);
+    let Some(verdict) = measured.verdict.filter(|_| failed && old.commit != new.commit) else {
+        return Ok(None);
+    };
+    let base = repository.merge_base(&old.commit, &new.commit)?;
+    if base == old.commit {
+        let trial = Trial { new, run: measured.run, verdict };
+        return benchmark.find_culprit(repository, old, trial).map(Some);
+    }
+    // After a force-push, the search starts where the old and the new history part.
+    match benchmark.bisect(&base.hash, &new.commit.hash)? {
+        Bisection::Found(culprit) => Ok(Some(*culprit)),
+        Bisection::NoDifference(_) => {
+            bail!("the history was rewritten after {}, and HEAD passes against that", base.short())
         }
-        benchmark.find_culprit(builder, [accepted, head], &measured.run, verdict).map(Some)
     }
 }

@@ -102,9 +102,6 @@ pub struct BuildInfo {
     pub commit_depth: Option<u64>,
     pub compiler: String,
     pub binary_sha256: String,
-    /// In how many link layouts the built-in solvers' follow-up rounds take turns; 0 for none.
-    #[serde(default)]
-    pub layouts: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -86,7 +86,7 @@ impl Assignment<'_> {
             // The planned rounds time the build as it is, for the report and the history.
             let build = |solver: &Solver| match is_planned {
                 true => solver.clone(),
-                false => solver.relinked(round).unwrap_or(solver.clone()),
+                false => solver.in_layout(round as usize),
             };
             let due = self.order(stage, round).into_iter().filter(|one| is_due(one, round));
             let solvers = Vec::from_iter(due.map(build));

@@ -69,11 +69,10 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
             }
             let command = solver.command();
             let sides = settings.solvers.iter().filter(|side| side.name == solver.name);
-            let is_built = !solver.builds().is_empty() || !settings.task.builds().is_empty();
             let layouts = sides.map(Solver::layouts).min().unwrap_or(0);
             setups.push(SolverSetup {
                 layouts,
-                interpreted: command.is_some() && !is_built && layouts == 0,
+                interpreted: !solver.compiled,
                 puzzle: puzzle.into(),
                 name: solver.name.to_string(),
                 about: match &solver.program {

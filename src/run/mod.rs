@@ -35,7 +35,7 @@ use threads::ThreadWatch;
 use crate::exec::{self, Cancel, JobPool, lock};
 use crate::progress::Progress;
 use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run, RunInfo};
-use crate::suite::{self, Case, Suite};
+use crate::suite::{Case, Suite};
 
 /// Further rounds get this many times the time limit. They may share their core, and they tell a
 /// hang from a program that only just missed its limit.
@@ -87,7 +87,8 @@ fn by_case(rows: &[Row]) -> HashMap<(&str, &str), Vec<&Row>> {
 }
 
 impl<'a> Runner<'a> {
-    /// Checks all that can be checked beforehand, and only then takes a folder.
+    /// Checks all that can be checked beforehand, and only then takes a folder. The programs of
+    /// `suite` are already built.
     pub fn open(
         suite: &'a Suite,
         setup: &Setup,
@@ -105,7 +106,6 @@ impl<'a> Runner<'a> {
                 settings.task.name()
             );
         }
-        suite::prepare(suite.tasks(), suite.solvers(), cancel, progress)?;
         suite.point_out_slips(cancel, progress)?;
         let threads = suite.solvers().map(|solver| solver.threads).max();
         let pool = JobPool::new(setup.jobs, threads.unwrap_or(1));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::protocol::{HELLO, Hello, VERB, VERSION};
-use super::{Program, worker};
+use super::{Program, Solver, worker};
 use crate::exec::{Cancel, Launcher, Limits, Request, SELF};
 use crate::record::{BuildInfo, hash_files};
 use crate::task::Registry;
@@ -55,11 +55,12 @@ impl Binary {
     }
 
     /// This binary's build of a built-in solver, if it has one.
-    pub fn program(&self, puzzle: &str, like: &Program) -> Option<Program> {
-        let Program::Builtin { info, budget, .. } = *like else { return None };
-        let has_it = self.hello.solvers.get(puzzle)?.iter().any(|name| name == info.name);
-        let (binary, layouts) = (self.path.clone(), self.layouts.clone());
-        has_it.then_some(Program::Builtin { info, binary, layouts, budget })
+    pub fn solver(&self, puzzle: &str, like: &Solver) -> Option<Solver> {
+        let Program::Builtin { info, budget, .. } = like.program else { return None };
+        self.hello.solvers.get(puzzle)?.iter().find(|name| *name == info.name)?;
+        let program = |binary: &PathBuf| Program::Builtin { info, binary: binary.clone(), budget };
+        let solver = Solver { program: program(&self.path), ..like.clone() };
+        Some(solver.with_layouts(self.layouts.iter().map(program)))
     }
 
     pub fn info(&self) -> Result<BuildInfo> {
@@ -69,7 +70,6 @@ impl Binary {
             commit,
             compiler,
             binary_sha256: hash_files([&self.path])?,
-            layouts: self.layouts.len(),
             ..BuildInfo::default()
         })
     }

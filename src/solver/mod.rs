@@ -9,6 +9,7 @@ mod protocol;
 pub mod worker;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use binary::Binary;
@@ -34,6 +35,10 @@ pub struct Solver {
     /// Untimed executions before its first timed one on a case.
     pub warmup: u32,
     pub expect: Vec<Expect>,
+    /// Whether its two sides may be different machine code, though the source is the same.
+    pub compiled: bool,
+    /// Further builds of `program`, whose code lies in other places.
+    pub layouts: Arc<[Program]>,
     pub handling: Handling,
 }
 
@@ -53,8 +58,6 @@ pub enum Program {
         info: SolverInfo,
         /// The gridbench binary that runs it as a worker.
         binary: PathBuf,
-        /// The same code, linked in other orders.
-        layouts: Vec<PathBuf>,
         /// When to return with bounds; None to run until done or killed.
         budget: Option<Duration>,
     },
@@ -69,7 +72,7 @@ pub enum Program {
 impl Program {
     /// A solver of the running binary.
     pub fn builtin(info: SolverInfo, budget: Option<Duration>) -> Self {
-        Self::Builtin { info, binary: SELF.into(), layouts: Vec::new(), budget }
+        Self::Builtin { info, binary: SELF.into(), budget }
     }
 }
 
@@ -88,23 +91,33 @@ impl Solver {
             handling: Handling::default(),
             warmup: 0,
             expect: Vec::new(),
+            compiled: false,
+            layouts: Arc::default(),
         }
     }
 
-    /// In how many code layouts it has been built, beside the user's own build.
+    /// In how many code layouts it was built, beside the user's own build.
     pub fn layouts(&self) -> usize {
-        match &self.program {
-            Program::Builtin { layouts, .. } => layouts.len(),
-            Program::External { .. } => 0,
-        }
+        self.layouts.len()
     }
 
-    /// Itself in the layout whose turn it is in `round`, if it has layouts.
-    pub fn relinked(&self, round: u32) -> Option<Self> {
-        let Program::Builtin { info, ref layouts, budget, .. } = self.program else { return None };
-        let binary = layouts[(round as usize).checked_rem(layouts.len())?].clone();
-        let program = Program::Builtin { info, binary, layouts: Vec::new(), budget };
-        Some(Self { program, ..self.clone() })
+    /// Itself in the layout `index`, counted round and round; or as it is, if it has no layouts.
+    pub fn in_layout(&self, index: usize) -> Self {
+        let layout = index.checked_rem(self.layouts()).map(|index| &self.layouts[index]);
+        Self { program: layout.unwrap_or(&self.program).clone(), ..self.clone() }
+    }
+
+    pub fn with_layouts(self, layouts: impl IntoIterator<Item = Program>) -> Self {
+        Self { layouts: layouts.into_iter().collect(), ..self }
+    }
+
+    /// This external solver with another command, whose `build` has already been run.
+    pub fn running(&self, other: CommandLine) -> Self {
+        let mut solver = self.clone();
+        if let Program::External { command, build, .. } = &mut solver.program {
+            (*command, *build) = (other, Vec::new());
+        }
+        solver
     }
 
     /// The search code that it shares with others, if it may confirm another solver's answer.

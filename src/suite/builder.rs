@@ -55,6 +55,8 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
         cases: select::shard(cases, options.shard),
         shard: options.shard,
         filtered,
+        recipe: plan.recipe.clone(),
+        carry: plan.carry.clone(),
         settings,
         warnings,
     })

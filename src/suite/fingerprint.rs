@@ -65,7 +65,7 @@ fn task_text(task: &Commands) -> String {
 }
 
 fn solver_text(solver: &Solver) -> String {
-    let Solver { name, build: _, program, scope, limits, threads, cores, warmup, expect, handling } =
+    let Solver { name, program, scope, limits, threads, cores, warmup, expect, handling, .. } =
         solver;
     let program = match program {
         Program::Builtin { budget, .. } => format!("{budget:?}"),

@@ -21,6 +21,7 @@ mod tests;
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
@@ -55,6 +56,10 @@ pub struct Suite {
     pub settings: Vec<Arc<CaseSettings>>,
     /// A hash of all that decides which executions the whole suite has and how they run.
     pub sha256: String,
+    /// The file of its recipe, if it has one.
+    pub recipe: Option<PathBuf>,
+    /// The paths of the working tree that are laid over each old checkout.
+    pub carry: Vec<PathBuf>,
     /// Slips in setting up, and files that were passed over.
     warnings: Vec<String>,
 }

@@ -61,6 +61,10 @@ pub struct Plan {
     pub name: String,
     /// Where its paths and commands start from.
     pub folder: PathBuf,
+    /// The recipe that it was read from.
+    pub(super) recipe: Option<PathBuf>,
+    /// The paths of the working tree that are laid over each old checkout.
+    pub(super) carry: Vec<PathBuf>,
     pub(super) place: Place,
     pub(super) about: String,
     pub(super) seed: Option<u64>,
@@ -69,8 +73,8 @@ pub struct Plan {
     pub(super) output_limit: Option<u64>,
     pub(super) task: Option<Placed<Commands>>,
     /// Builds every external solver, before the solver's own `build`.
-    pub(super) build: Vec<CommandLine>,
-    pub(super) solvers: Vec<SolverPlan>,
+    pub build: Vec<CommandLine>,
+    pub solvers: Vec<SolverPlan>,
     /// The most solvers that one `matrix` has given.
     pub(super) largest_sweep: usize,
     pub(super) groups: Vec<GroupPlan>,
@@ -78,6 +82,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn task_builds(&self) -> &[CommandLine] {
+        self.task.as_ref().map_or(&[], |task| &task.value.build)
+    }
+
     /// A task of which the options say everything.
     pub fn none() -> Self {
         let task = Some(Commands::new(UNNAMED_TASK.into()).into());

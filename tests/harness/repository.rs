@@ -1,20 +1,31 @@
 //! `run --against`, `bisect` and `nightly` on a real scratch repository.
 
+use std::fmt::Display;
+
 use rustix::process::Signal;
 
 use crate::support::{Folder, GRIDBENCH, Said, await_that, columns, signal, sorted};
 
-/// The recipe lies in a subfolder, and the solver has to be built. Its only slowdown is gross, so
-/// that no verdict depends on fine timing.
+/// The recipe lies in a subfolder, and the solver has to be built. It reports its own time, so no
+/// verdict depends on the machine.
 const RECIPE: &str = "rounds = 6\ntime-limit = '60s'
     [task]\nname = 'echo'\nreference = 'cat'\n[[cases]]\ntexts = ['small', 'large']
-    [[solvers]]\nname = 'mine'\nbuild = 'sh ../build.sh'\ncommand = './mine'";
-const BUILD: &str =
-    "echo built >> \"$BUILD_LOG\"; sh -n ../mine.sh && cp ../mine.sh mine && chmod +x mine";
-const FAST: &str = "#!/bin/sh\nread x; echo $x\n";
-const SLOW: &str = "#!/bin/sh\nread x; [ $x = large ] && sleep 0.4; echo $x\n";
+    [[solvers]]\nname = 'mine'\nscope = 'solve'\nbuild = 'sh ../build.sh'\ncommand = './mine'";
+const BUILD: &str = "echo built $1 >> \"$BUILD_LOG\"
+    sh -n ../mine.sh && sed \"s/FLAG/$1/\" ../mine.sh > mine && chmod +x mine";
 const BROKEN: &str = "#!/bin/sh\nif then\n";
-const GATE: &str = "--threshold 300% --follow-up-budget 20s";
+const CRASHES: &str = "#!/bin/sh\nexit 1\n";
+const WRONG: &str = "#!/bin/sh\necho 42; echo gridbench: solve_ns=1000 >&2\n";
+const FAST: u32 = 100;
+const SLOW: u32 = 500;
+
+/// A solver whose own time on the case `large` is `cost`, which may be a shell expression.
+fn costing(cost: impl Display) -> String {
+    format!(
+        "#!/bin/sh\nread x; echo $x; cost=10; [ $x = large ] && cost={cost}
+        echo gridbench: solve_ns=${{cost}}0 >&2\n"
+    )
+}
 
 struct Project(Folder);
 
@@ -26,7 +37,7 @@ impl Project {
         project.0.write("repo/build.sh", BUILD);
         project.0.write("repo/.gitignore", "/bench/mine\n");
         project.shell("git init --quiet").exits(0);
-        project.commit("first", FAST);
+        project.commit("first", &costing(FAST));
         project
     }
 
@@ -56,6 +67,27 @@ impl Project {
         self.shell(&format!("git rev-parse {revision}")).exits(0).stdout.trim().into()
     }
 
+    /// The commit that `bisect` blames in `range`.
+    fn culprit(&self, range: &str) -> String {
+        let said = self.gridbench(&format!("bisect bench/r.toml {range} --format json")).exits(3);
+        let found: serde_json::Value = serde_json::from_str(&said.stdout).unwrap();
+        found["subject"].as_str().unwrap().into()
+    }
+
+    fn against(&self, revision: &str) -> Said {
+        self.shell(&format!(
+            "rm -rf ../out; \"$G\" run bench/r.toml --against {revision} --out ../out"
+        ))
+    }
+
+    fn night(&self) -> Said {
+        self.gridbench("nightly bench/r.toml --store ../store --follow-up-budget 2s")
+    }
+
+    fn accepted(&self) -> String {
+        self.0.read("store/accepted").trim().into()
+    }
+
     /// Everything in `.git` and every tracked file, with contents.
     fn state(&self) -> String {
         let files = "{ find .git -type f; git ls-files; } | sort | xargs cksum";
@@ -64,22 +96,21 @@ impl Project {
 }
 
 #[test]
-fn against_pairs_the_working_tree_with_a_cached_build_of_the_revision() {
+fn against_pairs_the_working_tree_with_the_revision() {
     let project = Project::new();
-    let (first, second) = (project.hash("first"), project.commit("second", FAST));
-    project.gridbench(&format!("run bench/r.toml --against first {GATE} --out ../out")).exits(0);
+    let (first, second) = (project.hash("first"), project.commit("second", &costing(FAST)));
+    project.gridbench("run bench/r.toml --against first --out ../out").exits(0);
     let info = project.0.info();
     assert_eq!([&info["commit"], &info["baseline"]["commit"]], [&second[..], &first[..]]);
     assert_eq!((&info["dirty"], &info["commit_depth"]), (&false.into(), &2.into()));
     assert_ne!(info["solvers"][0]["program_sha256"], info["solvers"][0]["baseline_sha256"]);
 
-    project.0.write("repo/mine.sh", SLOW);
+    project.0.write("repo/mine.sh", costing(SLOW));
     let before = project.state();
-    let line = format!("run bench/r.toml --against first {GATE} --format markdown --out ../slow");
-    let verdict = project.gridbench(&line).exits(3).stdout;
+    let line = "run bench/r.toml --against first --format markdown --out ../slow";
+    let verdict = project.gridbench(line).exits(3).stdout;
     assert!(verdict.starts_with("**Regression in mine") && verdict.contains("large"), "{verdict}");
     assert!(project.0.read("slow/run.json").contains("\"dirty\": true"));
-    assert_eq!(project.0.read("builds").lines().count(), 3, "the old side is built once");
     assert_eq!(project.state(), before);
 }
 
@@ -87,10 +118,8 @@ fn against_pairs_the_working_tree_with_a_cached_build_of_the_revision() {
 fn the_old_side_is_judged_by_todays_reference() {
     let project = Project::new();
     project.0.write("repo/bench/r.toml", RECIPE.replace("'cat'", "'tr a-z A-Z'"));
-    project.0.write("repo/mine.sh", "#!/bin/sh\ntr a-z A-Z");
-    project
-        .gridbench("run bench/r.toml --against HEAD --rounds 1 --filter small --out ../out")
-        .exits(0);
+    project.0.write("repo/mine.sh", costing(FAST).replace("echo $x;", "echo $x | tr a-z A-Z;"));
+    project.gridbench("run bench/r.toml --against HEAD --rounds 1 --filter small --out ../out");
     let verdicts = sorted(columns(&project.0.rows(), "build verdict"));
     assert_eq!(verdicts, ["baseline invalid", "current confirmed"]);
 }
@@ -106,7 +135,7 @@ fn a_plain_run_records_the_commit_of_the_recipes_repository() {
 fn what_cannot_be_built_or_found_is_named() {
     let project = Project::new();
     project.commit("broken", BROKEN);
-    project.commit("mended", FAST);
+    project.commit("mended", &costing(FAST));
     let against = |revision: &str| {
         project.gridbench(&format!("run bench/r.toml --against={revision}")).exits(2)
     };
@@ -129,7 +158,7 @@ fn what_cannot_be_built_or_found_is_named() {
         .shell(&format!("{shallow} && \"$G\" run bench/r.toml --against HEAD~2"))
         .exits(2)
         .says("shallow clone");
-    project.shell("cd ../shallow && \"$G\" run bench/r.toml --against HEAD --rounds 1 --threshold 900% --out ../out").exits(0);
+    project.shell("cd ../shallow && \"$G\" run bench/r.toml --against HEAD --out ../out").exits(0);
     project
         .shell(
             "rm -rf .git && GIT_CEILING_DIRECTORIES=$PWD/.. \"$G\" run bench/r.toml --against HEAD",
@@ -146,40 +175,168 @@ fn a_solver_that_names_the_working_tree_is_refused() {
 }
 
 #[test]
-fn submodules_are_checked_out_too_or_refused_by_name() {
+fn a_submodule_is_found_wherever_it_has_moved_or_else_refused_by_name() {
     let project = Project::new();
-    project.0.write("library/echo.sh", "echo $x");
+    project.0.write("library/cost", "100");
     let add = "git -c protocol.file.allow=always submodule --quiet add ../library lib";
     let library = "(cd ../library && git init --quiet && git add . && git commit --quiet -m one)";
     project.shell(&format!("{library} && {add}")).exits(0);
-    project.commit("with-lib", "#!/bin/sh\nread x; . ../lib/echo.sh\n");
-    project.gridbench(&format!("run bench/r.toml --against HEAD {GATE} --out ../out")).exits(0);
-    assert!(columns(&project.0.rows(), "verdict").iter().all(|verdict| verdict == "confirmed"));
+    project.commit("with-lib", &costing("$(cat ../lib/cost)"));
+    project.shell("git mv lib vendor && echo 500 > vendor/cost").exits(0);
+    project.commit("moved", &costing("$(cat ../vendor/cost)"));
+    project.against("with-lib").exits(3);
 
-    project.shell("git submodule --quiet deinit lib && rm -r ../cache").exits(0);
-    project.gridbench("run bench/r.toml --against HEAD").exits(2).says("the submodule lib");
+    project.shell("git rm --quiet --force vendor && rm -rf .git/modules").exits(0);
+    project.against("with-lib").exits(2).says("the submodule lib");
+}
+
+#[test]
+fn a_partial_clone_fetches_the_old_files_and_passes_them_through_its_filters() {
+    let project = Project::new();
+    project.0.write("repo/.gitattributes", "mine.sh filter=cost");
+    project.commit("fast", &costing("FAST"));
+    project.commit("slow", &costing(SLOW));
+    let clone = "git config uploadpack.allowFilter true && cd .. && mv repo origin &&
+        git clone --quiet --filter=blob:none file://$PWD/origin repo && cd repo &&
+        git config filter.cost.smudge 'sed s/FAST/100/'";
+    project.shell(clone).exits(0);
+    project.against("fast").exits(3);
+}
+
+#[test]
+fn a_build_sees_the_tags_and_the_commit_that_it_is_made_from() {
+    let project = Project::new();
+    project
+        .0
+        .write("repo/build.sh", format!("{BUILD}; git describe --tags --dirty >> \"$BUILD_LOG\""));
+    project.commit("old", &costing(FAST));
+    project.commit("new", &costing(FAST));
+    project.against("old").exits(0);
+    assert_eq!(project.0.read("builds"), "built\nold\nbuilt\nnew\n");
+}
+
+#[test]
+fn the_old_side_is_built_with_todays_tools_and_its_own_build_line() {
+    let project = Project::new();
+    project
+        .0
+        .write("repo/build.sh", BUILD.replace("s/FLAG/$1/", "s/FLAG/$1$(cat $BUILD_LOG.tool)/"));
+    let with_flag = |flag| RECIPE.replace("build.sh", &format!("build.sh {flag}"));
+    project.0.write("repo/bench/r.toml", with_flag(1));
+    project.commit("flagged", &costing("FLAG"));
+    for tool in ["00", "000"] {
+        project.0.write("builds.tool", tool);
+        project.against("HEAD").exits(0);
+    }
+    project.0.write("repo/bench/r.toml", with_flag(5));
+    project.against("HEAD").exits(3);
+
+    project.0.write("repo/bench/r.toml", with_flag(1).replace("./mine", "./mine --new"));
+    project.against("HEAD").exits(0).says("another `command`");
+}
+
+#[test]
+fn a_branch_is_compared_with_its_merge_base() {
+    let project = Project::new();
+    project.commit("faster", &costing(20));
+    project.shell("git checkout --quiet first").exits(0);
+    project.commit("topic", &costing(FAST));
+    project.against("faster").exits(0).says("merge base");
+    assert_eq!(project.0.info()["baseline"]["commit"], project.hash("first"));
+}
+
+#[test]
+fn the_old_side_may_not_read_todays_code() {
+    let project = Project::new();
+    project.0.write("repo/library/cost", "100");
+    project.commit("library", &costing("$(cat $LIBRARY/cost)"));
+    project.0.write("repo/library/cost", "500");
+    let with = |variable: &str| {
+        project
+            .shell(&format!("LIBRARY=../library {variable} \"$G\" run bench/r.toml --against HEAD"))
+    };
+    with("").exits(3);
+    with("LIBRARY=$PWD/library").exits(2).says("reads library/cost of the working tree");
+    with("TMPDIR=$PWD/bench").exits(2).says("set TMPDIR");
+}
+
+#[test]
+fn a_carried_benchmark_runs_on_commits_that_are_older_than_it() {
+    let project = Project::new();
+    project.shell("git rm --quiet -r bench && echo /perf/stale >> .gitignore").exits(0);
+    for (tag, cost) in [("good", FAST), ("innocent", FAST), ("guilty", SLOW), ("later", SLOW)] {
+        project.commit(tag, &costing(cost));
+    }
+    let recipe =
+        RECIPE.replace("build = 'sh ../build.sh'", "").replace("./mine", "sh ../perf/drive.sh");
+    project.0.write("repo/perf/drive.sh", "[ -e ../perf/stale ] || . ../mine.sh");
+    project.0.write("repo/perf/stale", "");
+    project.0.write("repo/bench/r.toml", &recipe);
+    project.gridbench("bisect bench/r.toml good..").exits(2);
+    project.0.write("repo/bench/r.toml", format!("carry = ['../perf']\n{recipe}"));
+    assert_eq!(project.culprit("good.."), "guilty");
+
+    for (path, cause) in
+        [("..", "whole repository"), ("../..", "is outside"), ("none", "cannot find")]
+    {
+        project.0.write("repo/bench/r.toml", format!("carry = ['{path}']\n{recipe}"));
+        project.against("good").exits(2).says("`carry`").says(cause);
+    }
+}
+
+#[test]
+fn a_gate_on_times_builds_each_side_once_for_each_layout() {
+    let project = Project::new();
+    project.0.write("repo/bench/r.toml", RECIPE.replace("build.sh", "build.sh {layout}"));
+    project.commit("layouts", &costing("$(echo FLAG >> $BUILD_LOG.ran; echo $((100 + $$ % 50)))"));
+    let numbers = |log: &str| {
+        let text = project.0.read(log).replace("built", "");
+        project.0.write(log, "");
+        sorted(text.split_whitespace().map(|number| number.parse().unwrap()).collect::<Vec<u32>>())
+    };
+    project.gridbench("run bench/r.toml --out ../plain").exits(0);
+    assert_eq!((numbers("builds"), numbers("builds.ran")), (vec![0], vec![0; 6]));
+    project.gridbench("run bench/r.toml --against HEAD --rounds 2 --threshold 1% --follow-up-budget 3s --out ../out");
+    assert_eq!(numbers("builds"), Vec::from_iter((0..=16).flat_map(|layout| [layout; 2])));
+    assert!(numbers("builds.ran").last() > Some(&0), "no layout was run");
+    assert!(project.0.read("repo/bench/mine").contains("echo 0 "));
+}
+
+#[test]
+fn a_gate_builds_a_source_file_in_layouts() {
+    let project = Project::new();
+    let source = "int getchar(), putchar(int); int main() { for (int c; (c = getchar()) >= 0;) putchar(c); }";
+    project.0.write("repo/bench/echo.c", source);
+    project.commit("source", &costing(FAST));
+    let options = "--external c=echo.c --rounds 2 --threshold 10000% --follow-up-budget 1s";
+    for (out, gate) in [("a", "--against HEAD"), ("b", "--external d=echo.c --compare c,d")] {
+        project
+            .shell(&format!("cd bench && \"$G\" run r.toml {options} {gate} --out ../../{out}"))
+            .exits(0);
+        assert!(project.0.read(&format!("{out}/run.json")).contains("\"layouts\": 16"));
+    }
 }
 
 #[test]
 fn bisect_skips_what_does_not_build_and_names_the_guilty_commit() {
     let project = Project::new();
-    let history = [FAST, FAST, BROKEN, FAST, SLOW, SLOW, SLOW];
+    let (fast, slow) = (&*costing(FAST), &*costing(SLOW));
+    let history = [fast, fast, BROKEN, fast, slow, slow, slow];
     let hashes = Vec::from_iter(
         history.iter().zip(1..).map(|(solver, n)| project.commit(&format!("c{n}"), solver)),
     );
     let before = project.state();
     // As in a git hook, which must not make the scratch clone's commands reach this repository.
     let hook = "GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index";
-    let said =
-        project.shell(&format!("{hook} \"$G\" bisect bench/r.toml first..c6 {GATE} --format json"));
+    let said = project.shell(&format!("{hook} \"$G\" bisect bench/r.toml first..c6 --format json"));
     let said = said.exits(3).says("on 1 case").says("does not build: c3");
     let found: serde_json::Value = serde_json::from_str(&said.stdout).unwrap();
     assert_eq!(
         [&found["culprit"], &found["against"], &found["case"]],
         [&hashes[4][..], &hashes[3][..], "large"]
     );
-    assert!(found["ratio"].as_f64().unwrap() > 4.0, "{found}");
-    project.gridbench(&format!("bisect bench/r.toml first..c4 {GATE}")).exits(0);
+    assert!((found["ratio"].as_f64().unwrap() - 5.0).abs() < 0.01, "{found}");
+    project.gridbench("bisect bench/r.toml first..c4").exits(0);
     assert_eq!(project.state(), before);
 }
 
@@ -187,16 +344,52 @@ fn bisect_skips_what_does_not_build_and_names_the_guilty_commit() {
 fn bisect_finds_a_wrong_answer_and_owns_up_to_a_commit_that_it_could_not_try() {
     let project = Project::new();
     let broken = project.commit("broken", BROKEN);
-    let wrong = project.commit("wrong", "#!/bin/sh\necho 42\n");
-    project.commit("later", "#!/bin/sh\necho 42\n");
+    let wrong = project.commit("wrong", WRONG);
+    project.commit("later", WRONG);
     let bisect =
-        |range: &str| project.gridbench(&format!("bisect bench/r.toml {range} --rounds 1 {GATE}"));
+        |range: &str| project.gridbench(&format!("bisect bench/r.toml {range} --rounds 1"));
     bisect("first..")
         .exits(3)
         .says(&wrong)
         .says("wrong answer")
         .says(&format!("may also be {}", &broken[..12]));
     bisect("wrong..later").exits(2).says("fails in the same way");
+}
+
+#[test]
+fn bisect_passes_over_failures_that_the_bad_end_does_not_have() {
+    let project = Project::new();
+    let (fast, slightly, slow) = (&*costing(FAST), &*costing(130), &*costing(SLOW));
+    for (n, solver) in [CRASHES, CRASHES, CRASHES, slightly, fast, slow].iter().enumerate() {
+        project.commit(&format!("c{n}"), solver);
+    }
+    assert_eq!(project.culprit("first.."), "c5");
+}
+
+#[test]
+fn bisect_blames_a_merged_branch_only_for_what_it_did_itself() {
+    let project = Project::new();
+    let solver = costing("$(($(cat ../main) + $(cat ../side)))");
+    let set = |file: &str, cost: u32, tag: &str| {
+        project.0.write(&format!("repo/{file}"), cost.to_string());
+        let line =
+            format!("git add --all && git commit --quiet --allow-empty -m {tag} && git tag {tag}");
+        project.shell(&line).exits(0);
+    };
+    project.0.write("repo/mine.sh", solver);
+    project.0.write("repo/side", "0");
+    set("main", 1000, "fork");
+    set("main", 100, "speed-up");
+    project.shell("git checkout --quiet fork").exits(0);
+    for (cost, tag) in [(0, "s1"), (0, "s2"), (0, "s3"), (900, "guilty"), (900, "s5")] {
+        set("side", cost, tag);
+    }
+    let merge = |tip| format!("git checkout --quiet speed-up && git merge --quiet --no-edit {tip}");
+    project.shell(&merge("s5")).exits(0);
+    assert_eq!(project.culprit("speed-up.."), "guilty");
+    project.shell(&merge("s3")).exits(0);
+    set("main", 500, "undone");
+    assert_eq!(project.culprit("speed-up.."), "undone");
 }
 
 #[test]
@@ -225,25 +418,23 @@ fn an_interrupted_or_killed_bisection_leaves_the_repository_as_it_was() {
 #[test]
 fn nights_pass_fail_with_the_guilty_commit_and_pass_again_once_it_is_accepted() {
     let project = Project::new();
-    let night = || project.gridbench(&format!("nightly bench/r.toml --store ../store {GATE}"));
-    let accepted = || project.0.read("store/accepted").trim().to_owned();
-    night().exits(0).says("compared with itself");
-    let unrelated = project.commit("unrelated", FAST);
+    project.night().exits(0).says("compared with itself");
+    let unrelated = project.commit("unrelated", &costing(FAST));
     project.0.write("repo/mine.sh", BROKEN);
-    night().exits(0);
-    assert_eq!(accepted(), unrelated, "uncommitted changes are not built");
+    project.night().exits(0);
+    assert_eq!(project.accepted(), unrelated, "uncommitted changes are not built");
 
-    project.commit("innocent", FAST);
-    let guilty = project.commit("guilty", SLOW);
-    let head = project.commit("bystander", SLOW);
-    night().exits(3).says(&guilty).says("--accept");
-    assert_eq!(accepted(), unrelated);
+    project.commit("innocent", &costing(FAST));
+    let guilty = project.commit("guilty", &costing(SLOW));
+    let head = project.commit("bystander", &costing(SLOW));
+    project.night().exits(3).says(&guilty).says("--accept");
+    assert_eq!(project.accepted(), unrelated);
 
     let locked = "flock ../store/lock \"$G\" nightly bench/r.toml --store ../store";
     project.shell(locked).exits(2).says("another night");
     project.gridbench("nightly bench/r.toml --store ../store --accept").exits(0);
-    night().exits(0);
-    assert_eq!(accepted(), head);
+    project.night().exits(0);
+    assert_eq!(project.accepted(), head);
     let runs = project.0.shell("ls store/runs").stdout;
     assert_eq!(runs.lines().count(), 4);
     assert_eq!(project.0.read("store/pin").lines().next(), runs.lines().last());
@@ -257,29 +448,79 @@ fn nights_pass_fail_with_the_guilty_commit_and_pass_again_once_it_is_accepted() 
 #[test]
 fn a_night_that_fails_does_not_become_the_pin() {
     let project = Project::new();
-    let night = || project.gridbench(&format!("nightly bench/r.toml --store ../store {GATE}"));
-    night().exits(0);
+    project.night().exits(0);
     let first = project.0.read("store/pin");
     project.gridbench("nightly bench/r.toml --store ../store --accept").exits(0);
-    project.commit("slow", SLOW);
-    night().exits(3);
+    project.commit("slow", &costing(SLOW));
+    project.night().exits(3);
     assert_eq!(project.0.read("store/pin"), first);
+}
+
+#[test]
+fn a_night_that_cannot_rule_out_a_slowdown_keeps_the_accepted_commit() {
+    let project = Project::new();
+    project.night().exits(0);
+    // Its time is 60 and 200 by turns.
+    project.commit(
+        "noisy",
+        &costing("$(echo >> $BUILD_LOG.turn; echo $((60 + $(wc -l < $BUILD_LOG.turn) % 2 * 140)))"),
+    );
+    project
+        .gridbench("nightly bench/r.toml --store ../store --follow-up-budget 1ms")
+        .exits(0)
+        .says("stays the accepted commit");
+    assert_eq!(project.accepted(), project.hash("first"));
+}
+
+#[test]
+fn an_old_night_that_is_run_again_moves_nothing() {
+    let project = Project::new();
+    let faster = project.commit("faster", &costing(20));
+    project.night().exits(0);
+    let pin = project.0.read("store/pin");
+    project.shell("git checkout --quiet first").exits(0);
+    project.night().exits(0).says("A later commit is accepted");
+    assert_eq!((project.accepted(), project.0.read("store/pin")), (faster, pin));
+}
+
+#[test]
+fn a_night_after_a_force_push_still_fails_and_names_the_commit() {
+    let project = Project::new();
+    project.night().exits(0);
+    project.commit("dropped", &costing(FAST));
+    project.night().exits(0);
+    project.shell("git reset --quiet --hard first && git tag --delete dropped").exits(0);
+    let guilty = project.commit("guilty", &costing(SLOW));
+    project.night().exits(3).says(&guilty);
+
+    project.shell("git reflog expire --expire=now --all && git gc --quiet --prune=now").exits(0);
+    project.night().exits(3).says("accepted commit is gone").says(&guilty);
+    project.0.write("store/accepted", "");
+    project.night().exits(3);
+}
+
+#[test]
+fn a_folder_with_the_users_own_files_is_no_store() {
+    let project = Project::new();
+    project.0.write("store/history.md", "my notes");
+    project.night().exits(2).says("history.md");
+    assert_eq!(project.0.read("store/history.md"), "my notes");
 }
 
 #[test]
 fn a_store_of_format_1_goes_on_working() {
     let project = Project::new();
-    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1");
-    let layout = format!(
-        "mkdir -p store/runs store/builds store/source && cp -r '{fixtures}/run' store/runs/old-night
-        ln -s runs/old-night store/latest && echo old-night > store/pin && touch store/lock store/builds/0-0"
-    );
-    project.0.shell(&layout).exits(0);
+    let store = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1/store");
+    project
+        .0
+        .shell(&format!("cp -r '{store}' store && ln -s runs/$(cat store/pin) store/latest"))
+        .exits(0);
+    let pin = project.0.read("store/pin");
     project.0.write("store/accepted", project.hash("first") + "\n");
-    project.commit("slow", SLOW);
-    project.gridbench(&format!("nightly bench/r.toml --store ../store {GATE}")).exits(3);
-    assert_eq!(project.0.read("store/pin"), "old-night\n");
-    assert!(project.0.read("store/history.md").contains("2 runs"));
+    project.commit("slow", &costing(SLOW));
+    project.gridbench("nightly bench/r.toml --store ../store").exits(3);
+    assert_eq!(project.0.read("store/pin"), pin);
+    assert!(project.0.read("store/history.md").contains("3 runs"));
 }
 
 /// A real build of gridbench takes minutes, so this package of the same name passes every call on
@@ -301,21 +542,20 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     let project = Project::new();
     project.0.write("repo/Cargo.toml", "[package]\nname = 'gridbench'\nedition = '2021'");
     project.0.write("repo/src/main.rs", stand_in("old"));
-    project.0.write("repo/scripts/nightly.sh", include_str!("../../scripts/nightly.sh"));
     project.shell("cargo generate-lockfile --offline").exits(0);
-    let old = project.commit("old", FAST);
+    let old = project.commit("old", &costing(FAST));
     project.0.write("repo/src/main.rs", stand_in("edited"));
     let shell = |line: &str| project.shell(&format!("unset CARGO_TARGET_DIR; {line}"));
     // Two rounds leave every case in doubt, and this threshold settles it on the first fresh ones.
     let options = "--filter maze-n10- --solver fast --rounds 2 --threshold 10000%";
     shell(&format!("\"$G\" run quick --against old {options} --out ../out")).exits(0);
-    let layouts = project.0.info()["layouts"].as_u64().unwrap();
+    let layouts = project.0.info()["solvers"][0]["layouts"].as_u64().unwrap();
     if cfg!(target_arch = "x86_64") {
         assert_eq!(layouts, 16, "Rust links with lld here");
     }
     for side in ["old", "edited"] {
         let ran = |name: &str| project.0.path(&format!("builds.{side}.{name}")).exists();
-        assert!(ran("gridbench") && (1..=layouts).all(|seed| ran(&format!("layout-{seed}"))));
+        assert!(ran("gridbench") && (1..=layouts).any(|seed| ran(&format!("layout-{seed}"))));
     }
     let info = project.0.info();
     assert_eq!((&info["baseline"]["commit"], &info["dirty"]), (&old[..].into(), &true.into()));
@@ -330,21 +570,4 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     project.0.write("repo/src/main.rs", stand_in("edited-again"));
     assert_eq!(builds_after_another_run("new-edit"), 3);
     assert!(project.0.path("builds.edited-again.gridbench").exists());
-
-    let nightly = "cd .. && bash repo/scripts/nightly.sh --store store";
-    shell(&format!("{nightly} --suite quick -- {options}")).exits(0);
-    assert_eq!(project.0.read("store/accepted").trim(), old);
-    shell(&format!("{nightly} --accept first")).exits(0);
-    assert_eq!(project.0.read("store/accepted").trim(), project.hash("first"));
-}
-
-#[test]
-fn a_revision_is_built_again_when_the_solvers_environment_changes() {
-    let project = Project::new();
-    for (run, level) in ["1", "1", "2"].into_iter().enumerate() {
-        project.0.write("repo/bench/r.toml", format!("{RECIPE}\nenv = {{ LEVEL = '{level}' }}"));
-        let options = format!("{GATE} --out ../{run}");
-        project.gridbench(&format!("run bench/r.toml --against first {options}")).exits(0);
-    }
-    assert_eq!(project.0.read("builds").lines().count(), 3 + 2, "the old side is built twice");
 }

@@ -13,7 +13,7 @@ const COLUMNS: &str = "culprit,against,puzzle,solver,case,ratio,finding,function
 
 impl Culprit {
     pub fn render(&self, format: Format) -> Result<String> {
-        let Failure { puzzle, solver, case, ratio, finding } = &self.failure;
+        let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
         match format {
             Format::Table | Format::Markdown => Ok(self.page(Page::new(format, true))),
             Format::Json => json(self),
@@ -30,7 +30,7 @@ impl Culprit {
     }
 
     fn page(&self, mut page: Page) -> String {
-        let Failure { puzzle, solver, case, ratio, finding } = &self.failure;
+        let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
         let what = ratio.map(units::change).or(finding.clone()).unwrap_or_default();
         let subject = subject(puzzle, solver, case.as_deref());
         page.say(&format!("Against {}, {subject}: {what}.", short_commit(&self.against)));
@@ -54,7 +54,7 @@ impl Culprit {
             ));
         }
         page.finish(&format!(
-            "The first commit that fails the gate is {}: {}",
+            "The first commit that fails the gate in this way is {}: {}",
             self.hash, self.subject
         ))
     }
@@ -64,7 +64,7 @@ impl Culprit {
 pub fn no_culprit(ends: &Comparison, format: Format) -> Result<String> {
     match format {
         Format::Table | Format::Markdown => Ok(ends.render(format, false)?
-            + "\nThe later end does not fail the gate, so no commit is to blame.\n"),
+            + "\nThe later end does not fail the gate, so no commit is named.\n"),
         Format::Json => json(&serde_json::json!({ "culprit": null })),
         Format::Csv => csv(COLUMNS, [].into_iter()),
     }

@@ -49,7 +49,8 @@ impl Plan {
             );
         }
         let file = File::open(path).with_context(|| format!("cannot open {given}"))?;
-        Self::of_recipe(path, &text::read_all(file, LONGEST).map_err(|error| error.in_file(path))?)
+        let text = text::read_all(file, LONGEST).map_err(|error| error.in_file(path))?;
+        Ok(Self { recipe: Some(path.into()), ..Self::of_recipe(path, &text)? })
     }
 
     /// `path` gives the suite its name and its folder.
@@ -113,6 +114,8 @@ impl RecipeReader<'_> {
         Ok(Plan {
             name: printable(&self.path.file_stem().unwrap_or_default().to_string_lossy()),
             folder: self.folder().into(),
+            recipe: None,
+            carry: recipe.carry.iter().map(|path| self.folder().join(path)).collect(),
             place: Place(self.path.display().to_string()),
             about: recipe.about,
             seed: recipe.seed,

@@ -29,6 +29,7 @@ pub struct Recipe {
     pub memory_limit: Option<Size>,
     pub output_limit: Option<Size>,
     pub build: Option<Spanned<OneOrMany<String>>>,
+    pub carry: Vec<String>,
     pub task: Option<Spanned<TaskTable>>,
     pub solvers: Vec<Spanned<SolverTable>>,
     pub cases: Vec<Spanned<CaseTable>>,

@@ -1,0 +1,197 @@
+//! A temporary copy of the user's project, in which its solvers are built.
+//!
+//! It is never kept for another command. A build may depend on any compiler, library or variable
+//! of the machine, so no key could tell when a kept one has gone stale.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexSet;
+use walkdir::WalkDir;
+
+use super::git::Repository;
+use crate::exec::{Cancel, CommandLine, Launcher, TempFolder};
+use crate::files;
+use crate::progress::Progress;
+use crate::record::Name;
+use crate::solver::Solver;
+use crate::suite::{self, Plan, Suite};
+
+pub struct Checkout {
+    /// The working tree that it stands in for, without links.
+    pub root: PathBuf,
+    /// Its own top, without links.
+    pub path: PathBuf,
+    _folder: TempFolder,
+}
+
+/// The build commands of one side.
+pub struct Builds {
+    of_tasks: Vec<CommandLine>,
+    of_solvers: HashMap<Name, Vec<CommandLine>>,
+}
+
+impl Builds {
+    pub fn of(suite: &Suite) -> Self {
+        let of_tasks = suite.tasks().flat_map(|task| task.builds()).cloned().collect();
+        let of_solvers = suite.solvers().map(|one| (one.name.clone(), one.builds().to_vec()));
+        Self { of_tasks, of_solvers: of_solvers.collect() }
+    }
+
+    /// Takes the `build` lines from the `old` version of the recipe `today`, since a compiler's flags
+    /// are part of a program. Returns the solvers whose `command` or `env` was different then.
+    pub fn take_from(&mut self, old: &Plan, today: &Plan) -> Vec<String> {
+        let in_place = |lines: &[CommandLine]| {
+            let folder =
+                std::path::absolute(Path::new(".").join(&today.folder)).unwrap_or_default();
+            Vec::from_iter(lines.iter().map(|line| line.in_folder(&folder)))
+        };
+        let (mut changed, mut kept) = (Vec::new(), HashMap::new());
+        for (solver, then) in today.solvers.iter().filter_map(|solver| {
+            Some((solver, old.solvers.iter().find(|then| then.name == solver.name)?))
+        }) {
+            let (Some(now), Some(before)) = (&solver.command, &then.command) else { continue };
+            if (now.text(), now.env()) != (before.text(), before.env()) {
+                changed.push(solver.name.clone());
+            }
+            // An old build would not make a program that has been renamed since.
+            if now.text().split(' ').next() == before.text().split(' ').next() {
+                kept.insert(&*solver.name, in_place(&then.build));
+            }
+        }
+        let builds_nothing = old.build.is_empty()
+            && old.task_builds().is_empty()
+            && kept.values().all(Vec::is_empty);
+        if builds_nothing || (kept.is_empty() && !today.solvers.is_empty()) {
+            return changed;
+        }
+        self.of_tasks = in_place(old.task_builds());
+        for (name, builds) in &mut self.of_solvers {
+            // The recipe's own `build` stands before that of each solver.
+            let own = builds.get(today.build.len()..).unwrap_or_default();
+            *builds = kept.remove(&**name).unwrap_or([&in_place(&old.build), own].concat());
+        }
+        changed
+    }
+
+    /// Whether the build of `solver` takes a `{layout}`.
+    pub fn takes_layout(&self, solver: &Solver) -> bool {
+        let own = self.of_solvers.get(&solver.name).into_iter().flatten();
+        own.chain(&self.of_tasks).any(|build| build.has_placeholder("layout"))
+    }
+}
+
+impl Checkout {
+    /// An empty one.
+    pub fn new(root: &Path, cancel: &Cancel) -> Result<Self> {
+        let folder = TempFolder::new(&mut Launcher::new(cancel))?;
+        // Some builds take a name from their folder.
+        let path = folder.path().canonicalize()?.join(root.file_name().unwrap_or("root".as_ref()));
+        ensure!(
+            !path.starts_with(root),
+            "temporary files lie inside {}, where a build of another commit would find today's \
+             files; set TMPDIR to another place",
+            root.display()
+        );
+        files::create_folder(&path)?;
+        Ok(Self { root: root.into(), path, _folder: folder })
+    }
+
+    /// Its counterpart of a path in the working tree; None for a path outside.
+    pub fn path_of(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.path.join(path.canonicalize().ok()?.strip_prefix(&self.root).ok()?))
+    }
+
+    /// `solver` as it runs here, once built; None if it does not come from the working tree.
+    pub fn solver(&self, solver: &Solver) -> Option<Solver> {
+        let command = solver.command()?;
+        Some(solver.running(command.in_folder(&self.path_of(command.folder())?)))
+    }
+
+    /// Puts the working tree's `path` in the place of its own. Inside a folder it leaves out what
+    /// git ignores, since that may have been built from today's sources.
+    pub fn copy_in(&self, path: &Path) -> Result<()> {
+        let path =
+            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
+        let outside = || format!("{} is outside {}", path.display(), self.root.display());
+        let relative = path.strip_prefix(&self.root).with_context(outside)?;
+        // Neither the removal nor the copy may follow a link of the old commit out of this folder.
+        for place in relative.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            let place = self.path.join(place);
+            if place.is_symlink() || place.is_file() {
+                fs::remove_file(place)?;
+            }
+        }
+        if self.path.join(relative).exists() {
+            fs::remove_dir_all(self.path.join(relative))?;
+        }
+        let listing = |repository: Repository| repository.files(&["-co", "--exclude-standard"]);
+        let mut names = Repository::holding(&self.root).map_or(Ok(Vec::new()), listing)?;
+        names.retain(|name| name.starts_with(relative));
+        names.dedup();
+        if names.is_empty() {
+            names.push(relative.into());
+        }
+        for name in names {
+            for entry in
+                WalkDir::new(self.root.join(name)).follow_root_links(false).into_iter().flatten()
+            {
+                let to = self.path.join(entry.path().strip_prefix(&self.root)?);
+                copy(entry.path(), &to)
+                    .with_context(|| format!("cannot copy {}", entry.path().display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `builds` with this number for `{layout}`, and makes sure that each solver can start.
+    pub fn build(
+        &self,
+        suite: &Suite,
+        builds: &Builds,
+        layout: usize,
+        cancel: &Cancel,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let solvers = Vec::from_iter(suite.solvers().filter_map(|solver| self.solver(solver)));
+        // The recipe's folder may be newer than the commit.
+        for command in solvers.iter().filter_map(Solver::command) {
+            files::create_folder(command.folder())?;
+        }
+        let (mut launcher, mut done) = (Launcher::new(cancel), IndexSet::new());
+        let mut run = |build: &CommandLine| match self.path_of(build.folder()) {
+            Some(folder) if done.insert(build.text().to_owned()) => {
+                let build = build.in_folder(&folder).filled(&[("layout", &layout.to_string())]);
+                suite::run_build(&build, &mut launcher)
+            }
+            _ => Ok(()),
+        };
+        // A task's build may also make a generator or a checker that this commit lacks. Its failure
+        // then counts only if a solver is missing.
+        let of_tasks = Vec::from_iter(builds.of_tasks.iter().map(&mut run));
+        let of_tasks: Result<()> = of_tasks.into_iter().collect();
+        let mut own = solvers.iter().flat_map(|solver| &builds.of_solvers[&solver.name]);
+        let of_solvers = own.try_for_each(run);
+        let ready = of_solvers.and_then(|()| suite::prepare([], &solvers, cancel, progress));
+        if ready.is_ok() && suite.tasks().any(|task| !task.commands().is_empty()) {
+            return Ok(());
+        }
+        of_tasks.and(ready)
+    }
+}
+
+/// Copies one file or link, or makes one folder. A file keeps its time, which `make` goes by.
+fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+    let kind = from.symlink_metadata()?;
+    fs::create_dir_all(to.parent().filter(|_| !kind.is_dir()).unwrap_or(to))?;
+    if kind.is_symlink() {
+        symlink(from.read_link()?, to)?;
+    } else if kind.is_file() {
+        fs::copy(from, to)?;
+        File::open(to)?.set_modified(kind.modified()?)?;
+    }
+    Ok(())
+}

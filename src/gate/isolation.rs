@@ -1,0 +1,137 @@
+//! Making sure that a solver in a checkout does not run the working tree's code, as it would through
+//! an absolute path, a variable such as `PYTHONPATH`, or `pip install -e .`.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+use walkdir::WalkDir;
+
+use super::checkout::Checkout;
+use super::git::Repository;
+use crate::exec::{Cancel, Executor, Scratch};
+use crate::record::Outcome;
+use crate::solver::{Input, Solver};
+use crate::suite::Suite;
+
+/// Python may read a module from this folder beside its source, and leave the source closed.
+const PYTHON_CACHE: &str = "__pycache__";
+
+impl Checkout {
+    /// Runs its solvers once on each case, off the clock. It is an error if one of them opens a file
+    /// of the working tree that is different here.
+    pub fn ensure_isolated(&self, suite: &Suite, cancel: &Cancel) -> Result<()> {
+        let tracked = BTreeSet::from_iter(Repository::holding(&self.root)?.files(&[])?);
+        let differs = |name: &PathBuf| match fs::read(self.path.join(name)) {
+            Ok(own) => fs::read(self.root.join(name)).is_ok_and(|today| today != own),
+            Err(_) => tracked.contains(name) && self.root.join(name).is_file(),
+        };
+        // What was built here is not tracked, but the working tree may have its own build of it.
+        let entries = WalkDir::new(&self.path).into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
+        let own =
+            entries.filter_map(|entry| Some(entry.path().strip_prefix(&self.path).ok()?.into()));
+        let watcher = Watcher::new(&self.root, own.chain(tracked.iter().cloned()))?;
+
+        let (mut executor, mut timed_out) = (Executor::unpinned(cancel), HashSet::new());
+        for case in &suite.cases {
+            // The run itself reports a generator or a solver that fails.
+            let Ok(instance) = case.instance(&mut executor.launcher) else { continue };
+            let bytes = Scratch::sealed(&instance.text())?;
+            let input = Input { bytes, file_name: instance.file_name().into() };
+            for solver in &case.settings.solvers {
+                let is_own =
+                    solver.command().is_some_and(|line| line.folder().starts_with(&self.path));
+                if !is_own || timed_out.contains(&solver.name) {
+                    continue;
+                }
+                self.ensure_own_program(solver)?;
+                let mut leak = || {
+                    watcher.opened();
+                    let execution = solver.run(case.puzzle(), &input, &mut executor);
+                    if execution.is_ok_and(|it| it.outcome == Outcome::Timeout) {
+                        timed_out.insert(&solver.name);
+                    }
+                    watcher.opened().into_iter().find(differs)
+                };
+                // An editor may open a file at the same moment, so it has to happen twice.
+                if let Some(name) = leak().and_then(|_| leak()) {
+                    bail!(
+                        "`{}` reads {} of the working tree at every commit. Make it find its files \
+                         by relative paths; after `pip install -e`, give it `env = {{ PYTHONPATH = \
+                         \".\" }}` with the package's folder. If the file is data, list it in `carry`",
+                        solver.name,
+                        name.display()
+                    );
+                }
+            }
+        }
+        Ok(cancel.check()?)
+    }
+
+    /// An error if the command names programs of the working tree, and none of this checkout.
+    fn ensure_own_program(&self, solver: &Solver) -> Result<()> {
+        let files = solver.command().map(|command| command.files()).transpose()?;
+        let files =
+            Vec::from_iter(files.iter().flatten().filter_map(|file| file.canonicalize().ok()));
+        match files.iter().find(|file| file.starts_with(&self.root)) {
+            Some(file) if !files.iter().any(|file| file.starts_with(&self.path)) => bail!(
+                "`{}` would run {} at every commit; write its path relative to the recipe",
+                solver.name,
+                file.display()
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Sees which files of some folders are opened, by any process.
+struct Watcher {
+    inotify: OwnedFd,
+    folders: HashMap<i32, PathBuf>,
+}
+
+impl Watcher {
+    /// Watches the folders that hold these `names`, which are relative to `root`.
+    fn new(root: &Path, names: impl Iterator<Item = PathBuf>) -> Result<Self> {
+        let failure = "cannot watch the working tree; raise the limits under /proc/sys/fs/inotify";
+        let inotify =
+            inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).context(failure)?;
+        let both = |name: PathBuf| [name.with_file_name(""), name.with_file_name(PYTHON_CACHE)];
+        let mut folders = HashMap::new();
+        for folder in BTreeSet::from_iter(names.flat_map(both)) {
+            match inotify::add_watch(&inotify, root.join(&folder), WatchFlags::OPEN) {
+                Ok(watch) => _ = folders.insert(watch, folder),
+                Err(rustix::io::Errno::NOSPC) => bail!(failure),
+                // The working tree has no such folder.
+                Err(_) => {}
+            }
+        }
+        Ok(Self { inotify, folders })
+    }
+
+    /// What has been opened since the last call.
+    fn opened(&self) -> BTreeSet<PathBuf> {
+        let mut buffer = [MaybeUninit::uninit(); 4096];
+        let mut events = inotify::Reader::new(&self.inotify, &mut buffer);
+        let mut opened = BTreeSet::new();
+        while let Ok(event) = events.next() {
+            let Some((folder, name)) = self.folders.get(&event.wd()).zip(event.file_name()) else {
+                continue;
+            };
+            let name = Path::new(OsStr::from_bytes(name.to_bytes()));
+            opened.insert(match folder.ends_with(PYTHON_CACHE) {
+                // `name.cpython-311.pyc` stands for `name.py`.
+                true => folder.with_file_name(name.with_extension("").with_extension("py")),
+                false => folder.join(name),
+            });
+        }
+        opened
+    }
+}
