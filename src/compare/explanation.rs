@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Pairing;
@@ -79,19 +79,13 @@ impl Explanation {
         };
         let mut rows = Vec::from_iter(run.rows.iter().filter(is_case));
         if rows.is_empty() {
-            let counted = run.rows.iter().filter(|row| row.instructions.is_some());
-            match some_names(counted.map(|row| &row.case)) {
-                Some(names) => bail!("the run has no case `{case}`; its counted cases are {names}"),
-                None => {
-                    bail!("the run has no case `{case}`, and no counts; repeat it with --count")
-                }
-            }
+            let names = some_names(run.rows.iter().map(|row| &row.case));
+            bail!("the run has no case `{case}`; its cases are {names}");
         }
         if let Some(solver) = solver {
-            let names = some_names(rows.iter().map(|row| &row.solver)).unwrap_or_default();
+            let names = some_names(rows.iter().map(|row| &row.solver));
             rows.retain(|row| row.solver.to_lowercase() == solver.to_lowercase());
-            rows.first()
-                .with_context(|| format!("`{solver}` did not run on `{case}`; {names} did"))?;
+            ensure!(!rows.is_empty(), "`{solver}` did not run on `{case}`; {names} did");
         }
         let pairing = Pairing::of(run);
         let mut all = Vec::new();
@@ -99,16 +93,15 @@ impl Explanation {
             all.extend(Self::of(run, &pairing, &same[0].puzzle, &same[0].case, &same[0].solver)?);
         }
         if all.is_empty() {
-            if let Some((_, reason)) = rows.iter().find_map(|row| row.note.split_once(NO_COUNT)) {
-                bail!("the run has no counts for `{case}`: {reason}");
-            } else if rows.iter().all(|row| row.wall_ns.is_none()) {
-                bail!("the run has no counts for `{case}`, because it has no right answer to it");
-            } else if rows.iter().any(|row| row.instructions.is_some()) {
-                bail!(
-                    "the profiles of `{case}` are missing; `explain` needs the run's whole folder"
-                );
-            }
-            bail!("the run has no counts for `{case}`; repeat it with --count");
+            let reason = match rows.iter().find_map(|row| row.note.split_once(NO_COUNT)) {
+                Some((_, reason)) => reason,
+                None if rows.iter().all(|row| row.wall_ns.is_none()) => "no answer to it is right",
+                None if rows.iter().all(|row| row.instructions.is_none()) => {
+                    "repeat it with --count"
+                }
+                None => "its folder has lost the profiles",
+            };
+            bail!("the run has no counts for `{case}`: {reason}");
         }
         all.sort_by(|a, b| b.ratio().unwrap_or(0.0).total_cmp(&a.ratio().unwrap_or(0.0)));
         Ok(all)
@@ -135,10 +128,9 @@ impl Explanation {
 }
 
 /// The first few, each once.
-fn some_names<'a>(names: impl Iterator<Item = &'a Name>) -> Option<String> {
+fn some_names<'a>(names: impl Iterator<Item = &'a Name>) -> String {
     const MOST: usize = 8;
     let names = IndexSet::<_>::from_iter(names);
     let shown = Vec::from_iter(names.iter().take(MOST).map(|name| format!("`{name}`"))).join(", ");
-    let rest = if names.len() > MOST { " and more" } else { "" };
-    (!names.is_empty()).then(|| shown + rest)
+    if names.len() > MOST { shown + " and more" } else { shown }
 }

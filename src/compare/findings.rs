@@ -116,6 +116,13 @@ pub(super) fn find(
     findings
 }
 
+/// Why the new side of one case has no value of `metric`.
+pub(super) fn lost_value(sides: &Sides, metric: Metric) -> Option<Finding> {
+    let found = fault(sides).or_else(|| not_compared(sides, metric));
+    let (kind, weight, detail) = found.or_else(|| stopped(sides)).or_else(|| lost_proof(sides))?;
+    Some(Finding::new(sides.label(), kind, weight, detail))
+}
+
 /// One finding for each solver and case in which a row fails the run.
 pub(super) fn faults<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Finding> {
     let cases =

@@ -26,7 +26,7 @@ pub fn history_of_folder(dir: &Path, pin: Option<&str>, settings: &Settings) -> 
     }
     let shown = dir.display();
     ensure!(!runs.is_empty(), "{shown} holds no runs: expected folders with a {TIMINGS} in each");
-    let measured = runs.iter().flat_map(|run| &run.content.cases).any(|it| it.median.is_some());
+    let measured = runs.iter().flat_map(|run| &run.content.cases).any(|case| case.median.is_some());
     ensure!(measured || settings.metric == Metric::Wall, no_values(settings.metric));
 
     let pin = pin.map(|pin| find_pin(pin, &mut runs, settings.metric)).transpose()?;

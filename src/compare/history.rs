@@ -1,18 +1,16 @@
-//! Trends over many runs: the run in which a series changed, and its creep since a pinned run.
+//! Trends over many runs: the run in which a series changed, and its change since a pinned run.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::findings::{FindingKind, NEAR_LIMIT};
 use super::run_summary::CaseSummary;
 use super::series::{self, Sample, Track};
 use super::settings::Subject;
-use super::{
-    Change, Finding, Pairing, RunSummary, Series, Settings, Status, Step, sides, warnings,
-};
-use crate::record::{Metric, group};
+use super::sides::{self, Sides};
+use super::{Change, Finding, RunSummary, Series, Settings, Status, Step, findings, warnings};
+use crate::record::{Metric, Name, Row, Scope, group};
 use crate::text::natural_order;
 use crate::units::count;
 
@@ -74,7 +72,9 @@ impl History {
         ratio: f64,
         of_mean: impl Fn(&Series) -> Option<f64>,
     ) -> bool {
-        let mean = self.totals.iter().find(|total| total.solver_key() == case.solver_key());
+        let mean = self.totals.iter().find(|mean| {
+            (&mean.puzzle, &mean.solver, mean.scope) == (&case.puzzle, &case.solver, case.scope)
+        });
         mean.and_then(of_mean).is_none_or(|mean| {
             (ratio / mean).ln().abs() > self.threshold.ln_1p().max(mean.ln().abs() / 2.0)
         })
@@ -88,11 +88,14 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     let chosen = runs.iter().position(|run| Some(&*run.path) == pin);
     let pin = chosen.unwrap_or(0);
     let all_cases = cases_of(&runs);
-    let (case_tracks, total_tracks) = tracks(&all_cases, &runs);
-    let mut cases = series::judge(&case_tracks, chosen, settings);
-    let mut totals = series::judge(&total_tracks, chosen, settings);
+    let tracks = tracks(&all_cases, &runs);
+    let solver_of = |track: &Track<'_>| solver_key(&track.samples[0].case.row);
+    let solvers = tracks.chunk_by(|a, b| solver_of(a) == solver_of(b));
+    let mut totals = series::judge(&Vec::from_iter(solvers.map(Track::mean_of)), chosen, settings);
+    let mut cases = series::judge(&tracks, chosen, settings);
 
-    let mut findings = Vec::from_iter(all_cases.iter().filter_map(|it| finding(it, &runs, pin)));
+    let finding = |case| finding(case, &runs, pin, settings.metric);
+    let mut findings = Vec::from_iter(all_cases.iter().filter_map(finding));
     findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
     let lost = Vec::from_iter(findings.iter().filter(|it| it.fails || it.unsettled));
     for series in totals.iter_mut().chain(&mut cases) {
@@ -117,7 +120,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
         current().any(|series| series.change == Change::Slower) || lost.iter().any(|it| it.fails);
     let settled = current().all(|series| series.change != Change::Unsettled) && lost.is_empty();
     let reaches_latest = |it: &Series| it.points.last().is_some_and(|it| it.run + 1 == runs.len());
-    let compared = regressed || current().any(|it| it.since_pin.is_some() && reaches_latest(it));
+    let compared = regressed || cases.iter().any(|it| it.since_pin.is_some() && reaches_latest(it));
     let status = match Status::of(regressed, settled, settings) {
         _ if runs.last().is_some_and(|latest| latest.status.failed()) => Status::Fault,
         _ if !compared => Status::Unsettled,
@@ -156,81 +159,64 @@ fn sort(runs: &mut [RunSummary]) {
 /// Every case, in the order of the names. The old solver of `--compare` is left out if it is only
 /// there to be measured against: it never changes, or it is an earlier version of another solver.
 fn cases_of(runs: &[RunSummary]) -> Vec<Case<'_>> {
-    let is_old = |&(at, case): &(usize, &CaseSummary)| matches!(&runs[at].content.pairing, Pairing::Solvers { old, .. } if *old == case.solver);
     let all = runs.iter().enumerate();
-    let all = all.flat_map(|(at, run)| run.content.cases.iter().map(move |case| (at, case)));
-    let (old, mut kept): (Case, Case) = all.partition(is_old);
-    let programs = |of: &Case| HashSet::from_iter(of.iter().map(|(_, it)| it.program.clone()));
-    let old_programs: HashSet<_> = programs(&old);
-    if old_programs.len() > 1 && old_programs.is_disjoint(&programs(&kept)) {
-        kept.extend(old);
-        kept.sort_by_key(|(at, _)| *at);
+    let mut all: Case =
+        all.flat_map(|(at, run)| run.content.cases.iter().map(move |case| (at, case))).collect();
+    let [old, others] = [true, false].map(|is_old| {
+        let side = all.iter().filter(|(_, case)| case.is_old_side == is_old);
+        HashSet::<_>::from_iter(side.map(|&(_, case)| &case.program))
+    });
+    if old.len() == 1 || !old.is_disjoint(&others) {
+        all.retain(|(_, case)| !case.is_old_side);
     }
-    let mut cases = group(kept, |&(_, it)| (it.solver_key(), &it.input));
+    let mut cases = group(all, |&(_, case)| (solver_key(&case.row), &case.row.input_sha256));
     cases.sort_by(|a, b| {
-        let (a, b) = (a[a.len() - 1].1, b[b.len() - 1].1);
-        a.solver_key().cmp(&b.solver_key()).then(natural_order(&a.case, &b.case))
+        let (a, b) = (&a[0].1.row, &b[0].1.row);
+        solver_key(a).cmp(&solver_key(b)).then(natural_order(&a.case, &b.case))
     });
     cases
 }
 
-/// The tracks of the cases that have a value, and those of their solvers. Times are scaled to the
-/// speed that the machine had in the latest calibrated run.
-fn tracks<'a>(cases: &[Case<'a>], runs: &'a [RunSummary]) -> (Vec<Track<'a>>, Vec<Track<'a>>) {
+fn solver_key(row: &Row) -> (Name, Name, Scope) {
+    (row.puzzle.clone(), row.solver.clone(), row.scope)
+}
+
+/// The tracks of the cases that ever had a value. Times are scaled to the speed that the machine
+/// had in the latest calibrated run.
+fn tracks<'a>(cases: &[Case<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
     let speeds = || runs.iter().map(|run| &run.content.speed);
     let latest = speeds().rfind(|speed| speed.since(speed).is_some());
     let drifts = Vec::from_iter(speeds().map(|speed| Some(speed.since(latest?)?.log)));
-    let link = |run: usize, of: &CaseSummary, case| {
-        runs[run].content.links.get(&(of.puzzle.clone(), of.solver.clone(), case))
-    };
     let sample = |&(run, case): &(usize, &'a CaseSummary)| {
-        let log = sides::log(case.median?) - drifts[run].unwrap_or(0.0);
-        let link = link(run, case, Some(case.case.clone()));
-        Some(Sample { run, log, program: case.program.as_deref(), link })
+        Some(Sample { run, log: sides::log(case.median?) - drifts[run].unwrap_or(0.0), case })
     };
     let track = |case: &Case<'a>| Track {
-        label: case[case.len() - 1].1,
-        is_total: false,
-        unconfirmed: case.iter().any(|(_, it)| it.unconfirmed),
+        is_mean: false,
         samples: case.iter().filter_map(sample).collect(),
     };
-    let cases = Vec::from_iter(cases.iter().map(track).filter(|it| !it.samples.is_empty()));
-    let total = |own: &[Track<'a>]| {
-        // A run gives no mean for a solver that has a single case.
-        let only_case = || Some(own[0].label.case.clone()).filter(|_| own.len() == 1);
-        Track::of_solver(own, |run| {
-            link(run, own[0].label, None).or(link(run, own[0].label, only_case()))
-        })
-    };
-    let totals = cases.chunk_by(|a, b| a.label.solver_key() == b.label.solver_key()).map(total);
-    let totals = totals.collect();
-    (cases, totals)
+    cases.iter().map(track).filter(|track| !track.samples.is_empty()).collect()
 }
 
-/// Why `case` has no value in the latest run, if that bears on the verdict.
-fn finding(case: &Case, runs: &[RunSummary], pin: usize) -> Option<Finding> {
-    let &(last_run, last) = case.last()?;
-    let solved = case.iter().rfind(|(run, it)| *run >= pin && it.median.is_some());
-    if last_run + 1 < runs.len() || last.failure.is_none() {
-        // It may have been left out on purpose, but nothing shows that it is still as fast.
-        let &(solved, _) = solved.filter(|(run, _)| case[0].0 <= pin && run + 1 < runs.len())?;
-        let CaseSummary { puzzle, solver, case, .. } = last.clone();
-        let (kind, detail) =
-            (FindingKind::Missing, format!("not measured since {}", runs[solved].label()));
-        return Some(Finding { puzzle, solver, case, kind, fails: false, unsettled: true, detail });
+/// Why `case` has no value in the latest run. That run is held against the last one since the pin
+/// that had a value, or else against the first since the pin.
+fn finding(case: &Case, runs: &[RunSummary], pin: usize, metric: Metric) -> Option<Finding> {
+    let since_pin = &case[case.partition_point(|(run, _)| *run < pin)..];
+    let solved = since_pin.iter().rfind(|(_, case)| case.median.is_some());
+    let &(old_run, old) = solved.or(since_pin.first())?;
+    let latest = since_pin.last().filter(|(run, _)| run + 1 == runs.len()).map(|&(_, case)| case);
+    // A case that came after the pin and went again is not missed.
+    if latest.map_or(case[0].0 > pin, |latest| latest.median.is_some()) {
+        return None;
     }
-    let failure = last.failure.clone()?;
-    let by_time = matches!(failure.kind, FindingKind::Timeout | FindingKind::WorseBound);
-    let (is_new, detail) = match solved {
-        Some((_, solved)) if by_time && solved.longest_ns * NEAR_LIMIT >= last.longest_ns => {
-            (false, "it was already near the limit".into())
-        }
-        Some((solved, _)) => (true, format!("no time since {}", runs[solved + 1].label())),
-        None if !failure.fails || failure.kind == FindingKind::WorseBound => return None,
-        None => (false, "not compared: no run since the pin has a time".into()),
-    };
-    let (fails, unsettled) = (failure.fails && is_new, failure.fails && !is_new);
-    Some(Finding { fails, unsettled, detail, ..failure })
+    let sides = Sides { old: vec![&old.row], new: latest.iter().map(|case| &case.row).collect() };
+    let finding = findings::lost_value(&sides, metric)?;
+    let lost = if latest.is_some() { "no value" } else { "not measured" };
+    let detail = format!("{lost} after {}: {}", runs[old_run].label(), finding.detail);
+    match solved {
+        Some(_) => Some(Finding { detail, ..finding }),
+        // A failure that the recipe has always expected is no news.
+        None => (finding.fails || finding.unsettled).then_some(finding),
+    }
 }
 
 /// Why the commit of a step's run may be innocent. `before` is the series' previous run.

@@ -7,11 +7,9 @@ use serde::Serialize;
 
 use super::chain::Link;
 use super::drift::MachineSpeed;
-use super::findings::{self, FindingKind, Weight};
-use super::{Causes, Difference, Finding, Pairing, Reason, Settings, paired, sides, warnings};
+use super::{Causes, Difference, Pairing, Reason, Settings, paired, sides, warnings};
 use crate::record::{
-    Build, BuildInfo, Metric, Name, Row, Run, RunInfo, RunStatus, Scope, State, Summary, group,
-    short_commit,
+    Build, BuildInfo, Metric, Name, Row, Run, RunInfo, RunStatus, Summary, group, short_commit,
 };
 use crate::stats;
 
@@ -34,9 +32,6 @@ pub struct RunSummary {
 pub(super) struct RunContent {
     pub build: BuildInfo,
     pub cases: Vec<CaseSummary>,
-    /// What the pairs say, by puzzle, solver and case. A solver's geometric mean has no case.
-    pub links: HashMap<(Name, Name, Option<Name>), Link>,
-    pub pairing: Pairing,
     pub speed: MachineSpeed,
     pub conditions: Vec<(&'static str, String)>,
     /// Each warning, after the name of its kind.
@@ -46,66 +41,46 @@ pub(super) struct RunContent {
 /// One solver on one case.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct CaseSummary {
-    pub puzzle: Name,
-    pub solver: Name,
-    pub scope: Scope,
-    pub input: Name,
-    pub case: Name,
+    /// The round that ended worst.
+    pub row: Row,
     /// The median of the planned rounds, or None if the solver has no value here.
     pub median: Option<f64>,
-    /// Why it has none.
-    pub failure: Option<Finding>,
-    /// The longest that a round took, or the limit at which it was stopped.
-    pub longest_ns: f64,
-    pub unconfirmed: bool,
     /// What the solver was, if the run records that.
     pub program: Option<Name>,
-}
-
-impl CaseSummary {
-    pub fn solver_key(&self) -> (&Name, &Name, Scope) {
-        (&self.puzzle, &self.solver, self.scope)
-    }
+    /// Whether it is the first solver of `--compare`.
+    pub is_old_side: bool,
+    /// What the pairs say of this case, and of its solver's geometric mean.
+    pub link: Option<Link>,
+    pub link_of_mean: Option<Link>,
 }
 
 impl RunSummary {
     pub fn of(run: &Run, metric: Metric) -> Self {
         let (info, pairing) = (run.info.as_ref(), Pairing::of(run));
         let settings = Settings::of(run, Some(metric), None);
-        let is_time = metric.is_time();
-        let pairs = is_time.then(|| paired(run, &pairing, &settings).ok()).flatten();
-        let link = |one: &Difference| {
-            let old_program = match &pairing {
-                Pairing::Builds => program(info?, &one.puzzle, &one.solver, Build::Baseline)?,
-                Pairing::Solvers { old, .. } => named_program(info?, old)?,
-            };
+        let pairs = metric.is_time().then(|| paired(run, &pairing, &settings).ok()).flatten();
+        let differences = pairs.iter().flat_map(|pairs| pairs.differences());
+        let differences: HashMap<_, &Difference> =
+            differences.map(|one| ((&one.puzzle, &one.solver, one.case.as_ref()), one)).collect();
+        let link = |row: &Row, case: Option<&Name>| {
+            let one = differences.get(&(&row.puzzle, &row.solver, case))?;
+            let old_program = program(info?, &pairing, row, Build::Baseline)?;
             let causes = Causes { allowance: one.allowance, reason: Reason::Layout };
-            let key = (one.puzzle.clone(), one.solver.clone(), one.case.clone());
-            Some((key, Link { old_program, log: one.shift.log, causes }))
+            Some(Link { old_program, log: one.shift.log, causes })
         };
         let summarise = |mut rows: Vec<&Row>| {
             // Two cases may have the same input, and then the first by name stands for both.
             rows.sort_by_key(|row| &row.case);
-            let (summary, row) = (Summary::of(&rows, metric)?, rows[0]);
-            let planned = rows.iter().filter(|row| row.stage == 0 && summary.state == State::Timed);
-            let values = planned.filter_map(|row| Some(metric.compared(row)? as f64));
+            let summary = Summary::of(&rows, metric)?;
+            let row = summary.fault.unwrap_or(summary.row);
             Some(CaseSummary {
-                puzzle: row.puzzle.clone(),
-                solver: row.solver.clone(),
-                scope: row.scope,
-                input: row.input_sha256.clone(),
-                case: row.case.clone(),
-                median: stats::median(&Vec::from_iter(values)),
-                failure: failure(&summary),
-                longest_ns: match summary.state {
-                    State::Timeout => findings::time_limit(&rows),
-                    _ => rows.iter().filter_map(|row| row.wall_ns).max().unwrap_or(0) as f64,
-                },
-                unconfirmed: summary.is_unconfirmed(),
-                program: info.and_then(|info| match pairing {
-                    Pairing::Builds => program(info, &row.puzzle, &row.solver, Build::Current),
-                    Pairing::Solvers { .. } => named_program(info, &row.solver),
-                }),
+                row: row.clone(),
+                median: summary.median.and(stats::median(&sides::values(&rows, metric))),
+                program: info.and_then(|info| program(info, &pairing, row, Build::Current)),
+                is_old_side: matches!(&pairing, Pairing::Solvers { old, .. } if *old == row.solver),
+                link: link(row, Some(&row.case)),
+                // A solver with a single case has no mean of its own.
+                link_of_mean: link(row, None).or_else(|| link(row, Some(&row.case))),
             })
         };
         let cases = group(sides::current(run), |&row| {
@@ -120,11 +95,9 @@ impl RunSummary {
         let content = RunContent {
             build: info.map(|info| info.build.clone()).unwrap_or_default(),
             cases: cases.into_iter().filter_map(summarise).collect(),
-            links: pairs.iter().flat_map(|it| it.differences()).filter_map(link).collect(),
-            speed: MachineSpeed::of(run.calibration.iter().filter(|_| is_time)),
+            speed: MachineSpeed::of(run.calibration.iter().filter(|_| metric.is_time())),
             conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
             warnings: notes.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
-            pairing,
         };
         Self {
             name: run.path.file_name().unwrap_or(run.path.as_os_str()).to_string_lossy().into(),
@@ -145,38 +118,28 @@ impl RunSummary {
     }
 }
 
-fn failure(summary: &Summary) -> Option<Finding> {
-    let row = summary.fault.unwrap_or(summary.row);
-    let (kind, is_excused) = match (findings::fault_kind(row), summary.state) {
-        (Some(kind), _) => (kind, false),
-        (None, State::Timeout) => (FindingKind::Timeout, findings::is_expected(row)),
-        (None, State::Memory) => (FindingKind::OutOfMemory, findings::is_expected(row)),
-        (None, State::Bounded) => (FindingKind::WorseBound, false),
-        _ => return None,
+/// A name for the program on one side of a run, by which an old side is recognised as the new side
+/// of an earlier run.
+fn program(info: &RunInfo, pairing: &Pairing, row: &Row, side: Build) -> Option<Name> {
+    let setup = info.setup_of(row)?;
+    let Pairing::Solvers { old, .. } = pairing else {
+        let (build, sha256) = match side {
+            Build::Current => (&info.build, &setup.program_sha256),
+            Build::Baseline => (info.baseline.as_ref()?, &setup.baseline_sha256),
+        };
+        // A commit names a program even if building it again gives other bytes.
+        let commit = build.commit.as_ref().filter(|_| build.dirty != Some(true));
+        return Some(commit.or(sha256.as_ref()).unwrap_or(&build.binary_sha256).as_str().into());
     };
-    let weight = if is_excused { Weight::Remark } else { Weight::Fails };
-    Some(Finding::new(row, kind, weight, String::new()))
-}
-
-/// A name for one build of a solver, by which a run's old side is recognised as the new side of an
-/// earlier run. A commit names it even if building that again gives other bytes.
-fn program(info: &RunInfo, puzzle: &str, solver: &str, build: Build) -> Option<Name> {
-    let setup = info.solvers.iter().find(|it| (&*it.puzzle, &*it.name) == (puzzle, solver))?;
-    let (build, sha256) = match build {
-        Build::Current => (&info.build, &setup.program_sha256),
-        Build::Baseline => (info.baseline.as_ref()?, &setup.baseline_sha256),
+    let setup = match side {
+        Build::Current => setup,
+        Build::Baseline => info.solvers.iter().find(|setup| *setup.name == **old)?,
     };
-    let commit = build.commit.as_ref().filter(|_| build.dirty != Some(true));
-    Some(commit.or(sha256.as_ref()).unwrap_or(&build.binary_sha256).as_str().into())
-}
-
-/// The same for a side of `--compare`. Its path may change from run to run, so its bytes and its
-/// arguments name it.
-fn named_program(info: &RunInfo, solver: &str) -> Option<Name> {
-    let setup = info.solvers.iter().find(|setup| setup.name == solver)?;
-    let Some(command) = &setup.command else {
-        return Some(format!("{} {solver}", info.build.binary_sha256).into());
+    // The path of a command may change from run to run, so its bytes and its arguments name it.
+    let arguments = match &setup.command {
+        Some(command) => command.split_once(' ').map_or("", |(_, arguments)| arguments),
+        None => &setup.name,
     };
-    let arguments = command.split_once(' ').map_or("", |(_, arguments)| arguments);
-    Some(format!("{} {arguments}", setup.program_sha256.as_ref()?).into())
+    let sha256 = setup.program_sha256.as_ref().unwrap_or(&info.build.binary_sha256);
+    Some(format!("{sha256} {arguments}").into())
 }

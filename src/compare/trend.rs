@@ -2,37 +2,72 @@
 
 use std::ops::Range;
 
-use super::series::Decided;
-use super::{Causes, Change, Reason, Rules};
+use super::{Causes, Change, Reason, Rules, Shift, decide};
 use crate::stats::{self, Estimate};
 
 /// What explains a level of too few runs: a busy machine, up to ten times the usual time.
 const BAD_MOMENT: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine };
+/// With fewer runs, their noise is unknown.
+const FEWEST_RUNS: usize = 4;
 
-pub(super) struct Trend<'a> {
-    pub values: &'a [f64],
-    pub levels: Vec<Range<usize>>,
-    /// The error of a single value.
-    pub noise: Estimate,
-    /// The fewest runs that make a level.
-    pub shortest: usize,
-    pub rules: Rules,
+/// A shift's ratio, with its verdict.
+#[derive(Clone, Copy)]
+pub(super) struct Decided {
+    pub ratio: f64,
+    pub change: Change,
+    pub reason: Option<Reason>,
 }
 
-impl Trend<'_> {
+/// The verdict where there are too few runs for one.
+pub(super) const OPEN: Decided =
+    Decided { ratio: 1.0, change: Change::Unsettled, reason: Some(Reason::Noise) };
+
+impl Decided {
+    pub fn of(log: Estimate, causes: Causes, rules: Rules) -> Self {
+        let shift = Shift::fixed(log);
+        let (change, reason) = decide(&shift, &causes, &rules);
+        Self { ratio: shift.ratio(), change, reason }
+    }
+
+    pub fn is_change(&self) -> bool {
+        matches!(self.change, Change::Slower | Change::Faster)
+    }
+}
+
+pub(super) struct Trend {
+    values: Vec<f64>,
+    levels: Vec<Range<usize>>,
+    /// The standard deviation of a single value.
+    noise: f64,
+    /// The fewest runs that make a level.
+    shortest: usize,
+    rules: Rules,
+}
+
+impl Trend {
+    pub fn new(values: Vec<f64>, noise: f64, shortest: usize, rules: Rules) -> Self {
+        Self { levels: stats::find_levels(&values, noise), values, noise, shortest, rules }
+    }
+
+    pub fn known_noise(&self) -> Option<f64> {
+        (self.values.len() >= FEWEST_RUNS).then_some(self.noise)
+    }
+
     fn estimate(&self, runs: Range<usize>) -> Estimate {
         let values = &self.values[runs];
         // A few runs can agree by luck, so they are never taken to be calmer than the whole series.
         let own = Estimate::trimmed_mean(values).map_or(0.0, |mean| mean.variance);
-        let variance = own.max(self.noise.variance / values.len() as f64);
-        Estimate { value: stats::median(values).unwrap_or_default(), variance, ..self.noise }
+        let variance = own.max(self.noise.powi(2) / values.len() as f64);
+        // All the series of the history bear on the noise, and each of their values is a test.
+        let freedom = self.rules.tests as f64;
+        Estimate { value: stats::median(values).unwrap_or_default(), variance, freedom }
     }
 
     fn between(&self, old: Range<usize>, new: Range<usize>) -> Decided {
         let is_short = new.len() < self.shortest;
         let log = Estimate::sum(&[self.estimate(new), self.estimate(old).times(-1.0)]);
-        match Decided::of(log, Causes::default(), &self.rules) {
-            shown if is_short && shown.is_change() => Decided::of(log, BAD_MOMENT, &self.rules),
+        match Decided::of(log, Causes::default(), self.rules) {
+            shown if is_short && shown.is_change() => Decided::of(log, BAD_MOMENT, self.rules),
             decided => decided,
         }
     }
@@ -57,9 +92,13 @@ impl Trend<'_> {
         let latest = self.between(old.start..old.end.min(end - 1), end - 1..end);
         let first = (pin_is_chosen && pin == 0).then(|| self.between(0..1, new.start.max(1)..end));
         let (old, new) = if old == new { (pin..middle, middle..end) } else { (old, new) };
-        let by_levels = self.between(old, new);
+        let mut by_levels = self.between(old, new);
+        if self.known_noise().is_none() {
+            by_levels = Decided { ratio: by_levels.ratio, ..OPEN };
+        }
         let all = || [Some(by_levels), first, Some(latest)].into_iter().flatten();
         let slower = all().find(|shift| shift.change == Change::Slower);
-        slower.or_else(|| all().find(Decided::looks_worse)).unwrap_or(by_levels)
+        let doubtful = all().find(|shift| shift.reason == Some(BAD_MOMENT.reason));
+        slower.or(doubtful).unwrap_or(by_levels)
     }
 }

@@ -197,7 +197,7 @@ fn a_case_that_begins_to_fail_raises_an_alarm_until_it_is_pinned() {
     };
     let since = |pin| history((0..8).map(night).collect(), Some(Path::new(pin)), &wall());
     assert_eq!(since("0").headline(), "Regression since 0: segments (new timeout).");
-    assert_eq!(since("0").findings[0].detail, "no time since 4");
+    assert_eq!(since("0").findings[0].detail, "no value after 3: took up to 1.00 ms before");
     assert!(!since("4").alarm());
 }
 
@@ -209,7 +209,7 @@ fn a_case_that_is_no_longer_measured_is_not_called_unchanged() {
     let since = |pin| history((0..12).map(night).collect(), Some(Path::new(pin)), &wall());
     assert_eq!(since("0").headline(), "Unsettled: segments may be worse than at 0.");
     let details = Vec::from_iter(since("0").findings.into_iter().map(|finding| finding.detail));
-    assert_eq!(details, ["not measured since 7"; 2]);
+    assert_eq!(details, ["not measured after 7: only one side ran"; 2]);
     assert_eq!(since("8").findings, []);
 }
 

@@ -35,9 +35,7 @@ impl History {
         } else if self.alarm() {
             format!("Regression: {slower} {worse} than at {pin}.")
         } else if !self.compared {
-            format!(
-                "Nothing was compared: no case has a result both since {pin} and in a later run."
-            )
+            format!("Nothing was compared: the history since {pin} needs two runs of a case.")
         } else if self.settled {
             format!("No regression since {pin}.")
         } else if !doubtful.is_empty() {
