@@ -14,13 +14,13 @@ use crate::report::Format;
 pub(super) struct Args {
     /// A folder of run folders, or of CSV files
     dir: PathBuf,
-    /// The run that creep is measured from: its name, path or commit [default: the oldest]
+    /// The run that change is measured from: its name, path or commit [default: the oldest]
     #[arg(long, value_name = "RUN")]
     pin: Option<String>,
     /// What to follow
     #[arg(long, value_enum, default_value_t)]
     metric: Metric,
-    /// The least step or creep that counts [default: 5% for a time, else as for `compare`]
+    /// The least change that counts [default: 5% for a time, else as for `compare`]
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold)]
     threshold: Option<f64>,
     /// Exit 4 if a regression is neither shown nor ruled out

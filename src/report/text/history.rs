@@ -40,6 +40,8 @@ impl History {
             format!("No regression since {pin}.")
         } else if !doubtful.is_empty() {
             format!("Unsettled: {doubtful} may be worse than at {pin}.")
+        } else if self.series().all(|series| series.noise.is_none()) {
+            format!("Too few runs since {pin} to see a trend.")
         } else {
             format!("Unsettled: a regression since {pin} is neither shown nor ruled out.")
         }
