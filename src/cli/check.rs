@@ -14,12 +14,9 @@ use crate::judge::{Effort, Judge, Judgement, Submission};
 use crate::objective::Objective;
 use crate::record::Verdict;
 use crate::suite::{self, Options};
-use crate::task::Registry;
+use crate::task::{LONGEST_TEXT, Registry};
 use crate::text::printable;
 use crate::units;
-
-/// Over twice the longest walk on the largest board.
-const LONGEST_ANSWER: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +38,9 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     ensure!(!both_stdin, "only one of the two files can be stdin");
     let instance = read_input(task, &args.input)?;
     let mut answer = Vec::new();
-    let read = open(&args.answer)?.take(LONGEST_ANSWER + 1).read_to_end(&mut answer);
-    if read.with_context(|| format!("cannot read {}", args.answer.display()))? as u64
-        > LONGEST_ANSWER
-    {
+    let read = open(&args.answer)?.take(LONGEST_TEXT + 1).read_to_end(&mut answer);
+    read.with_context(|| format!("cannot read {}", args.answer.display()))?;
+    if answer.len() as u64 > LONGEST_TEXT {
         return print("invalid: the answer is over 256 MiB\n").map(|()| Exit::Fault);
     }
 

@@ -37,7 +37,8 @@ impl Target {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let recipe = name.filter(|path| suite::is_recipe(registry, path));
-        let mut resolved = Options { scope: Some(Scope::Process), ..options.clone() };
+        let mut resolved =
+            Options { scope: Some(Scope::Process), is_search: true, ..options.clone() };
         let plan = match (recipe, name) {
             (Some(path), _) => options.find_plan(registry, Some(path), progress)?,
             (None, Some(puzzle)) => {

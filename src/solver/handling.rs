@@ -83,9 +83,10 @@ impl Handling {
         let (command, Self { prepare, output, .. }) =
             (command.filled(&values), self.filled(&values));
 
-        // A file that was there already is the answer only if this execution writes it again.
+        // A file that an earlier execution left is the answer only if this execution writes it again.
         let output = output.map(|path| command.folder().join(path));
-        let before = output.as_deref().and_then(last_change);
+        let is_fixed = |path: &&Path| folder.is_none() || !path.starts_with(&*root);
+        let before = output.as_deref().filter(is_fixed).and_then(last_change);
         if before.is_some() {
             std::thread::sleep(FILE_CLOCK_TICK);
         }

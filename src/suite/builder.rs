@@ -9,10 +9,10 @@ use super::fingerprint::fingerprint;
 use super::group::{Group, MOST_CASES, NO_INPUT};
 use super::inputs::{self, kept_folder};
 use super::listing::{InputFile, list};
-use super::plan::{GroupPlan, Plan, Seeds};
-use super::resolver::{CONTEST_LIMITS, LOOSE_LIMITS, Resolver};
+use super::plan::{GroupPlan, Plan};
+use super::recipe::{Count, Seeds};
+use super::resolver::Resolver;
 use super::{Case, CaseSettings, Options, Source, Suite, select, slips};
-use crate::exec::Limits;
 use crate::task::{Judging, Registry, Task};
 use crate::text::printable;
 use crate::units;
@@ -21,7 +21,7 @@ use crate::units;
 const SEEDS_WITHOUT_SIZES: u32 = 5;
 
 pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite> {
-    let mut builder = Builder::new(registry, plan, options, LOOSE_LIMITS)?;
+    let mut builder = Builder::new(registry, plan, options)?;
     let mut cases = builder.all_cases()?;
     let Builder { resolver, seed, warnings, .. } = builder;
     select::name_apart(&mut cases);
@@ -30,6 +30,9 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
     select::filter(&mut cases, &options.filters)?;
     let is_generated = cases.iter().any(|case| case.seed().is_some());
     ensure!(options.seeds.is_none() || is_generated, "--seeds needs generated cases");
+    let mut solvers = cases.iter().flat_map(|case| &case.settings.solvers);
+    let has_command = solvers.any(|solver| solver.command().is_some());
+    ensure!(options.prepare.is_none() || has_command, "--prepare needs --external");
     let filtered = cases.len() < all;
     let used = |task: &&Arc<dyn Task>| cases.iter().any(|case| case.puzzle() == task.name());
     resolver.validate_choice(&Vec::from_iter(resolver.tasks.iter().filter(used)))?;
@@ -50,7 +53,7 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
         about: plan.about.clone(),
         seed,
         rounds: resolver.rounds(&defaults),
-        limits: resolver.limits(resolver.own_task().is_some(), &defaults, None),
+        limits: resolver.limits(&*resolver.tasks[0], &defaults, None),
         sha256: fingerprint(&cases, seed),
         cases: select::shard(cases, options.shard),
         shard: options.shard,
@@ -71,27 +74,8 @@ pub struct TaskSuite {
     pub warnings: Vec<String>,
 }
 
-/// For a search, which tries many inputs and so keeps to a contest's limits.
 pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<TaskSuite> {
-    let suite = load_task_with(registry, plan, options, CONTEST_LIMITS)?;
-    if let Some(task) = suite.settings.task.definition() {
-        let has_judge = task.reference.is_some() || matches!(task.judging, Judging::Checker(_));
-        ensure!(
-            has_judge || task.unchecked || task.generators.is_empty(),
-            "a search needs a reference or a checker, which says what is right; add --reference"
-        );
-    }
-    Ok(suite)
-}
-
-/// `limits` are those of a user's own task where nothing sets any.
-pub(super) fn load_task_with(
-    registry: &Registry,
-    plan: &Plan,
-    options: &Options,
-    limits: Limits,
-) -> Result<TaskSuite> {
-    let mut builder = Builder::new(registry, plan, options, limits)?;
+    let mut builder = Builder::new(registry, plan, options)?;
     let mut cases = builder.group_cases(&plan.groups)?;
     let first = cases.first().map(Case::puzzle);
     let only = first.filter(|first| cases.iter().all(|case| case.puzzle() == *first));
@@ -99,6 +83,12 @@ pub(super) fn load_task_with(
     let name = options.puzzle.as_deref().or(own).or(only);
     let name = name.context("the recipe has neither a [task] nor cases of a single puzzle")?;
     let task = builder.resolver.task(name).map_err(Error::msg)?;
+    if let Some(task) = task.definition().filter(|_| options.is_search) {
+        let has_judge = task.reference.is_some() || matches!(task.judging, Judging::Checker(_));
+        let refusal =
+            "a search needs a reference or a checker, which says what is right; add --reference";
+        ensure!(has_judge || task.unchecked || task.generators.is_empty(), refusal);
+    }
     builder.resolver.validate_choice(&[task])?;
     let settings = builder.resolver.settings(task, &GroupPlan::default(), &[])?;
     cases.retain(|case| case.puzzle() == task.name());
@@ -115,13 +105,8 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(
-        registry: &Registry,
-        plan: &'a Plan,
-        options: &'a Options,
-        limits: Limits,
-    ) -> Result<Self> {
-        let resolver = Resolver::new(registry, plan, options, limits)?;
+    fn new(registry: &Registry, plan: &'a Plan, options: &'a Options) -> Result<Self> {
+        let resolver = Resolver::new(registry, plan, options)?;
         let seed = options.seed.or(plan.seed).unwrap_or(1);
         Ok(Self { plan, options, resolver, seed, warnings: plan.warnings.clone() })
     }
@@ -140,7 +125,7 @@ impl<'a> Builder<'a> {
                         "there are no cases; add --input, or a [[cases]] table to a recipe";
                     return Err(self.plan.place.fault(advice));
                 }
-                self.warnings.extend(slips::idle_expectations(self.plan, self.options, &cases));
+                self.warnings.extend(slips::idle_expectations(self.plan, &cases));
                 cases
             }
         };
@@ -193,7 +178,7 @@ impl<'a> Builder<'a> {
         let generator = task.info().families.first();
         let needs_sizes = generator.is_some_and(|family| family.takes_size);
         ensure!(!needs_sizes, "the generator needs sizes; add --size N, once for each");
-        let seeds = generator.map(|_| Seeds::Count(SEEDS_WITHOUT_SIZES));
+        let seeds = generator.map(|_| Seeds::Count(Count(SEEDS_WITHOUT_SIZES)));
         Ok(Some(vec![GroupPlan { seeds, ..GroupPlan::default() }]))
     }
 
@@ -204,6 +189,18 @@ impl<'a> Builder<'a> {
             let settings = self.resolver.settings(task, plan, &[])?;
             // Each variant of a sweep counts as another case.
             let room = MOST_CASES / self.plan.largest_sweep.max(1) - cases.len();
+            for key in plan.matrix.0.keys() {
+                let mut commands = settings
+                    .solvers
+                    .iter()
+                    .filter_map(|solver| Some((solver.command()?, &solver.handling)));
+                if !commands.any(|(command, handling)| {
+                    command.has_placeholder(key) || handling.has_placeholder(key)
+                }) {
+                    let slip = plan.place.describe(format!("no solver uses `{{{key}}}`"));
+                    self.warnings.push(format!("warning: {slip}"));
+                }
+            }
             let group = Group { plan, settings, seed: self.seed, seeds: self.options.seeds, room };
             let plain = group.cases(&self.plan.folder, &mut self.warnings)?;
             if plan.matrix.0.is_empty() {

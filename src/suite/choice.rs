@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 
-use super::Options;
-use super::builder::load_task_with;
-use super::resolver::LOOSE_LIMITS;
+use super::{Options, load_task};
 use crate::progress::Progress;
 use crate::solver::Solver;
 use crate::task::{Registry, Task};
@@ -36,7 +34,7 @@ pub fn choose(
         return Ok(Choice { task: puzzle.clone(), external: None });
     }
     let plan = options.find_plan(registry, Some(name), progress)?;
-    let settings = load_task_with(registry, &plan, options, LOOSE_LIMITS)?.settings;
+    let settings = load_task(registry, &plan, options)?.settings;
     let named = settings.solvers.first().filter(|_| !options.solvers.is_empty());
     let external = named.filter(|solver| solver.command().is_some()).cloned();
     Ok(Choice { task: settings.task.clone(), external })

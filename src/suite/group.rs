@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::inputs::{self, OwnInput};
 use super::listing::list;
-use super::plan::{GroupPlan, Placed, Seeds, Symmetries};
+use super::plan::{GroupPlan, Placed};
+use super::recipe::{Seeds, Symmetries};
 use super::{Case, CaseSettings, Source};
 use crate::record::{Name, sha256};
 use crate::task::{FamilyInfo, Generator, Params, Variant, unknown};
@@ -110,7 +111,7 @@ impl Group<'_> {
                 let find = |name: &String| info.family(name).map_err(|cause| place.fault(cause));
                 names.iter().map(find).collect::<Result<_>>()?
             }
-            None if info.known_format => info.families.iter().collect(),
+            None if task.definition().is_none() => info.families.iter().collect(),
             None => {
                 let place = plan.sizes.as_ref().map_or(&plan.place, |sizes| &sizes.place);
                 let own = info.family(Generator::DEFAULT_FAMILY);
@@ -137,7 +138,7 @@ impl Group<'_> {
             let slip = "warning: the generator has {seed} but no {size}, so every size gives the same input";
             warnings.push(slip.into());
         }
-        let is_puzzle = task.info().known_format;
+        let is_puzzle = task.definition().is_none();
         let mut sizes = sizes.clone();
         if is_puzzle && self.plan.families.is_none() {
             // "Every family" means every one that exists at this size.
@@ -145,33 +146,32 @@ impl Group<'_> {
         }
         let taker = if is_puzzle { &family.name } else { task.name() };
         let most = task.info().max_size;
-        match sizes.iter().find(|size| !(least..=most).contains(size)) {
-            Some(&size) if size < least => {
-                Err(place
-                    .fault(format!("the size {size} is too small; `{taker}` starts at {least}")))
-            }
-            Some(size) => {
-                Err(place.fault(format!("the size {size} is too large; `{taker}` ends at {most}")))
-            }
-            None => Ok(sizes),
+        if let Some(size) = sizes.iter().find(|&&size| size < least) {
+            return Err(
+                place.fault(format!("the size {size} is too small; `{taker}` starts at {least}"))
+            );
+        } else if let Some(size) = sizes.iter().find(|&&size| size > most) {
+            return Err(
+                place.fault(format!("the size {size} is too large; `{taker}` ends at {most}"))
+            );
         }
+        Ok(sizes)
     }
 
     fn seeds(&self) -> Vec<u64> {
-        match self.seeds.map(Seeds::Count).as_ref().or(self.plan.seeds.as_ref()) {
-            None => vec![self.seed],
-            Some(Seeds::Count(count)) => {
-                (0..*count).map(|step| self.seed.wrapping_add(step.into())).collect()
-            }
-            Some(Seeds::These(seeds)) => seeds.clone(),
-        }
+        let count = match (self.seeds, &self.plan.seeds) {
+            (None, Some(Seeds::These(seeds))) => return seeds.clone(),
+            (None, Some(Seeds::Count(count))) => count.0,
+            (given, _) => given.unwrap_or(1),
+        };
+        (0..count).map(|step| self.seed.wrapping_add(step.into())).collect()
     }
 
     fn symmetries(&self) -> Result<Vec<Option<usize>>> {
         let Some(Placed { value, place }) = &self.plan.symmetries else { return Ok(vec![None]) };
         let count = self.settings.task.info().symmetries;
         match value {
-            Symmetries::All => Ok((0..count).map(Some).collect()),
+            Symmetries::All(_) => Ok((0..count).map(Some).collect()),
             Symmetries::These(forms) if forms.iter().all(|&form| form < count) => {
                 Ok(forms.iter().copied().map(Some).collect())
             }

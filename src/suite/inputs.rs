@@ -10,7 +10,6 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::listing::{InputFile, list};
 use super::{Case, CaseSettings, Source};
 use crate::exec::{Cancel, Launcher};
-use crate::progress::Progress;
 use crate::record::sha256;
 use crate::task::{Check, Instance, LONGEST_TEXT, StoredTest, Task};
 
@@ -144,50 +143,40 @@ pub fn recognise<'a>(
 /// Whether `paths` hold the inputs of some task other than `puzzles`. Without stored answers, only
 /// a user who `has_commands` can have such a task.
 ///
-/// Any one word is an input of Boggle, and the word or its reverse is a valid answer. So tests
-/// count as a puzzle's only if it reads them all, and an input or a valid answer has several lines.
-/// A file that is named by itself counts as the puzzle's too, unless it holds just a number.
+/// Boggle reads any line without blanks, so only a board or a word of letters counts as a puzzle's.
+/// A word is also a valid answer to itself. A folder of words with stored answers is therefore
+/// Boggle's only if some answer is a valid layout of several lines.
 pub fn are_of_unknown_task(
     paths: &[PathBuf],
     has_commands: bool,
     puzzles: &[Arc<dyn Task>],
-    progress: &dyn Progress,
 ) -> Result<bool> {
     let cancel = Cancel::new()?;
     let mut launcher = Launcher::new(&cancel);
     let has_lines = |text: &[u8]| text.trim_ascii().contains(&b'\n');
-    let (mut reader, mut has_answers, mut is_puzzle) = (None, false, false);
+    let is_word =
+        |text: &[u8]| String::from_utf8_lossy(text).trim().chars().all(char::is_alphabetic);
+    let (mut has_answers, mut is_puzzle) = (false, false);
     for path in paths {
-        for file in list("".as_ref(), path, true, &mut Vec::new())? {
-            if !file.path.is_file() || (file.answer.is_none() && !has_commands) {
+        let files = list("".as_ref(), path, true, &mut Vec::new())?.into_iter();
+        for file in
+            files.filter(|file| file.path.is_file() && (has_commands || file.answer.is_some()))
+        {
+            let read = |puzzle: &Arc<dyn Task>| read_instance(&**puzzle, &file.path, None).ok();
+            let input = puzzles.iter().find_map(read);
+            let Some(input) =
+                input.filter(|input| has_lines(&input.text()) || is_word(&input.text()))
+            else {
+                return Ok(true);
+            };
+            let Some(answer) = file.answer.as_deref().map(read_answer).transpose()? else {
                 continue;
-            }
-            let reading = puzzles.iter().find_map(|puzzle| {
-                Some((puzzle, read_instance(&**puzzle, &file.path, None).ok()?))
-            });
-            let Some((puzzle, instance)) = reading else { return Ok(true) };
-            let Some(answer) = file.answer else { continue };
-            let answer = read_answer(&answer)?;
-            let is_valid = !matches!(instance.check(&answer, &mut launcher)?, Check::Invalid(_));
-            let is_number =
-                String::from_utf8_lossy(instance.text().trim_ascii()).parse::<f64>().is_ok();
-            if file.path == *path && !is_number && !has_lines(&instance.text()) {
-                progress.say(&format!(
-                    "{} is read as an input of {}. To have its stored answer judge, name its folder",
-                    path.display(),
-                    puzzle.name()
-                ));
-                is_puzzle = true;
-            }
-            is_puzzle |= has_lines(&instance.text()) || (is_valid && has_lines(&answer));
-            reader = reader.or(is_valid.then(|| puzzle.name()));
+            };
+            let is_valid = !matches!(input.check(&answer, &mut launcher)?, Check::Invalid(_));
+            is_puzzle |=
+                file.path == *path || has_lines(&input.text()) || (is_valid && has_lines(&answer));
             has_answers = true;
         }
-    }
-    if let Some(puzzle) = reader.filter(|_| !is_puzzle) {
-        progress.say(&format!(
-            "The stored answers judge. If these are tests of {puzzle}, add --puzzle {puzzle}"
-        ));
     }
     Ok(has_answers && !is_puzzle)
 }

@@ -34,6 +34,8 @@ pub struct Options {
     pub prepare: Option<CommandLine>,
     /// Whether each solver is to agree with its own old self, and not with the other solvers.
     pub between_revisions: bool,
+    /// A search tries many inputs, and so has shorter default limits.
+    pub is_search: bool,
     /// In place of the plan's cases.
     pub inputs: Vec<PathBuf>,
     /// Generated cases of these sizes, in place of the plan's cases.
@@ -69,7 +71,7 @@ impl Options {
                 )
             }),
             Some(recipe) => Plan::find(recipe),
-            None if self.describes_task(registry, progress)? => Ok(Plan::none()),
+            None if self.describes_task(registry)? => Ok(Plan::none()),
             None => Plan::find(Path::new("quick")),
         }
     }
@@ -79,7 +81,7 @@ impl Options {
         self.inputs.iter().any(|input| input.is_file() && input.extension() == file.extension())
     }
 
-    fn describes_task(&self, registry: &Registry, progress: &dyn Progress) -> Result<bool> {
+    fn describes_task(&self, registry: &Registry) -> Result<bool> {
         let names_builtin = self.puzzle.is_some() || !self.solvers.is_empty();
         if !self.task.is_empty() || names_builtin {
             return Ok(!self.task.is_empty());
@@ -90,7 +92,7 @@ impl Options {
                 !(self.filters.is_empty() && self.families.is_empty() && self.sizes.is_empty());
             return Ok(has_commands && !chooses_cases);
         }
-        inputs::are_of_unknown_task(&self.inputs, has_commands, &registry.0, progress)
+        inputs::are_of_unknown_task(&self.inputs, has_commands, &registry.0)
     }
 }
 

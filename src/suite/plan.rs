@@ -9,6 +9,7 @@ use anyhow::{Error, anyhow};
 
 use super::listing::InputFile;
 use super::matrix::Matrix;
+use super::recipe::{Seeds, Symmetries};
 use crate::exec::CommandLine;
 use crate::record::Scope;
 use crate::solver::{Expect, Handling};
@@ -139,17 +140,4 @@ pub struct GroupPlan {
     pub solver_limits: HashMap<String, LimitPlan>,
     /// In place of the task's.
     pub judging: Option<Judging>,
-}
-
-#[derive(Debug, Clone)]
-pub enum Seeds {
-    /// So many, counting up from the suite's seed.
-    Count(u32),
-    These(Vec<u64>),
-}
-
-#[derive(Debug, Clone)]
-pub enum Symmetries {
-    All,
-    These(Vec<usize>),
 }

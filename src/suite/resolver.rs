@@ -1,6 +1,6 @@
 //! Which tasks and solvers there are, and who runs on a group of cases.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,11 +16,11 @@ use crate::task::{Commands, Registry, SolverInfo, Task, unknown};
 use crate::text::find_named;
 
 const ROUNDS: u32 = 5;
-/// The defaults for the puzzles and for packages.
-pub const CONTEST_LIMITS: Limits =
+/// The defaults for puzzles, packages and searches.
+const CONTEST_LIMITS: Limits =
     Limits { time: Duration::from_secs(2), memory: 512 << 20, output: 128 << 20 };
 /// The defaults for a user's own task. They only end a program that has run away.
-pub const LOOSE_LIMITS: Limits =
+const LOOSE_LIMITS: Limits =
     Limits { time: Duration::from_secs(600), memory: 2 << 30, ..CONTEST_LIMITS };
 /// The share of its time limit that an anytime solver may search for; the rest is for starting
 /// and printing.
@@ -39,10 +39,6 @@ type Candidates<'a> = IndexMap<&'a str, Candidate<'a>>;
 pub struct Resolver<'a> {
     plan: &'a Plan,
     options: &'a Options,
-    /// The plan's own task, with the options applied.
-    commands: Option<Commands>,
-    /// The default limits of that task.
-    own_limits: Limits,
     /// The plan's own task first, then the built-in puzzles.
     pub tasks: Vec<Arc<dyn Task>>,
     /// By the task's name.
@@ -50,14 +46,8 @@ pub struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(
-        registry: &Registry,
-        plan: &'a Plan,
-        options: &'a Options,
-        limits: Limits,
-    ) -> Result<Self> {
-        let commands = own_commands(registry, plan, options)?;
-        let own = commands.clone().map(Commands::into_task);
+    pub fn new(registry: &Registry, plan: &'a Plan, options: &'a Options) -> Result<Self> {
+        let own = own_commands(registry, plan, options)?.map(Commands::into_task);
         let tasks = Vec::from_iter(own.into_iter().chain(registry.0.iter().cloned()));
         let builtin = |task: &Arc<dyn Task>| {
             let entry =
@@ -65,15 +55,13 @@ impl<'a> Resolver<'a> {
             (task.name().to_owned(), task.info().solvers.iter().map(entry).collect())
         };
         let candidates = tasks.iter().map(builtin).collect();
-        let is_contest = commands.as_ref().is_some_and(Commands::is_of_contest);
-        let own_limits = if is_contest { CONTEST_LIMITS } else { limits };
-        let mut resolver = Self { plan, options, commands, own_limits, tasks, candidates };
+        let mut resolver = Self { plan, options, tasks, candidates };
         plan.solvers.iter().try_for_each(|solver| resolver.add(solver))?;
         Ok(resolver)
     }
 
     pub fn own_task(&self) -> Option<&Arc<dyn Task>> {
-        self.commands.as_ref().and(self.tasks.first())
+        self.tasks.first().filter(|task| task.definition().is_some())
     }
 
     pub fn task(&self, name: &str) -> Result<&Arc<dyn Task>, String> {
@@ -135,22 +123,13 @@ impl<'a> Resolver<'a> {
     /// Checks that the solvers named on the command line fit the puzzles that will be run.
     pub fn validate_choice(&self, tasks: &[&Arc<dyn Task>]) -> Result<()> {
         let names = tasks.iter().flat_map(|task| self.candidates[task.name()].keys().copied());
-        let mut known = Vec::from_iter(names);
-        known.sort_unstable();
-        known.dedup();
+        let known = BTreeSet::from_iter(names);
         for name in &self.options.solvers {
-            let externals = self.options.externals.iter().map(|(own, _)| own.as_str());
-            let others = known.iter().copied().chain(externals.filter(|own| own != name));
             ensure!(
                 find_named(&known, name, |known| known).is_some(),
-                unknown("solver", name, others)
+                unknown("solver", name, &known)
             );
         }
-        let has_command = |task: &&Arc<dyn Task>| {
-            self.candidates[task.name()].values().any(|one| one.builtin.is_none())
-        };
-        let has_commands = !self.options.externals.is_empty() || tasks.iter().any(has_command);
-        ensure!(has_commands || self.options.prepare.is_none(), "--prepare needs --external");
         if let (Some((name, _)), [_, _, ..]) = (self.options.externals.first(), tasks) {
             let puzzles = Vec::from_iter(tasks.iter().map(|task| task.name()));
             bail!(
@@ -168,11 +147,13 @@ impl<'a> Resolver<'a> {
     /// The command line wins over a solver's limits, those over the group's, those over the plan's.
     pub fn limits(
         &self,
-        is_own_task: bool,
+        task: &dyn Task,
         group: &GroupPlan,
         solver: Option<&SolverPlan>,
     ) -> Limits {
-        let defaults = if is_own_task { self.own_limits } else { CONTEST_LIMITS };
+        let is_own = task.definition().is_some_and(|task| !task.is_of_contest());
+        let defaults =
+            if is_own && !self.options.is_search { LOOSE_LIMITS } else { CONTEST_LIMITS };
         let given = LimitPlan { time: self.options.time_limit, memory: self.options.memory_limit };
         let in_group = solver.and_then(|solver| group.solver_limits.get(&solver.name)).copied();
         let levels = [
@@ -221,7 +202,7 @@ impl<'a> Resolver<'a> {
             _ => task.clone(),
         };
         Ok(Arc::new(CaseSettings {
-            limits: self.limits(task.definition().is_some(), group, None),
+            limits: self.limits(&*task, group, None),
             rounds: self.rounds(group),
             between_revisions: self.options.between_revisions,
             task,
@@ -258,7 +239,7 @@ impl<'a> Resolver<'a> {
         group: &GroupPlan,
         values: &[(&str, &str)],
     ) -> Option<Solver> {
-        let limits = self.limits(task.definition().is_some(), group, candidate.plan);
+        let limits = self.limits(task, group, candidate.plan);
         let defaults = SolverPlan::default();
         let plan = candidate.plan.unwrap_or(&defaults);
         let (name, program, scope) = if let Some(info) = candidate.builtin {

@@ -1,13 +1,13 @@
-//! Slips in setting up a suite. They are pointed out, and the suite still runs.
+//! Slips in setting up a suite.
 
 use anyhow::{Result, bail};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::plan::Plan;
-use super::{Case, Options, Source, Suite};
+use super::{Case, Source, Suite};
 use crate::exec::{Cancel, Launcher};
 use crate::progress::Progress;
-use crate::solver::Expect;
+use crate::record::group;
 use crate::task::{Commands, Judging};
 use crate::text::{same_name, visible};
 
@@ -15,30 +15,27 @@ use crate::text::{same_name, visible};
 const TRIAL_SIZE: usize = 1000;
 
 impl Suite {
-    /// Says the suite's warnings, and tries out its generators. They must have been prepared.
+    /// Says the suite's warnings, and tries out its generators and its reference, once they are built.
     pub fn point_out_slips(&self, cancel: &Cancel, progress: &dyn Progress) -> Result<()> {
-        let mut trials: IndexMap<(&str, &str), (&Case, u64)> = IndexMap::new();
-        let distance = |case: &Case| (case.size > TRIAL_SIZE, case.size.abs_diff(TRIAL_SIZE));
-        for case in &self.cases {
-            if let Source::Generated { variant, seed } = &case.source {
-                let best = trials.entry((case.puzzle(), &variant.family)).or_insert((case, *seed));
-                if distance(case) < distance(best.0) {
-                    *best = (case, *seed);
-                }
-            }
-        }
         let mut launcher = Launcher::new(cancel);
         let mut warnings = IndexSet::<_>::from_iter(self.warnings.iter().cloned());
-        for ((_, family), (case, seed)) in trials {
-            let slip =
-                case.settings.task.find_generator_slip(family, case.size, seed, &mut launcher)?;
+        let generated = self.cases.iter().filter_map(|case| match &case.source {
+            Source::Generated { variant, .. } => {
+                Some((case.settings.task.definition()?, &variant.family, case.size))
+            }
+            _ => None,
+        });
+        for mut trials in group(generated, |&(_, family, _)| family) {
+            trials.sort_by_key(|&(.., size)| (size > TRIAL_SIZE, size.abs_diff(TRIAL_SIZE)));
+            let (task, family, size) = trials[0];
+            let slip = task.generator_slip(family, size, &mut launcher);
             warnings.extend(slip.map(|slip| format!("warning: {slip}")));
         }
         warnings.iter().for_each(|warning| progress.say(warning));
         if self.has_silent_reference(&mut launcher) {
             bail!("the reference prints nothing on any input; answers go to stdout, not to a file");
         }
-        Ok(())
+        Ok(cancel.check()?)
     }
 
     /// One empty answer may be right, but a reference that has no other is broken. Beside a checker
@@ -60,41 +57,25 @@ impl Suite {
 }
 
 /// A warning for each expectation that covers none of the cases that its solver runs on.
-pub fn idle_expectations(plan: &Plan, options: &Options, cases: &[Case]) -> Vec<String> {
+pub fn idle_expectations(plan: &Plan, cases: &[Case]) -> Vec<String> {
     let mut warnings = Vec::new();
     for solver in plan.solvers.iter().filter(|solver| !solver.expect.is_empty()) {
         let runs_on = |case: &&Case| {
             case.settings.solvers.iter().any(|one| same_name(&one.name, &solver.name))
         };
-        let own_cases = || cases.iter().filter(runs_on);
-        if options.names_solvers() && own_cases().next().is_none() {
-            continue;
-        }
-        for expect in &solver.expect {
-            if !own_cases().any(|case| case.falls_under(expect)) {
-                let families = IndexSet::<_>::from_iter(own_cases().map(|case| &*case.family));
-                let hint = match expect.family {
-                    Some(_) if !families.is_empty() => {
-                        format!("; it runs on {}", Vec::from_iter(families).join(", "))
-                    }
-                    _ => String::new(),
-                };
-                let (name, verb, range) =
-                    (&solver.name, expect.outcome.verb(), describe_range(expect));
+        let own_cases = Vec::from_iter(cases.iter().filter(runs_on));
+        for expect in solver.expect.iter().filter(|_| !own_cases.is_empty()) {
+            if !own_cases.iter().any(|case| case.falls_under(expect)) {
+                let family =
+                    expect.family.iter().map(|name| format!(" in `{}`", visible(name.as_bytes())));
+                let family = String::from_iter(family);
+                let (name, verb) = (&solver.name, expect.outcome.verb());
                 let slip = format!(
-                    "`{name}` is expected to {verb}{range}, but runs on no such case{hint}"
+                    "`{name}` is expected to {verb}{family}, but runs on no case of that family and size"
                 );
                 warnings.push(format!("warning: {}", solver.place.describe(slip)));
             }
         }
     }
     warnings
-}
-
-fn describe_range(Expect { family, min_size, max_size, .. }: &Expect) -> String {
-    let family =
-        family.as_ref().map(|name| format!(" in the family `{}`", visible(name.as_bytes())));
-    let least = min_size.map(|size| format!(" from size {size}"));
-    let most = max_size.map(|size| format!(" up to size {size}"));
-    [family, least, most].into_iter().flatten().collect()
 }

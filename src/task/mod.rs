@@ -1,6 +1,6 @@
 //! What is being solved: a built-in puzzle, or a task that a user defines by commands.
 //!
-//! The rest of the harness sees only [`Task`] and [`Instance`], and never asks which kind it has.
+//! The rest of the harness sees both as a [`Task`] with its [`Instance`]s.
 
 mod adapter;
 mod command;
@@ -59,17 +59,6 @@ pub trait Task: Send + Sync {
         self.read(source)
     }
 
-    /// Tries a family's generator on a few seeds, and says what is amiss with it.
-    fn find_generator_slip(
-        &self,
-        _family: &str,
-        _size: usize,
-        _seed: u64,
-        _launcher: &mut Launcher,
-    ) -> Result<Option<String>> {
-        Ok(None)
-    }
-
     /// Refuses parameters that `generate` would fail on.
     fn validate(&self, _variant: &Variant) -> Result<(), String> {
         Ok(())
@@ -85,7 +74,7 @@ pub trait Task: Send + Sync {
 
     /// The commands to run once, before any of [`Self::commands`].
     fn builds(&self) -> &[CommandLine] {
-        &[]
+        self.definition().map_or(&[], |task| &task.build)
     }
 
     /// The programs that make and judge its inputs, each with its role.

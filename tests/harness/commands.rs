@@ -10,6 +10,7 @@ fn verdicts(folder: &Folder) -> String {
 fn run_commands(commands: &[&str], options: &str) -> (Said, Folder) {
     let folder = Folder::new();
     folder.write("data.txt", "two words\nmore\n");
+    folder.write("one-line.json", "[1]\n");
     let flag = |(name, command)| format!("--external \"{name}={command}\" ");
     let flags = String::from_iter(('a'..).zip(commands).map(flag));
     (folder.run(&format!("run {flags} --rounds 1 --out out {options}")), folder)
@@ -33,6 +34,7 @@ fn commands_are_confirmed_only_by_the_same_bytes_from_another() {
         (&["echo x 1s", "echo x 22s"], "--ignore '\\d+s$'", 0, "a confirmed, b confirmed"),
         (&["echo x 1s", "echo y 22s"], "--ignore '\\d+s$'", 1, "a unconfirmed, b invalid"),
         (&["echo 1", "echo 2"], "--ignore '.*'", 0, "a unconfirmed, b unconfirmed"),
+        (&["echo [1]", "cat"], "--input one-line.json", 0, "a confirmed, b confirmed"),
         (&["wc {input}", "wc {input}"], "--input data.txt", 0, "a confirmed, b confirmed"),
     ] {
         let (said, folder) = run_commands(commands, options);
@@ -68,6 +70,15 @@ fn each_execution_is_prepared_in_a_folder_of_its_own() {
     let folders = folder.read("folders");
     assert_eq!((folders.lines().count(), &*folder.read("leftovers")), (2, ""));
     assert!(folders.lines().all(|path| !std::path::Path::new(path).exists()));
+}
+
+#[test]
+fn a_program_that_edits_its_input_may_leave_it_as_it_is() {
+    let folder = Folder::new();
+    let recipe = "cases = [{ texts = ['b'] }]\nsolvers = [{ name = 'a', command = 'cat' },
+        { name = 'b', command = 'true {input}', output = '{input}' }]";
+    run_recipe(&folder, recipe, "--rounds 1").exits(0);
+    assert_eq!(verdicts(&folder), "a confirmed, b confirmed");
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn stored_answers_judge_without_a_recipe() {
     let run = |options: &str| {
         folder.run(&format!("run --input d --external it=cat --rounds 1 {options}"))
     };
-    run("--out out").exits(1).says("add --puzzle boggle");
+    run("--out out").exits(1);
     assert_eq!(
         sorted(columns(&folder.rows(), "puzzle case note")),
         ["task 1 confirmed by the stored answer", "task 2 token 1: found `7`, expected `8`"]

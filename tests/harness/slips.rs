@@ -60,8 +60,7 @@ fn task_flags_that_do_not_fit_are_refused() {
 fn slips_of_a_generator_are_pointed_out_and_the_run_goes_on() {
     for (script, arguments, slip) in [
         ("echo 2 2", "{size} {seed}", "ignores its seed"),
-        ("echo seeded by $1", "", "takes the size for it"),
-        ("seq $2", "", "take the seed for the size"),
+        ("echo seeded by $1", "", "the size first and the seed second"),
         ("echo $$", "", "does not repeat"),
         ("echo $1", "{seed}", "every size gives the same input"),
     ] {
@@ -146,9 +145,9 @@ fn bad_task_settings_are_refused_with_their_cause() {
 #[test]
 fn an_expectation_that_covers_no_case_is_pointed_out() {
     for (keys, slip) in [
-        ("family = 'inptu'", "in the family `inptu`, but runs on no such case; it runs on input"),
+        ("family = 'inptu'", "time out in `inptu`, but runs on no case"),
         ("family = \"input\\u200B\"", "`input\\u{200b}`"),
-        ("min-size = 9, max-size = 2", "from size 9 up to size 2"),
+        ("min-size = 9, max-size = 2", "no case of that family and size"),
     ] {
         let solver =
             format!("name = 'it'\ncommand = 'cat'\nexpect = [{{ outcome = 'timeout', {keys} }}]");
@@ -158,11 +157,11 @@ fn an_expectation_that_covers_no_case_is_pointed_out() {
 }
 
 #[test]
-fn padded_and_empty_names_are_pointed_out_and_resume_stores_nothing_twice() {
+fn names_are_trimmed_so_that_resume_stores_nothing_twice() {
     let recipe = "[task]\nname = ' t'\nreference = 'cat'\n[[solvers]]\nname = 'it '\ncommand = 'cat'
         [[cases]]\nname = 'few '\ntexts = ['1']\nsolvers = ['it ']\n[[cases]]\nname = ''\ntexts = ['2']";
     let (said, folder) = run_recipe(recipe, "");
-    said.exits(0).says("` t` is padded").says("`it ` is padded").says("`few `").says("is empty");
+    said.exits(0);
     folder.run("run t.toml --out out --resume").exits(0);
     assert_eq!(sorted(columns(&folder.rows(), "puzzle family solver")), ["t few it", "t input it"]);
 }
@@ -195,8 +194,8 @@ fn inputs_that_the_user_may_not_have_meant_are_pointed_out() {
     said.says("Adding 1 kept input from datasets/kept/task");
     assert_eq!(folder.info()["commit"], serde_json::Value::Null, "there is no repository here");
 
-    folder.write("t/1.in", "5\n");
-    folder.write("t/2.in", "12\n");
+    folder.write("t/1.in", "five\n");
+    folder.write("t/2.in", "twelve\n");
     let guessed = folder.run("run --input t --external it=true --rounds 1 --out guessed");
     guessed.exits(1).says("The inputs are read as boggle");
     folder.run("run --input t/1.in t/2.in --external it=cat").exits(2).says("put a glob in quotes");

@@ -194,9 +194,9 @@ impl<'a> Search<'a> {
     /// A warning if the generator has a mistake that makes a pass mean little.
     fn check_generator(&self, generator: &Generator) -> Option<String> {
         let size = CHECKED_SIZE.min(self.inputs.max_size).max(generator.min_size);
-        let (task, family) = (self.task(), &generator.variant.family);
+        let (task, family) = (self.task().definition()?, &generator.variant.family);
         // The result of the search stands even if this check cannot be made.
-        let slip = self.alone(|job| task.find_generator_slip(family, size, 1, &mut job.launcher));
+        let slip = self.alone(|job| Ok(task.generator_slip(family, size, &mut job.launcher)));
         Some(format!("warning: {}", slip.ok()??))
     }
 }

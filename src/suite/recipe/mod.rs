@@ -9,16 +9,15 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail};
-use tables::{
-    CaseTable, FORMAT, MatrixTable, OneOrMany, Recipe, SeedsValue, Size, SymmetriesValue, Time,
-};
+use tables::{CaseTable, FORMAT, MatrixTable, OneOrMany, Recipe, Size, Time};
+pub use tables::{Count, Seeds, Symmetries};
 use toml::Spanned;
 
 use super::matrix::{MOST_CHOICES, Matrix};
-use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan, Seeds, Symmetries};
+use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan};
 use crate::exec::CommandLine;
 use crate::task::{Commands, ParamValue, unknown};
-use crate::text::{self, find_named, printable, visible};
+use crate::text::{self, find_named, printable};
 
 pub const EMBEDDED: [(&str, &str); 5] = [
     ("quick", include_str!("../../../generators/quick.toml")),
@@ -56,7 +55,7 @@ impl Plan {
     /// `path` gives the suite its name and its folder.
     pub fn of_recipe(path: &Path, text: &str) -> Result<Self> {
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let reader = RecipeReader { path, line_ends, warnings: Vec::new() };
+        let reader = RecipeReader { path, line_ends };
         let recipe = reader.parse(text)?;
         reader.plan(recipe)
     }
@@ -66,7 +65,6 @@ struct RecipeReader<'a> {
     path: &'a Path,
     /// The offset of each line's end.
     line_ends: Vec<usize>,
-    warnings: Vec<String>,
 }
 
 impl RecipeReader<'_> {
@@ -87,7 +85,7 @@ impl RecipeReader<'_> {
         toml::from_str(text).map_err(|error| self.place_at(offset(&error)).fault(error.message()))
     }
 
-    fn plan(mut self, recipe: Recipe) -> Result<Plan> {
+    fn plan(self, recipe: Recipe) -> Result<Plan> {
         let mut task = recipe.task.map(|table| self.task(table)).transpose()?;
         let names_puzzle = recipe.cases.iter().any(|table| table.get_ref().puzzle.is_some())
             || recipe.solvers.iter().any(|table| table.get_ref().puzzle.is_some());
@@ -127,18 +125,14 @@ impl RecipeReader<'_> {
             solvers,
             largest_sweep,
             groups,
-            warnings: self.warnings,
+            warnings: Vec::new(),
         })
     }
 
     /// A table's own generator becomes a family of `task`.
-    fn group(
-        &mut self,
-        table: Spanned<CaseTable>,
-        task: Option<&mut Commands>,
-    ) -> Result<GroupPlan> {
+    fn group(&self, table: Spanned<CaseTable>, task: Option<&mut Commands>) -> Result<GroupPlan> {
         let (place, table) = (self.place(&table), table.into_inner());
-        let name = table.name.as_ref().map(|name| self.name(name.get_ref(), &self.place(name)));
+        let name = table.name.as_ref().map(|name| stored_name(name));
         let name = name.filter(|name| !name.is_empty());
         let mut families = table.family.as_ref().map(|names| self.list(names));
         if let Some(generator) = &table.generator {
@@ -156,13 +150,6 @@ impl RecipeReader<'_> {
             };
             Ok((name.clone(), Placed { value, place: self.place(given) }))
         };
-        let symmetries = |given: &Spanned<SymmetriesValue>| Placed {
-            value: match given.get_ref() {
-                SymmetriesValue::All(_) => Symmetries::All,
-                SymmetriesValue::These(forms) => Symmetries::These(forms.clone()),
-            },
-            place: self.place(given),
-        };
         Ok(GroupPlan {
             place,
             puzzle: table.puzzle.as_ref().map(|name| self.placed(name)),
@@ -170,11 +157,8 @@ impl RecipeReader<'_> {
             families,
             params: table.params.iter().map(param).collect::<Result<_>>()?,
             sizes: table.sizes.as_ref().map(|sizes| self.list(sizes)),
-            seeds: table.seeds.map(|seeds| match seeds {
-                SeedsValue::Count(count) => Seeds::Count(count.0),
-                SeedsValue::These(seeds) => Seeds::These(seeds),
-            }),
-            symmetries: table.symmetries.as_ref().map(symmetries),
+            seeds: table.seeds,
+            symmetries: table.symmetries.as_ref().map(|forms| self.placed(forms)),
             paths: table.inputs.as_ref().map(|paths| self.list(paths)),
             texts: table.texts.iter().map(|text| self.placed(text)).collect(),
             matrix: self.matrix(table.matrix.as_ref())?,
@@ -202,27 +186,6 @@ impl RecipeReader<'_> {
             return Err(self.fault(given, format!("this `matrix` has over {MOST_CHOICES} choices")));
         }
         Ok(matrix)
-    }
-
-    /// A name as it is stored. Blanks at its ends would not survive a CSV file.
-    fn name(&mut self, given: &str, place: &Place) -> String {
-        let name = given.trim();
-        if name.is_empty() {
-            self.warn(place, "this name is empty, so the default is used");
-        } else if name != given {
-            self.warn(
-                place,
-                format!(
-                    "the name `{}` is padded; it is read as `{name}`",
-                    visible(given.as_bytes())
-                ),
-            );
-        }
-        printable(name)
-    }
-
-    fn warn(&mut self, place: &Place, slip: impl Display) {
-        self.warnings.push(format!("warning: {}", place.describe(slip)));
     }
 
     fn place_at(&self, offset: usize) -> Place {
@@ -264,6 +227,11 @@ impl RecipeReader<'_> {
         let parse = |text: &String| self.command(&Spanned::new(texts.span(), text.clone()));
         texts.get_ref().as_slice().iter().map(parse).collect()
     }
+}
+
+/// Blanks at the ends of a name would not survive a CSV file.
+fn stored_name(given: &str) -> String {
+    printable(given.trim())
 }
 
 fn limits(time: Option<Time>, memory: Option<Size>) -> LimitPlan {

@@ -6,17 +6,17 @@ use anyhow::Result;
 use toml::Spanned;
 
 use super::tables::SolverTable;
-use super::{RecipeReader, limits};
+use super::{RecipeReader, limits, stored_name};
 use crate::exec::CommandLine;
 use crate::solver::Handling;
 use crate::suite::matrix::MOST_CHOICES;
 use crate::suite::plan::SolverPlan;
-use crate::text::{fill, has_placeholder, printable, visible};
+use crate::text::{fill, has_placeholder, visible};
 
 impl RecipeReader<'_> {
     /// The recipe has `earlier` solvers before this table.
     pub(super) fn solvers(
-        &mut self,
+        &self,
         table: Spanned<SolverTable>,
         earlier: usize,
     ) -> Result<Vec<SolverPlan>> {
@@ -35,7 +35,7 @@ impl RecipeReader<'_> {
             }
         }
         let variant = |values: &Vec<(&str, &str)>| SolverPlan {
-            name: printable(fill(&solver.name, values).trim()),
+            name: stored_name(&fill(&solver.name, values)),
             command: solver.command.as_ref().map(|command| command.filled(values)),
             build: solver.build.iter().map(|build| build.filled(values)).collect(),
             handling: solver.handling.filled(values),
@@ -49,7 +49,7 @@ impl RecipeReader<'_> {
         Ok(variants)
     }
 
-    fn solver(&mut self, table: &Spanned<SolverTable>) -> Result<SolverPlan> {
+    fn solver(&self, table: &Spanned<SolverTable>) -> Result<SolverPlan> {
         let (place, table) = (self.place(table), table.get_ref());
         let is_external = table.command.is_some();
         let has_external_keys = table.build.is_some()
@@ -78,7 +78,7 @@ impl RecipeReader<'_> {
         }
         let env = table.env.iter().map(|(name, value)| (name.clone(), value.0.clone()));
         Ok(SolverPlan {
-            name: self.name(&table.name, &place),
+            name: stored_name(&table.name),
             place,
             puzzle: table.puzzle.as_ref().map(|name| self.placed(name)),
             command: self.optional_command(table.command.as_ref())?.map(|line| line.with_env(env)),
@@ -88,7 +88,7 @@ impl RecipeReader<'_> {
             budget: table.budget.map(|time| time.0),
             limits: limits(table.time_limit, table.memory_limit),
             scope: table.scope,
-            warmup: table.warmup.0,
+            warmup: table.warmup.map_or(0, |count| count.0),
             expect: table.expect.clone(),
             handling: Handling {
                 prepare: self.optional_command(table.prepare.as_ref())?,

@@ -41,13 +41,13 @@ pub struct CaseTable {
     pub puzzle: Option<Spanned<String>>,
     #[serde(alias = "families")]
     pub family: Option<Spanned<OneOrMany<String>>>,
-    pub name: Option<Spanned<String>>,
+    pub name: Option<String>,
     pub generator: Option<Spanned<String>>,
     pub params: BTreeMap<String, Spanned<toml::Value>>,
     #[serde(alias = "size")]
     pub sizes: Option<Spanned<OneOrMany<usize>>>,
-    pub seeds: Option<SeedsValue>,
-    pub symmetries: Option<Spanned<SymmetriesValue>>,
+    pub seeds: Option<Seeds>,
+    pub symmetries: Option<Spanned<Symmetries>>,
     pub inputs: Option<Spanned<OneOrMany<String>>>,
     pub texts: Vec<Spanned<String>>,
     pub matrix: Option<Spanned<MatrixTable>>,
@@ -77,8 +77,7 @@ pub struct SolverTable {
     pub exit_codes: Option<Vec<u8>>,
     #[serde(default)]
     pub env: BTreeMap<String, Scalar>,
-    #[serde(default)]
-    pub warmup: Warmup,
+    pub warmup: Option<Count<0>>,
     #[serde(default, deserialize_with = "any_case")]
     pub scope: Option<Scope>,
 }
@@ -123,51 +122,37 @@ impl<T> OneOrMany<T> {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a number of seeds from 1 to 1000000, or a list of seeds")]
-pub enum SeedsValue {
+pub enum Seeds {
     /// So many, counting up from the suite's seed.
     Count(Count),
     These(Vec<u64>),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(untagged, expecting = "expected \"all\" or a list of numbers")]
-pub enum SymmetriesValue {
+pub enum Symmetries {
     All(#[serde(deserialize_with = "any_case")] All),
     These(Vec<usize>),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum All {
     All,
 }
 
+/// A number from `LEAST` to a million.
 #[derive(Debug, Clone, Copy)]
-pub struct Count(pub u32);
+pub struct Count<const LEAST: i64 = 1>(pub u32);
 
-impl<'de> Deserialize<'de> for Count {
+impl<'de, const LEAST: i64> Deserialize<'de> for Count<LEAST> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        count_from(1, source).map(Self)
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Warmup(pub u32);
-
-impl<'de> Deserialize<'de> for Warmup {
-    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        count_from(0, source).map(Self)
-    }
-}
-
-fn count_from<'de, D: Deserializer<'de>>(least: i64, source: D) -> Result<u32, D::Error> {
-    match i64::deserialize(source)? {
-        count if (least..=1_000_000).contains(&count) => Ok(count as u32),
-        count => {
-            Err(Error::custom(format!("found {count}; expected a number from {least} to 1000000")))
-        }
+        let count = i64::deserialize(source)?;
+        let refusal =
+            || Error::custom(format!("found {count}; expected a number from {LEAST} to 1000000"));
+        (LEAST..=1_000_000).contains(&count).then_some(Self(count as u32)).ok_or_else(refusal)
     }
 }
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use toml::Spanned;
 
-use super::RecipeReader;
 use super::tables::{CaseTable, TaskTable};
+use super::{RecipeReader, stored_name};
 use crate::exec::CommandLine;
 use crate::suite::plan::{Placed, UNNAMED_TASK};
 use crate::task::{
@@ -13,10 +13,9 @@ use crate::task::{
 use crate::text::same_name;
 
 impl RecipeReader<'_> {
-    pub(super) fn task(&mut self, table: Spanned<TaskTable>) -> Result<Placed<Commands>> {
+    pub(super) fn task(&self, table: Spanned<TaskTable>) -> Result<Placed<Commands>> {
         let (place, table) = (self.place(&table), table.into_inner());
-        let defaults =
-            Commands::new(self.name(table.name.as_deref().unwrap_or(UNNAMED_TASK), &place));
+        let defaults = Commands::new(stored_name(table.name.as_deref().unwrap_or(UNNAMED_TASK)));
         let min_size = table.min_size.unwrap_or(defaults.min_size);
         if table.max_size.is_some_and(|max_size| max_size < min_size) {
             return Err(place.fault("`max-size` is less than `min-size`"));

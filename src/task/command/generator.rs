@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::failure;
-use crate::exec::{Cancelled, CommandLine, Launcher, Limits};
+use crate::exec::{CommandLine, Launcher, Limits};
 
 #[derive(Debug, Clone)]
 pub struct Generator {
@@ -49,59 +49,25 @@ impl Generator {
         Ok(finished.stdout)
     }
 
-    /// Tries a few seeds at one size. A generator that fails is left for the run to report.
+    /// Says if it does not repeat, or ignores its seed. One that fails is left for the run to report.
     pub fn find_slip(
         &self,
         size: usize,
-        seed: u64,
         limits: Limits,
         launcher: &mut Launcher,
-    ) -> Result<Option<String>> {
-        match self.try_seeds(|seed| self.run(size, seed, limits, launcher), seed) {
-            Ok(slip) => {
-                Ok(slip.map(|slip| format!("the generator `{}` {slip}", self.command.text())))
-            }
-            Err(error) if error.is::<Cancelled>() => Err(error),
-            Err(_) => Ok(None),
-        }
-    }
-
-    fn try_seeds(
-        &self,
-        mut run: impl FnMut(u64) -> Result<Vec<u8>>,
-        seed: u64,
-    ) -> Result<Option<&'static str>> {
-        let first = run(seed)?;
-        if run(seed)? != first {
-            return Ok(Some(
-                "does not repeat: the same arguments gave two different inputs. Seed its random \
-                 numbers with the seed that it is given",
-            ));
-        }
-        if !self.gets("seed") {
-            return Ok(None);
-        }
-        let [small, middle, large] = [run(2)?, run(100)?, run(1000)?];
-        if self.takes_size() && middle.len() > 5 * small.len() && large.len() > 5 * middle.len() {
-            return Ok(Some(
-                "prints more for a larger seed, so it seems to take the seed for the size. Say \
-                 which is which, with {size} and {seed}",
-            ));
-        }
-        if [small, middle, large].iter().any(|other| *other != first) {
-            return Ok(None);
-        }
-        // A generator with few possible inputs may repeat one by chance.
-        for other in 3..12 {
-            if run(other)? != first {
-                return Ok(None);
-            }
-        }
-        Ok(Some(if self.has_placeholders() {
-            "ignores its seed: every seed gave the same input"
+    ) -> Option<String> {
+        let mut run = |seed| self.run(size, seed, limits, launcher).ok();
+        let first = run(1)?;
+        let slip = if run(1)? != first {
+            "does not repeat: the same arguments gave two different inputs. Seed its random \
+             numbers with the seed that it is given"
+        // A generator with few possible inputs may repeat one by chance, so many seeds are tried.
+        } else if self.gets("seed") && (2..14).all(|other| run(other).as_ref() == Some(&first)) {
+            "ignores its seed: every seed gave the same input. It gets the size first and the seed \
+             second, unless it names {size} and {seed}"
         } else {
-            "ignores its seed, or takes the size for it: every seed gave the same input. It gets \
-             the size first and the seed second; say what it takes, with {size} and {seed}"
-        }))
+            return None;
+        };
+        Some(format!("the generator `{}` {slip}", self.command.text()))
     }
 }

@@ -125,6 +125,20 @@ impl Commands {
         rest.into()
     }
 
+    fn generator(&self, family: &str) -> Option<&Generator> {
+        self.generators.iter().find(|generator| generator.family == family)
+    }
+
+    /// Tries a family's generator on a few seeds, and says what is amiss with it.
+    pub fn generator_slip(
+        &self,
+        family: &str,
+        size: usize,
+        launcher: &mut Launcher,
+    ) -> Option<String> {
+        self.generator(family)?.find_slip(size, self.limits(), launcher)
+    }
+
     fn limits(&self) -> Limits {
         Limits { time: self.time_limit, memory: 8 << 30, output: LONGEST_TEXT }
     }
@@ -164,13 +178,6 @@ struct CommandTask {
     shared: Arc<Shared>,
 }
 
-impl CommandTask {
-    fn generator(&self, family: &str) -> Result<&Generator> {
-        let mut generators = self.shared.commands.generators.iter();
-        generators.find(|generator| generator.family == family).context("the task has no generator")
-    }
-}
-
 impl Task for CommandTask {
     fn info(&self) -> &TaskInfo {
         &self.info
@@ -207,19 +214,10 @@ impl Task for CommandTask {
         seed: u64,
         launcher: &mut Launcher,
     ) -> Result<Box<dyn Instance>> {
-        let limits = self.shared.commands.limits();
-        let text = self.generator(&variant.family)?.run(size, seed, limits, launcher)?;
+        let commands = &self.shared.commands;
+        let generator = commands.generator(&variant.family).context("the task has no generator")?;
+        let text = generator.run(size, seed, commands.limits(), launcher)?;
         Ok(Box::new(CommandInstance::new(self.shared.clone(), size, text, StoredTest::default())))
-    }
-
-    fn find_generator_slip(
-        &self,
-        family: &str,
-        size: usize,
-        seed: u64,
-        launcher: &mut Launcher,
-    ) -> Result<Option<String>> {
-        self.generator(family)?.find_slip(size, seed, self.shared.commands.limits(), launcher)
     }
 
     fn check_input(&self, text: &[u8], launcher: &mut Launcher) -> Result<Validity> {
@@ -233,10 +231,6 @@ impl Task for CommandTask {
             End::Exited(_) | End::Signalled(_) => Ok(Validity::Refused(finished.describe())),
             _ => bail!("the validator failed: {}", failure(&finished)),
         }
-    }
-
-    fn builds(&self) -> &[CommandLine] {
-        &self.shared.commands.build
     }
 
     fn commands(&self) -> Vec<(&'static str, &CommandLine)> {
