@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::progress::ProgressLine;
 use super::select::{self, KEPT};
 use super::{Exit, print, shown};
-use crate::search::{self, Counterexample, Ending, SearchOptions, Shrunk, Target};
+use crate::exec::Cancel;
+use crate::search::{Counterexample, Ending, Search, SearchOptions, Shrunk, Target};
 use crate::suite::Options;
 use crate::task::Registry;
 use crate::text::printable;
@@ -42,77 +43,77 @@ pub struct SearchFlags {
     task: select::TaskFlags,
 }
 
-/// Tells the user of what a search has found.
-pub struct Presenter {
-    pub target: Target,
-    out: PathBuf,
-    /// Where to keep the input, if that was asked for.
-    kept: Option<PathBuf>,
-}
-
 impl SearchFlags {
-    pub fn load(
+    /// Sets up a search, and has `run` carry it out.
+    pub fn search(
         self,
         registry: &Registry,
         out: PathBuf,
         max_size: Option<usize>,
-    ) -> Result<(Presenter, SearchOptions)> {
+        run: impl FnOnce(&Search, &ProgressLine) -> Result<Exit>,
+    ) -> Result<Exit> {
         let Self { puzzle, solvers, budget, seed, keep, kept, jobs, task } = self;
-        let options =
-            Options { kept: Some(kept.clone()), task: task.options(), ..solvers.options() };
+        let options = Options { kept: Some(kept), task: task.options(), ..solvers.options() };
         let target = Target::load(registry, puzzle.as_deref(), options, &ProgressLine::new())?;
-        let presenter = Presenter { target, out: out.clone(), kept: keep.then_some(kept) };
-        Ok((presenter, SearchOptions { out, budget, seed, max_size, jobs: jobs.get() }))
+        let options = SearchOptions { out, budget, seed, max_size, jobs: jobs.get(), keep };
+        let (interrupt, progress) = (Cancel::on_interrupt()?, ProgressLine::new());
+        let exit = run(&Search::new(&target, options, &interrupt, &progress)?, &progress)?;
+        if exit != Exit::Fault {
+            interrupt.check()?;
+        }
+        Ok(exit)
     }
 }
 
-impl Presenter {
-    /// `when` says how long it took to find, as in `after 7 inputs`.
-    pub fn failure(&self, found: Shrunk, when: &str) -> Result<Exit> {
-        let Shrunk { smallest, origin, first_bytes, uncut, ending, saved } = found;
-        let mut text = format!("{}\n\n", printable(&smallest.headline()));
-        text += &show_input(&smallest.text());
-        text += &printable(&format!("Found {when}, on {origin}."));
-        let [from, to] = [first_bytes, smallest.text().len()];
-        if to < from {
-            let [from, to] = [from, to].map(|bytes| units::bytes(bytes as f64));
-            text += &format!(" Shrunk from {from} to {to}.");
-        }
-        text += match ending {
-            Ending::Complete if to < from => "\n",
-            Ending::Complete => " No smaller failing input was found.\n",
-            Ending::CutShort => " Shrinking was cut short.\n",
-            Ending::NotRepeated => {
-                "\nThe solver passed this input when it was run again alone. Either it fails only \
+/// `when` says how long it took to find, as in `after 7 inputs`.
+pub fn show_failure(search: &Search, found: Shrunk, when: &str) -> Result<Exit> {
+    let Shrunk { smallest, origin, first_bytes, uncut, ending, saved } = found;
+    let mut text = format!("{}\n\n", printable(&smallest.headline()));
+    text += &show_input(&smallest.text());
+    text += &printable(&format!("Found {when}, on {origin}."));
+    let [from, to] = [first_bytes, smallest.text().len()];
+    if to < from {
+        let [from, to] = [from, to].map(|bytes| units::bytes(bytes as f64));
+        text += &format!(" Shrunk from {from} to {to}.");
+    }
+    text += match ending {
+        Ending::Complete if to < from => "\n",
+        Ending::Complete => " No smaller failing input was found.\n",
+        Ending::CutShort => " Shrinking was cut short.\n",
+        Ending::NotRepeated => {
+            "\nThe solver passed this input when it was run again alone. Either it fails only \
                  now and then,\nor its copies share a file; --jobs 1 rules that out.\n"
-            }
-        };
-        if let Some((path, uncut)) = uncut {
-            text += &format!(
-                "\nWithout a validator, shrinking may have broken a rule of the task.\nThe \
+        }
+    };
+    if let Some((path, uncut)) = uncut {
+        text += &format!(
+            "\nWithout a validator, shrinking may have broken a rule of the task.\nThe \
                  unedited input fails too, and is saved as {}:\n\n{}",
-                shown(&path),
-                show_input(&uncut)
-            );
-        }
-        print(text)?;
-        // The input is printed first, in case it could not be saved.
-        saved?;
-        let path = self.out.join(Counterexample::FILE);
-        print(format!("Saved as {}, with both answers beside it. ", shown(&path)))?;
-        self.finish(self.target.arguments_to_repeat(&smallest.solver, &path), &smallest.text())?;
-        Ok(Exit::Fault)
+            shown(&path),
+            show_input(&uncut)
+        );
     }
+    print(text)?;
+    // The input is printed first, in case it could not be saved.
+    saved?;
+    let path = search.options.out.join(Counterexample::FILE);
+    print(format!("Saved as {}, with both answers beside it. ", shown(&path)))?;
+    show_command(
+        search,
+        search.target.arguments_to_repeat(&smallest.solver, &path),
+        &smallest.text(),
+    )?;
+    Ok(Exit::Fault)
+}
 
-    /// Prints the command that runs the input again, and keeps the input if that was asked for.
-    pub fn finish(&self, arguments: Vec<String>, input: &[u8]) -> Result<()> {
-        let arguments = shlex::try_join(arguments.iter().map(String::as_str))?;
-        print(format!("To repeat it:\n\n  gridbench {}\n", printable(&arguments)))?;
-        if let Some(kept) = &self.kept {
-            print(format!("\nKept as {}\n", shown(&search::keep(kept, &self.target, input)?)))?;
-        }
-        Ok(())
+/// Prints the command that runs the input again, and keeps the input if that was asked for.
+pub fn show_command(search: &Search, arguments: Vec<String>, input: &[u8]) -> Result<()> {
+    let arguments = shlex::try_join(arguments.iter().map(String::as_str))?;
+    print(format!("To repeat it:\n\n  gridbench {}\n", printable(&arguments)))?;
+    if let Some(path) = search.keep(input)? {
+        print(format!("\nKept as {}\n", shown(&path)))?;
     }
+    Ok(())
 }
 
 /// The input, or its length if it is long, and an empty line.

@@ -6,9 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::progress::ProgressLine;
-use super::search::SearchFlags;
+use super::search::{SearchFlags, show_failure};
 use super::{Exit, print};
-use crate::exec::Cancel;
 use crate::search::Search;
 use crate::search::stress::{Coverage, StressResult};
 use crate::task::Registry;
@@ -28,24 +27,23 @@ pub struct Args {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let (presenter, options) = args.flags.load(registry, args.out, args.max_size)?;
-    let (interrupt, progress) = (Cancel::on_interrupt()?, ProgressLine::new());
-    let StressResult { coverage, time, notes, found } =
-        Search::new(&presenter.target, options, &interrupt, &progress)?.stress()?;
-    progress.clear();
+    args.flags.search(registry, args.out, args.max_size, stress)
+}
 
+fn stress(search: &Search, progress: &ProgressLine) -> Result<Exit> {
+    let StressResult { coverage, time, notes, found } = search.stress()?;
+    progress.clear();
     let lines = notes.iter().flat_map(|note| note.lines());
     let notes = String::from_iter(lines.map(|line| printable(line) + "\n"));
     let Some(found) = found else {
         print(describe(&coverage, time) + &notes)?;
-        interrupt.check()?;
         return Ok(if coverage.inputs == 0 { Exit::Fault } else { Exit::Success });
     };
     if !notes.is_empty() {
         print(notes + "\n")?;
     }
     let (inputs, time) = (units::count(coverage.inputs + 1, "input"), time.as_nanos() as f64);
-    presenter.failure(found, &format!("after {inputs} and {}", units::time(time)))
+    show_failure(search, found, &format!("after {inputs} and {}", units::time(time)))
 }
 
 fn describe(coverage: &Coverage, time: Duration) -> String {

@@ -4,14 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::progress::ProgressLine;
-use super::search::{SearchFlags, show_input};
+use super::search::{SearchFlags, show_command, show_failure, show_input};
 use super::{Exit, print, shown};
-use crate::exec::Cancel;
 use crate::record::Metric;
 use crate::report::least_measurable;
-use crate::search::Search;
-use crate::search::worst::{Costliest, Measured, WorstResult};
+use crate::search::worst::{Climb, FILE, Measured, Meter};
 use crate::task::Registry;
 use crate::text::printable;
 use crate::units;
@@ -32,44 +29,37 @@ pub struct Args {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let (presenter, options) = args.flags.load(registry, args.out, args.size)?;
-    let (interrupt, progress) = (Cancel::on_interrupt()?, ProgressLine::new());
-    let result =
-        Search::new(&presenter.target, options, &interrupt, &progress)?.worst(args.metric)?;
-    progress.clear();
-
-    let exit = match result {
-        WorstResult::Failed(found, passed) => {
-            return presenter
-                .failure(*found, &format!("after {}", units::count(passed + 1, "input")));
+    args.flags.search(registry, args.out, args.size, |search, progress| {
+        let (climb, failure) = search.worst(args.metric)?;
+        progress.clear();
+        if let Some(found) = failure {
+            let when = format!("after {}", units::count(climb.inputs + 1, "input"));
+            return show_failure(search, found, &when);
         }
-        WorstResult::Nothing => {
+        let Some(record) = &climb.record else {
             print("Nothing was measured; give a larger --budget.\n")?;
-            Exit::Fault
+            return Ok(Exit::Fault);
+        };
+        let path = search.options.out.join(FILE);
+        print(format!("{}Saved as {}. ", describe(&climb, record), shown(&path)))?;
+        let mut arguments = search.target.arguments_to_repeat(&climb.meter.solver, &path);
+        if args.metric != Metric::default() {
+            arguments.extend(["--metric".into(), args.metric.to_string()]);
         }
-        WorstResult::Costliest(found) => {
-            print(describe(&found, args.metric))?;
-            let mut arguments = presenter.target.arguments_to_repeat(&found.solver, &found.path);
-            if args.metric != Metric::default() {
-                arguments.extend(["--metric".into(), args.metric.to_string()]);
-            }
-            presenter.finish(arguments, &found.record.costed.text)?;
-            Exit::Success
-        }
-    };
-    interrupt.check()?;
-    Ok(exit)
+        show_command(search, arguments, &record.costed.text)?;
+        Ok(Exit::Success)
+    })
 }
 
-fn describe(found: &Costliest, metric: Metric) -> String {
-    let Costliest { solver, record, found_at, inputs, .. } = found;
+fn describe(climb: &Climb, record: &Measured) -> String {
+    let Climb { meter: Meter { solver, metric, .. }, found_at, inputs, best_start, .. } = climb;
     let Measured { costed, limit, validated, confirmed, .. } = record;
     let (cost, mut lines) = (costed.cost as f64, Vec::new());
     let headline = match limit {
         Some(limit) => format!("{limit}, so the search stopped"),
         None => format!("{metric} {}", metric.show(cost)),
     };
-    if let Some((start, start_cost)) = &found.best_start {
+    if let Some((start, start_cost)) = best_start {
         let shown = metric.show(*start_cost as f64);
         let ratio = units::ratio(cost.max(1.0) / (*start_cost).max(1) as f64);
         lines.push(match limit {
@@ -77,7 +67,7 @@ fn describe(found: &Costliest, metric: Metric) -> String {
             None => format!("That is {ratio} the best family's {shown} ({start})."),
         });
     }
-    if cost < least_measurable(metric, solver.scope) {
+    if cost < least_measurable(*metric, solver.scope) {
         lines.push("A time this short is mostly noise; raise --size, or search by a count.".into());
     }
     lines.push(format!("It was input {found_at} of {inputs}: {}.", costed.input.origin));
@@ -90,10 +80,9 @@ fn describe(found: &Costliest, metric: Metric) -> String {
         lines.push("Without a validator no input was changed; only seeds were searched.".into());
     }
     format!(
-        "{}\n\n{}{}Saved as {}. ",
+        "{}\n\n{}{}",
         printable(&format!("{}: {headline}", solver.name)),
         show_input(&costed.text),
         String::from_iter(lines.iter().map(|line| printable(line) + "\n")),
-        shown(&found.path)
     )
 }

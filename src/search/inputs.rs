@@ -114,10 +114,6 @@ impl Inputs {
         Self { given: given.collect(), generators, max_size }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.given.is_empty() && self.generators.is_empty()
-    }
-
     /// The generator that made `input`.
     pub fn generator_of(&self, input: &Input) -> Option<&Generator> {
         let Source::Generated { variant, .. } = &input.source else { return None };

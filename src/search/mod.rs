@@ -24,7 +24,7 @@ use crate::exec::{Cancel, JobPool};
 use crate::files;
 use crate::progress::Progress;
 use crate::record::sha256;
-use crate::suite::{self, kept_folder};
+use crate::suite;
 use crate::task::Task;
 
 pub struct SearchOptions {
@@ -34,12 +34,13 @@ pub struct SearchOptions {
     pub seed: u64,
     pub max_size: Option<usize>,
     pub jobs: Option<usize>,
+    pub keep: bool,
 }
 
 /// What both searches share.
 pub struct Search<'a> {
-    target: &'a Target,
-    options: SearchOptions,
+    pub target: &'a Target,
+    pub options: SearchOptions,
     inputs: Inputs,
     jobs: usize,
     start: Instant,
@@ -57,7 +58,7 @@ impl<'a> Search<'a> {
     ) -> Result<Self> {
         let inputs = Inputs::new(target, options.max_size);
         ensure!(
-            !inputs.is_empty(),
+            !inputs.given.is_empty() || !inputs.generators.is_empty(),
             "there is nothing to try: no input is given, and no generator makes one of at most \
              size {}",
             inputs.max_size
@@ -86,13 +87,15 @@ impl<'a> Search<'a> {
         let path = self.options.out.join(name);
         files::write_own(&path, text).map(|()| path)
     }
-}
 
-/// Adds an input to those in `kept`, which later runs and searches include.
-pub fn keep(kept: &Path, target: &Target, text: &[u8]) -> Result<PathBuf> {
-    let folder = kept_folder(kept, target.task().name());
-    let path = folder.join(format!("kept-{}.in", &sha256(text)[..12]));
-    files::write_own(&path, text).map(|()| path)
+    /// If `--keep` was given, adds an input to those that later runs and searches include.
+    pub fn keep(&self, text: &[u8]) -> Result<Option<PathBuf>> {
+        let Some(folder) = self.target.kept.as_ref().filter(|_| self.options.keep) else {
+            return Ok(None);
+        };
+        let path = folder.join(format!("kept-{}.in", &sha256(text)[..12]));
+        files::write_own(&path, text).map(|()| Some(path))
+    }
 }
 
 /// Fails now if a counterexample could not be saved in `folder` later. It does not create the folder.

@@ -1,6 +1,6 @@
 //! What a search is about: one task, its solvers and the inputs that come with it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +21,8 @@ pub struct Target {
     pub(super) settings: Arc<CaseSettings>,
     /// The kept inputs, and the recipe's cases.
     pub(super) cases: Vec<Case>,
+    /// Where `--keep` puts an input.
+    pub(super) kept: Option<PathBuf>,
     /// The arguments that name the task to `run`.
     task_arguments: Vec<String>,
     /// As the user gave them.
@@ -53,7 +55,7 @@ impl Target {
         if recipe.is_none() {
             resolved.time_limit.get_or_insert(TIME_LIMIT);
         }
-        let TaskSuite { mut settings, cases, warnings } =
+        let TaskSuite { mut settings, cases, kept, warnings } =
             suite::load_task(registry, &plan, &resolved)?;
         warnings.iter().for_each(|warning| progress.say(warning));
         let solvers = &mut Arc::make_mut(&mut settings).solvers;
@@ -71,7 +73,7 @@ impl Target {
         task_arguments.splice(..0, recipe.map(|path| path.to_string_lossy().into()));
         task_arguments
             .extend(resolved.puzzle.into_iter().flat_map(|name| ["--puzzle".into(), name]));
-        Ok(Self { settings, cases, task_arguments, options })
+        Ok(Self { settings, cases, kept, task_arguments, options })
     }
 
     pub fn task(&self) -> &dyn Task {

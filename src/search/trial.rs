@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Search;
 use super::inputs::Input;
@@ -151,6 +151,11 @@ impl<'a> Search<'a> {
     ) -> Result<Trial<'a>> {
         let (task, launcher) = (self.task(), &mut executor.launcher);
         let instance = input.instance(task, launcher)?;
+        ensure!(
+            !instance.needs_peers(None),
+            "a search needs a reference, a checker or a stored answer, which says what is right; \
+             add --reference"
+        );
         let validated = match task.check_input(&instance.text(), launcher)? {
             Validity::Valid => true,
             Validity::Unchecked => false,

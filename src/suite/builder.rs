@@ -1,19 +1,21 @@
 //! From a plan and options to a suite.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::fingerprint::fingerprint;
 use super::group::{Group, MOST_CASES, NO_INPUT};
-use super::inputs::{self, kept_folder};
+use super::inputs;
+use super::kept::KeptFolders;
 use super::listing::{InputFile, list};
 use super::plan::{GroupPlan, Plan};
 use super::recipe::{Count, Seeds};
 use super::resolver::Resolver;
 use super::{Case, CaseSettings, Options, Source, Suite, select, slips};
-use crate::task::{Judging, Registry, Task};
+use crate::task::{Registry, Task};
 use crate::text::printable;
 use crate::units;
 
@@ -71,10 +73,17 @@ pub struct TaskSuite {
     pub settings: Arc<CaseSettings>,
     /// The kept inputs, and the plan's own inputs and family settings.
     pub cases: Vec<Case>,
+    /// Where `--keep` puts its inputs.
+    pub kept: Option<PathBuf>,
     pub warnings: Vec<String>,
 }
 
 pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<TaskSuite> {
+    let has_matrix = plan.groups.iter().any(|group| !group.matrix.0.is_empty());
+    ensure!(
+        !(options.is_search && has_matrix),
+        "a search cannot try the `matrix` of a [[cases]] table"
+    );
     let mut builder = Builder::new(registry, plan, options)?;
     let mut cases = builder.group_cases(&plan.groups)?;
     let first = cases.first().map(Case::puzzle);
@@ -83,17 +92,12 @@ pub fn load_task(registry: &Registry, plan: &Plan, options: &Options) -> Result<
     let name = options.puzzle.as_deref().or(own).or(only);
     let name = name.context("the recipe has neither a [task] nor cases of a single puzzle")?;
     let task = builder.resolver.task(name).map_err(Error::msg)?;
-    if let Some(task) = task.definition().filter(|_| options.is_search) {
-        let has_judge = task.reference.is_some() || matches!(task.judging, Judging::Checker(_));
-        let refusal =
-            "a search needs a reference or a checker, which says what is right; add --reference";
-        ensure!(has_judge || task.unchecked || task.generators.is_empty(), refusal);
-    }
     builder.resolver.validate_choice(&[task])?;
     let settings = builder.resolver.settings(task, &GroupPlan::default(), &[])?;
     cases.retain(|case| case.puzzle() == task.name());
     cases.splice(..0, builder.kept_cases(&settings)?);
-    Ok(TaskSuite { settings, cases, warnings: builder.warnings })
+    let kept = KeptFolders::of(&*settings.task, plan, options).map(|folders| folders.own);
+    Ok(TaskSuite { settings, cases, kept, warnings: builder.warnings })
 }
 
 struct Builder<'a> {
@@ -247,16 +251,29 @@ impl<'a> Builder<'a> {
     /// The inputs that `stress` has kept for this puzzle.
     fn kept_cases(&mut self, settings: &Arc<CaseSettings>) -> Result<Vec<Case>> {
         let task = &*settings.task;
-        let folder = self.options.kept.as_ref().map(|kept| kept_folder(kept, task.name()));
-        let Some(folder) = folder.filter(|folder| folder.is_dir()) else { return Ok(Vec::new()) };
-        let files =
-            list("".as_ref(), &folder, task.info().reads_stored_answers, &mut self.warnings)?;
-        // Tasks without a name share a folder, so these may well be another task's.
-        if !files.is_empty() && !task.info().known_format {
-            let (inputs, folder) = (units::count(files.len(), "kept input"), folder.display());
-            self.warnings
-                .push(format!("Adding {inputs} from {folder}; --kept names another folder"));
+        let Some(kept) = KeptFolders::of(task, self.plan, self.options) else {
+            return Ok(Vec::new());
+        };
+        let (mut files, own) = (Vec::new(), kept.own.display());
+        for folder in BTreeSet::from([&kept.shared, &kept.own]).into_iter().filter(|it| it.is_dir())
+        {
+            let found =
+                list("".as_ref(), folder, task.info().reads_stored_answers, &mut self.warnings)?;
+            if !found.is_empty() && *folder != kept.own {
+                self.warnings.push(format!(
+                    "Adding {} from {}, which all tasks of this name read; only this task reads {own}",
+                    units::count(found.len(), "kept input"),
+                    folder.display()
+                ));
+            }
+            files.extend(found);
         }
+        self.warnings.extend(kept.namesake().map(|other| {
+            format!(
+                "{} was kept for another task; if it is for this one, rename it to {own}",
+                other.display()
+            )
+        }));
         let case = |file: &InputFile| Ok(inputs::read(file, task)?.into_case(settings, "kept"));
         files.iter().map(case).collect()
     }

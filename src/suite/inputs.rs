@@ -13,11 +13,6 @@ use crate::exec::{Cancel, Launcher};
 use crate::record::sha256;
 use crate::task::{Check, Instance, LONGEST_TEXT, StoredTest, Task};
 
-/// Where `stress --keep` puts a puzzle's inputs, inside the folder of kept inputs.
-pub fn kept_folder(kept: &Path, puzzle: &str) -> PathBuf {
-    kept.join(crate::record::file_name(puzzle))
-}
-
 /// A file, and the hash that it had when the suite was made.
 #[derive(Debug, Clone)]
 pub struct HashedFile {

@@ -151,6 +151,47 @@ fn the_users_own_files_survive_a_search() {
     }
 }
 
+/// Keeps the input `x` for the task that `kept_for` gives, and says whether `other` then gets it.
+fn kept_input_joins(kept_for: &str, other: &str, change: impl Fn(&Folder)) -> bool {
+    let folder = task("");
+    for recipe in ["a/t.toml", "b/t.toml"] {
+        folder.write(recipe, "[task]\nname = 't'\ngenerator = 'echo x {seed}'\nreference = 'cat'");
+    }
+    let wrong = "--external it=true --budget 5m --time-limit 5m --jobs 1 --out found";
+    folder.run(&format!("stress {kept_for} {wrong} --keep")).exits(1).says("Kept as");
+    change(&folder);
+    let said = folder.run(&format!("stress {other} {wrong}")).exits(1);
+    let joins = said.stdout.contains("on the input kept-");
+    assert_eq!(said.stderr.contains("was kept for another task"), !joins, "{said:?}");
+    joins
+}
+
+#[test]
+fn a_kept_input_joins_its_own_task_and_no_other() {
+    let edit = |name| move |folder: &Folder| folder.write(name, "echo 7");
+    assert!(kept_input_joins(TASK, &format!("{TASK} --validator true"), edit("generate.sh")));
+    assert!(!kept_input_joins(TASK, TASK, edit("reference.sh")));
+    assert!(!kept_input_joins(TASK, "--generator echo --reference 'sh reference.sh'", |_| ()));
+    assert!(kept_input_joins("a/t.toml", "./b/../a/t.toml", |_| ()));
+    assert!(!kept_input_joins("a/t.toml", "b/t.toml", |_| ()));
+}
+
+#[test]
+fn a_task_that_nothing_can_judge_or_that_has_a_matrix_is_refused() {
+    let folder = Folder::new();
+    folder.write("given.toml", "[[cases]]\ntexts = ['1']");
+    folder.write("matrix.toml", "[[cases]]\nmatrix = { word = ['a', 'b'] }\n[[solvers]]\nname = 'it'\ncommand = 'echo {word}'");
+    for verb in ["stress", "worst"] {
+        for task in ["--generator echo", "given.toml"] {
+            folder
+                .run(&format!("{verb} {task} --external it=cat"))
+                .exits(2)
+                .says("add --reference");
+        }
+        folder.run(&format!("{verb} matrix.toml")).exits(2).says("cannot try the `matrix`");
+    }
+}
+
 #[test]
 fn a_find_that_cannot_be_saved_is_still_shown() {
     let folder = task(": > found; echo 2");

@@ -7,12 +7,11 @@
 mod measure;
 mod population;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-pub use measure::Measured;
-use measure::{Candidate, Measurement, Meter};
+use measure::{Candidate, Measurement};
+pub use measure::{Measured, Meter};
 use population::Population;
 use rand::seq::IndexedRandom;
 use rand::{Rng as _, RngExt, SeedableRng};
@@ -24,7 +23,6 @@ use super::{Counterexample, Search, Shrunk};
 use crate::count::Counter;
 use crate::exec::{Cancelled, Executor};
 use crate::record::{Metric, Scope, State};
-use crate::solver::Solver;
 use crate::suite::Source;
 use crate::task::{ParamValue, Rng};
 use crate::units;
@@ -37,44 +35,29 @@ const LARGE_SEEDS: u64 = 3;
 const SMALL: usize = 100;
 /// One candidate in this many comes from a generator.
 const FRESH: u32 = 16;
-const FILE: &str = "worst.in";
+pub const FILE: &str = "worst.in";
 
-pub enum WorstResult<'a> {
-    Costliest(Box<Costliest>),
-    /// The solver failed, after it had passed this many inputs.
-    Failed(Box<Shrunk<'a>>, usize),
-    /// The budget ended before any input was measured.
-    Nothing,
-}
-
-pub struct Costliest {
-    pub solver: Solver,
-    pub path: PathBuf,
-    pub record: Measured,
-    /// How many inputs had been measured when it was found, and in all.
+/// A search, and what it has found so far.
+pub struct Climb<'s, 'a> {
+    pub meter: Meter<'s, 'a>,
+    /// The costliest input. None if the budget ended before any was measured.
+    pub record: Option<Measured>,
+    /// How many inputs had been measured when the record was found, and in all.
     pub found_at: usize,
     pub inputs: usize,
     /// The origin and the cost of the costliest input that the search started from.
     pub best_start: Option<(String, u64)>,
-}
-
-struct Climb<'s, 'a> {
-    meter: Meter<'s, 'a>,
     rng: Rng,
     /// The first inputs that were measured, to guess their format from.
     samples: Vec<Vec<u8>>,
     population: Population,
-    record: Option<Measured>,
-    found_at: usize,
-    inputs: usize,
-    best_start: Option<(String, u64)>,
     slowest: Duration,
     failure: Option<Counterexample<'a>>,
 }
 
 impl<'a> Search<'a> {
     /// Searches until the budget is spent, the solver fails, or it runs into its limit.
-    pub fn worst(&self, metric: Metric) -> Result<WorstResult<'a>> {
+    pub fn worst(&self, metric: Metric) -> Result<(Climb<'_, 'a>, Option<Shrunk<'a>>)> {
         let [solver] = self.target.solvers() else {
             bail!(
                 "`worst` takes one solver; name it with --solver NAME or --external NAME=COMMAND"
@@ -106,16 +89,9 @@ impl<'a> Search<'a> {
             }
             result => result?,
         }
-        let Climb { meter, record, found_at, inputs, best_start, slowest, failure, .. } = climb;
-        Ok(match (failure, record) {
-            (Some(found), _) => WorstResult::Failed(self.shrink(found, slowest)?.into(), inputs),
-            (None, Some(record)) => {
-                let solver = meter.solver;
-                let found = Costliest { solver, path, record, found_at, inputs, best_start };
-                WorstResult::Costliest(found.into())
-            }
-            (None, None) => WorstResult::Nothing,
-        })
+        let failure =
+            climb.failure.take().map(|found| self.shrink(found, climb.slowest)).transpose()?;
+        Ok((climb, failure))
     }
 
     /// The given inputs that are small enough, then every family with one seed after another.
