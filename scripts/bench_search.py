@@ -97,9 +97,9 @@ def shrink(bench: Bench) -> None:
             found, times = [], []
             for seed in bench.seeds:
                 began = time.perf_counter()
-                hunt = subprocess.run([bench.binary, "stress", *words, *validator, "--seed", str(seed), "--out", "found"], capture_output=True)
+                search = subprocess.run([bench.binary, "stress", *words, *validator, "--seed", str(seed), "--out", "found"], capture_output=True)
                 times.append(time.perf_counter() - began)
-                if hunt.returncode == 1:
+                if search.returncode == 1:
                     found.append(Path("found/counterexample.in").read_text())
             print(
                 f"{name:7}{'with' if validator else 'without':8}a validator: {len(found)} of {len(times)} found, "
