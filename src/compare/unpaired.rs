@@ -21,7 +21,10 @@ pub(super) fn judge_amounts(all: &[Sides], metric: Metric, threshold: f64) -> Ve
         let old = *values(&sides.old, metric).last()?;
         Some(Measured { threshold: threshold.max(metric.least_change() / old.max(1.0)), ..case })
     };
-    let cases = Vec::from_iter(all.iter().filter_map(case));
+    // Runs stored without `wait_ns` have gridbench's code in their peaks, which is no growth.
+    let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
+    let is_fair = |it: &&Sides| metric != Metric::Memory || has_code(&it.old) || !has_code(&it.new);
+    let cases = Vec::from_iter(all.iter().filter(is_fair).filter_map(case));
     let least = cases.iter().map(|case| case.threshold).reduce(f64::min).unwrap_or(threshold);
     difference::judge(&cases, metric, least, |own| Shift::fixed(difference::average(&cases[own])))
 }

@@ -49,7 +49,8 @@ pub fn own_peak_without_code() -> Option<u64> {
     kibibytes(&status, "VmHWM:")?.checked_sub(kibibytes(&status, "RssFile:")?)
 }
 
-/// One page for each page fault so far. A write to a page that a fork shares shows only here.
+/// One page for each page fault so far. After a fork, writing to a shared page makes a copy that
+/// leaves the resident size unchanged, so only the faults show that growth.
 fn faulted_bytes(process: ProcEntry) -> u64 {
     const MINOR_FAULTS: usize = 10;
     process.stat_field(MINOR_FAULTS).unwrap_or(0) * rustix::param::page_size() as u64

@@ -42,8 +42,8 @@ pub struct AwaitedFailure {
     pub seen: bool,
 }
 
-/// For each failure that was seen nowhere, its first row, marked as a broken expectation. The same
-/// failure may be listed once for each shard.
+/// If an expected failure never happened, the first row on which it could have is returned, marked as
+/// a broken expectation. Each shard lists the same failure again.
 pub fn broken_expectations(awaited: &[AwaitedFailure], rows: &[Row]) -> Vec<Row> {
     let failures = super::group(awaited, |one| (&one.puzzle, &one.solver, one.number));
     let unseen = failures.into_iter().filter(|parts| parts.iter().all(|part| !part.seen));

@@ -60,7 +60,7 @@ impl RunInfo {
         [&self.machine].into_iter().chain(&self.resumed_on).chain(of_shards)
     }
 
-    /// Names, without an article, a program that is not the same in `other`, a run of the same suite.
+    /// A program that differs in `other`, which is a run of the same suite, as in `baseline`.
     pub fn differing_program(&self, other: &Self) -> Option<String> {
         let baseline = |info: &Self| {
             info.baseline.as_ref().map(|build| (build.binary_sha256.clone(), build.commit.clone()))

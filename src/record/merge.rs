@@ -1,6 +1,6 @@
 //! Joining the shards of a suite into one run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,7 +10,6 @@ use super::{amended, broken_expectations};
 /// The record, the rows and the calibration of the run that `shards` make up.
 pub fn join(mut shards: Vec<Run>) -> Result<(RunInfo, Vec<Row>, Vec<Calibration>)> {
     let mut info = joint_info(&shards)?;
-    refuse_shared_cases(&shards)?;
     shards.sort_by_key(|run| run.info.as_ref().and_then(|info| Some(info.shard?.index)));
     let (mut rows, mut calibration) = (Vec::new(), Vec::new());
     for shard in shards {
@@ -39,13 +38,14 @@ fn source(build: &BuildInfo) -> (&str, Option<&str>) {
     (&build.binary_sha256, build.commit.as_deref())
 }
 
+/// Shards of one suite with different numbers have no case in common.
 fn joint_info(runs: &[Run]) -> Result<RunInfo> {
     let first = runs.first().context("there is nothing to merge")?;
     let (Shard { count, .. }, model) = whole_shard(first)?;
     let mut by_index: BTreeMap<usize, (&Run, &RunInfo)> = BTreeMap::new();
     for run in runs {
         let (shard, info) = whole_shard(run)?;
-        let likenesses = [
+        let must_match = [
             ("numbers of shards", shard.count == count),
             ("limits", info.limits == model.limits),
             ("seeds", info.suite.seed == model.suite.seed),
@@ -59,7 +59,7 @@ fn joint_info(runs: &[Run]) -> Result<RunInfo> {
             ("gates", info.gate == model.gate),
         ];
         let path = run.path.display();
-        if let Some((what, _)) = likenesses.iter().find(|(_, same)| !same) {
+        if let Some((what, _)) = must_match.iter().find(|(_, same)| !same) {
             bail!("{} and {path} do not match: their {what} differ", first.path.display());
         }
         if let Some(program) = model.differing_program(info) {
@@ -100,16 +100,4 @@ fn joint_info(runs: &[Run]) -> Result<RunInfo> {
         });
     }
     Ok(joint)
-}
-
-fn refuse_shared_cases(runs: &[Run]) -> Result<()> {
-    let mut owners = HashMap::new();
-    for run in runs {
-        for row in &run.rows {
-            let owner = *owners.entry((&row.puzzle, &row.case)).or_insert(&run.path);
-            let (case, [a, b]) = (&row.case, [owner.display(), run.path.display()]);
-            ensure!(*owner == run.path, "the case {case} is repeated: it is in {a} and in {b}");
-        }
-    }
-    Ok(())
 }

@@ -44,7 +44,7 @@ impl RunStatus {
 }
 
 impl Row {
-    /// A fault of the baseline alone has been mended, so only the current build's count.
+    /// Only the current build's faults count: one that the baseline alone has was fixed since.
     pub fn fails_run(&self) -> bool {
         self.build == Build::Current && self.is_fault()
     }

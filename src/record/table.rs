@@ -38,8 +38,8 @@ pub const COLUMNS: [&str; 26] = [
 
 pub const CALIBRATION_COLUMNS: [&str; 4] = ["workload", "puzzle", "case", "wall_ns"];
 
-/// Whether a field is stored behind an apostrophe: a spreadsheet would take it for a formula, or
-/// a reader would take its own apostrophe for that guard.
+/// Whether a field is stored with an apostrophe in front, because a spreadsheet would take it for a
+/// formula. One that already looks guarded gets another, so that reading gives it back unchanged.
 fn needs_guard(field: &str) -> bool {
     let bare = field.trim_start_matches(['\'', ' ']);
     let number =

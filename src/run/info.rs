@@ -6,8 +6,7 @@ use super::Setup;
 use super::programs::{Programs, Role};
 use crate::exec::{self, JobPool, cpu_name, host_name, os_name};
 use crate::record::{self, Build, FORMAT, Machine, RunInfo, SolverSetup, SuiteInfo, TaskProgram};
-use crate::solver::Program;
-use crate::solver::Solver;
+use crate::solver::{Program, Solver};
 use crate::suite::{Case, Suite};
 
 pub fn describe(suite: &Suite, setup: &Setup, pool: &JobPool, programs: &Programs) -> RunInfo {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::files;
 
-/// A row is safe from any signal once it is written, and from a power cut this much later.
+/// A written row survives any signal. To survive a power cut, the file is synced this often.
 const SYNC_EVERY: Duration = Duration::from_secs(2);
 
 pub struct Journal {

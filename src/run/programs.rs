@@ -3,11 +3,10 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::exec::{SELF, lock};
+use crate::exec::SELF;
 use crate::record::{Build, Name, hash_files};
 use crate::solver::{Program, Solver};
 use crate::suite::Suite;
@@ -26,8 +25,8 @@ pub struct Watched {
     pub command: String,
     pub sha256: String,
     files: Vec<PathBuf>,
-    /// Of each file when it was last hashed.
-    stamps: Mutex<Vec<Option<Stamp>>>,
+    /// Of each file when it was hashed.
+    stamps: Vec<Option<Stamp>>,
 }
 
 /// A file's inode, length and time of last change.
@@ -71,24 +70,15 @@ impl Programs {
     }
 
     fn add(&mut self, puzzle: &str, role: Role, command: &str, files: Vec<PathBuf>) -> Result<()> {
-        if self
-            .0
-            .iter()
-            .any(|known| (&*known.puzzle, &known.role, &*known.command) == (puzzle, &role, command))
-        {
+        let key = (puzzle, &role, command);
+        if self.0.iter().any(|known| (&*known.puzzle, &known.role, &*known.command) == key) {
             return Ok(());
         }
-        let stamps = Mutex::new(stamps(&files));
+        let stamps = stamps(&files);
         let twin = self.0.iter().find(|known| known.files == files);
         let sha256 = twin.map_or_else(|| hash_files(&files), |twin| Ok(twin.sha256.clone()))?;
-        self.0.push(Watched {
-            puzzle: puzzle.into(),
-            role,
-            command: command.into(),
-            sha256,
-            files,
-            stamps,
-        });
+        let (puzzle, command) = (puzzle.into(), command.into());
+        self.0.push(Watched { puzzle, role, command, sha256, files, stamps });
         Ok(())
     }
 
@@ -109,17 +99,10 @@ impl Programs {
                 }
                 Role::Solver(..) => continue,
             };
-            let (now, mut known) = (stamps(&program.files), lock(&program.stamps));
             // A rebuild that gives the same bytes is no change.
-            if now != *known {
-                let changed =
-                    || format!("{name} changed during the run; restore it, or start a new run");
-                ensure!(
-                    hash_files(&program.files).with_context(changed)? == program.sha256,
-                    changed()
-                );
-                *known = now;
-            }
+            let is_same = stamps(&program.files) == program.stamps
+                || hash_files(&program.files).is_ok_and(|now| now == program.sha256);
+            ensure!(is_same, "{name} changed during the run; restore it, or start a new run");
         }
         Ok(())
     }

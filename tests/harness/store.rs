@@ -103,6 +103,17 @@ fn merge_holds_the_whole_suite_to_an_expected_failure() {
 }
 
 #[test]
+fn merge_gives_the_gates_verdict_as_run_does() {
+    let folder = echo_task("");
+    folder.write("work.sh", "cat; echo gridbench: work=$1 >&2");
+    let solvers = "--external 'old=sh work.sh 1' --external 'new=sh work.sh 2'";
+    let gate = format!("run t.toml {solvers} --compare old,new --metric work");
+    folder.run(&format!("{gate} --shard 0/2 --out a")).exits(3);
+    folder.run(&format!("{gate} --shard 1/2 --out b")).exits(3);
+    folder.run("merge a b --out merged").exits(3).says("Regression");
+}
+
+#[test]
 fn a_stopped_merge_is_repeated_and_out_may_be_the_working_folder_or_a_link() {
     let folder = echo_task("");
     folder

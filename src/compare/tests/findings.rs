@@ -147,6 +147,8 @@ fn any_more_work_fails() {
 fn more_memory_fails_but_its_jitter_does_not() {
     let grown = |row: &mut Row| row.peak_rss_bytes = Some(11 << 20);
     assert_eq!(between(same, grown), [(FindingKind::MoreMemory, true)]);
+    // The new side was stored when peaks still held gridbench's code.
+    assert_eq!(between(|row| row.wait_ns = Some(0), grown), []);
     assert_eq!(between(same, |row| row.peak_rss_bytes = Some(9700 << 10)), []);
     assert_eq!(
         between(same, |row| row.peak_rss_bytes = Some((8 + u64::from(row.round)) << 20)),

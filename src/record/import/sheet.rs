@@ -66,7 +66,7 @@ struct Header {
     places: HashMap<String, usize>,
     /// The cells that a row must have; some programs drop empty ones at its end.
     least_width: usize,
-    /// Whether the header is just as written, so that blanks around a name are its own.
+    /// Whether gridbench wrote this header. If so, no other program has padded the names with blanks.
     untouched: bool,
 }
 

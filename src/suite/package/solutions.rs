@@ -74,7 +74,7 @@ impl Package<'_> {
     }
 }
 
-/// Its file's name, after its folder's if another solution has the same.
+/// The name of the solution's file. If another has the same name, its folder is put in front.
 fn name_among(solution: &Solution, all: &[Solution]) -> String {
     let name = file_name(&solution.path);
     let namesakes = all.iter().filter(|other| file_name(&other.path) == name).count();
