@@ -125,7 +125,7 @@ fn a_slower_solver_is_named_in_every_format() {
     scratch.derive("new", double);
     scratch.says(0, "compare old old", "No regression. Of 6 timings: 6 no change.");
     scratch.says(0, "compare new old/timings.csv", "3 faster");
-    scratch.says(3, "compare old new", "Regression in segments (2.00× slower overall)");
+    scratch.says(3, "compare old new", "Regression in segments (2.00× slower overall, ");
     scratch.says(3, "compare old new --format markdown", "| bomberman | segments |");
     scratch.says(3, "compare old new --format csv", "total,bomberman,segments,,slower,true");
     let ratio = &scratch.json(3, "compare old new --format json")["totals"][0]["ratio"];
@@ -243,7 +243,7 @@ fn compare_repeats_the_verdict_of_a_paired_run() {
         let slowed = row["build"] == "current" && row["solver"] == "layered";
         take(row, if slowed { 1100 } else { 1000 });
     });
-    scratch.says(3, "compare paired --threshold 3%", "Regression in layered (+10.0% overall)");
+    scratch.says(3, "compare paired --threshold 3%", "Regression in layered (+10.0% overall, ");
 }
 
 #[test]

@@ -19,7 +19,7 @@ mod shift;
 mod sides;
 mod stored;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod trend;
 mod unpaired;
 mod warnings;

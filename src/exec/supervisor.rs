@@ -135,9 +135,8 @@ impl Supervisor {
         let mut ticks = 0u64;
         let mut idle_before = Duration::ZERO;
         let cpu_at_start = cpu_time();
-        let mut changed = None;
+        let (mut changed, mut waited) = (None, self.own_wait.total());
         let (end, wall, own_wait) = loop {
-            let waited = self.own_wait.total();
             // One signal may stand for several children, so after each it looks again at once.
             if self.wait(watch, if changed.is_some() { Instant::now() } else { next_tick })? {
                 bail!("the runner has given up on it");
@@ -149,6 +148,7 @@ impl Supervisor {
             let wall = self.spawner.elapsed();
             // If the program has ended, the launcher's wait for a core has kept the clock running.
             let own_wait = self.own_wait.total().saturating_sub(waited);
+            waited += own_wait;
             let ended = changed.and_then(|child| watch.reap(child));
             let idle = wall.saturating_sub(cpu_time() - cpu_at_start);
             if idle > idle_before + STALL {

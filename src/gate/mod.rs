@@ -14,6 +14,8 @@ mod nightly;
 mod paired;
 mod revision;
 mod sides;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::slice;

@@ -43,7 +43,7 @@ fn wall() -> Settings {
 }
 
 /// The `run.json` of a run whose two builds have these commits, which stand for their hashes too.
-fn info(baseline: &str, current: &str) -> Option<RunInfo> {
+pub fn info(baseline: &str, current: &str) -> Option<RunInfo> {
     let fixture = include_str!("../../../tests/formats/1/run/run.json");
     let mut info: RunInfo = serde_json::from_str(fixture).unwrap();
     let build = |commit: &str| BuildInfo {
@@ -76,7 +76,7 @@ fn is_new(row: &Row) -> bool {
 }
 
 /// A confirmed answer in a millisecond.
-fn row(case: usize, round: u32) -> Row {
+pub fn row(case: usize, round: u32) -> Row {
     Row {
         puzzle: "bomberman".into(),
         family: "maze".into(),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::page::Page;
-use super::{Format, UNCONFIRMED, case_name, csv, finding_causes, json, mark, some_of, verdict};
+use super::{Format, UNCONFIRMED, case_name, csv, json, mark, some_of, verdict};
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
 use crate::record::{Metric, group};
 use crate::report::layout::Content;
@@ -26,22 +26,26 @@ impl Comparison {
 
     /// What looks worse without being shown to be.
     fn suspects(&self) -> String {
-        let findings = self.findings.iter().filter(|it| it.unsettled && !it.is_not_compared());
-        let slower = self.differences().filter(|one| one.looks_slower());
-        some_of(slower.map(|one| self.cause(one)).chain(finding_causes(findings)))
+        self.causes(Difference::looks_slower, |it| it.unsettled && !it.is_not_compared())
     }
 
-    /// As in `segments (+8.1% on maze-n1000-s1)`.
-    fn cause(&self, one: &Difference) -> String {
-        let place = one.case.as_ref().map_or("overall".into(), |case| format!("on {case}"));
-        format!("{} ({} {place})", one.solver, words::change(self.metric, one.ratio))
+    /// The chosen findings and differences, as in `segments (more work, +8.1% on maze-n1000-s1)`.
+    fn causes(&self, differs: fn(&Difference) -> bool, is_found: fn(&Finding) -> bool) -> String {
+        let findings = self.findings.iter().filter(|it| is_found(it));
+        let findings = findings.map(|it| (&it.solver, it.kind.to_string()));
+        let differences = self.differences().filter(|one| differs(one)).map(|one| {
+            let place = one.case.as_ref().map_or("overall".into(), |case| format!("on {case}"));
+            (&one.solver, format!("{} {place}", words::change(self.metric, one.ratio)))
+        });
+        let solvers = group(findings.chain(differences), |(solver, _)| *solver).into_iter();
+        some_of(solvers.map(|own| {
+            format!("{} ({})", own[0].0, some_of(own.iter().map(|(_, cause)| cause.clone())))
+        }))
     }
 
     /// The verdict in two sentences, which name the solvers at fault and count the cases.
     pub fn headline(&self) -> String {
-        let slower = self.differences().filter(|one| one.change == Change::Slower);
-        let failing = finding_causes(self.findings.iter().filter(|it| it.fails));
-        let causes = some_of(failing.chain(slower.map(|one| self.cause(one))));
+        let causes = self.causes(|one| one.change == Change::Slower, |it| it.fails);
         let (heading, suspects) = (self.heading(), self.suspects());
         let first = match self.status {
             Status::Fault if !causes.is_empty() => format!("{heading}: {causes}"),
