@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Plays several nights of gridbench itself in a scratch clone of HEAD. It makes four release builds;
-# with CARGO_TARGET_DIR set, their dependencies are kept for the next time.
+# Plays several nights of gridbench itself in a scratch clone of HEAD. It makes several release builds.
 set -euo pipefail
 
 repository=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")

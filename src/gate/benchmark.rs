@@ -62,7 +62,7 @@ impl Benchmark<'_> {
         let (mut new, old) = match baseline {
             None => (as_given()?, None),
             Some(Baseline::Binary(path)) => {
-                (as_given()?, Some(Side::of_gridbench(Binary::handshake(path, self.cancel)?)?))
+                (as_given()?, Some(Side::of_binary(Binary::handshake(path, self.cancel)?)?))
             }
             Some(Baseline::Revision(revision)) => {
                 let (old, new) = self.sides_against(revision)?;

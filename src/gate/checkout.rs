@@ -90,12 +90,7 @@ impl Checkout {
         let folder = TempFolder::new(&mut Launcher::new(cancel))?;
         // Some builds take a name from their folder.
         let path = folder.path().canonicalize()?.join(root.file_name().unwrap_or("root".as_ref()));
-        ensure!(
-            !path.starts_with(root),
-            "temporary files lie inside {}, where a build of another commit would find today's \
-             files; set TMPDIR to another place",
-            root.display()
-        );
+        ensure_outside(&path, root, "TMPDIR")?;
         files::create_folder(&path)?;
         Ok(Self { root: root.into(), path, _folder: folder })
     }
@@ -181,6 +176,17 @@ impl Checkout {
         }
         of_tasks.and(ready)
     }
+}
+
+/// An error if a build in `folder` would find the files of the working tree `root` above it, such
+/// as `.cargo/config.toml`. The environment's `variable` chose that folder.
+pub fn ensure_outside(folder: &Path, root: &Path, variable: &str) -> Result<()> {
+    ensure!(
+        !folder.starts_with(root),
+        "another commit cannot be built inside the working tree {}; set {variable} to a place outside",
+        root.display()
+    );
+    Ok(())
 }
 
 /// Copies one file or link, or makes one folder. A file keeps its time, which `make` goes by.

@@ -3,7 +3,6 @@
 
 mod benchmark;
 mod bisect;
-mod cache;
 mod cargo;
 mod checkout;
 mod follow_up;

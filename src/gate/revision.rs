@@ -10,7 +10,7 @@ use anyhow::{Error, Result, ensure};
 use rayon::prelude::*;
 
 use super::benchmark::Benchmark;
-use super::cargo::{self, OwnBuild};
+use super::cargo;
 use super::checkout::{Builds, Checkout};
 use super::git::{Commit, Repository};
 use crate::exec::{Cancelled, LAYOUTS};
@@ -37,7 +37,9 @@ impl DoesNotBuild {
 pub struct Side {
     pub info: BuildInfo,
     /// Its build of gridbench, if that is not the running one.
-    gridbench: Option<OwnBuild>,
+    binary: Option<Binary>,
+    /// Keeps other builds from replacing that binary.
+    _lock: Option<fs::File>,
     /// Where its external solvers are, if not in the working tree.
     pub checkout: Option<Checkout>,
     /// The builds that take a `{layout}`, and a checkout for each number.
@@ -50,16 +52,15 @@ impl Side {
         Self { info, ..Self::default() }
     }
 
-    pub fn of_gridbench(build: impl Into<OwnBuild>) -> Result<Self> {
-        let build = build.into();
-        Ok(Self { info: build.binary.info()?, gridbench: Some(build), ..Self::default() })
+    pub fn of_binary(binary: Binary) -> Result<Self> {
+        Ok(Self { info: binary.info()?, binary: Some(binary), ..Self::default() })
     }
 
     /// This side's own build of `solver`, if it has one.
     pub fn solver(&self, puzzle: &str, solver: &Solver) -> Option<Solver> {
         let own = match solver.command() {
             Some(_) => self.checkout.as_ref()?.solver(solver)?,
-            None => return self.gridbench.as_ref()?.binary.solver(puzzle, solver),
+            None => return self.binary.as_ref()?.solver(puzzle, solver),
         };
         Some(self.add_layouts(solver, own))
     }
@@ -109,13 +110,9 @@ impl Benchmark<'_> {
     ) -> Result<Side> {
         let has_built_in = self.suite.solvers().any(|solver| solver.command().is_none());
         let mut side = if has_built_in && is_gridbench(repository) {
-            Side::of_gridbench(cargo::build(
-                repository,
-                commit,
-                edited,
-                self.cancel,
-                self.progress,
-            )?)?
+            self.progress.status(&format!("building gridbench at {}", commit.short()));
+            let (binary, lock) = cargo::build(repository, commit, edited, self.cancel)?;
+            Side { _lock: Some(lock), ..Side::of_binary(binary)? }
         } else {
             Side::as_given(Binary::current(self.registry).info()?)
         };
@@ -144,7 +141,7 @@ impl Benchmark<'_> {
         let checkout = Checkout::new(&repository.root, self.cancel)?;
         if self.suite.solvers().all(|solver| checkout.solver(solver).is_none()) {
             ensure!(
-                side.gridbench.is_some(),
+                side.binary.is_some(),
                 "no solver of this suite comes from {}; name a recipe there whose solvers have a \
                  `command`, or work in a checkout of gridbench",
                 repository.root.display()

@@ -545,29 +545,30 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     project.shell("cargo generate-lockfile --offline").exits(0);
     let old = project.commit("old", &costing(FAST));
     project.0.write("repo/src/main.rs", stand_in("edited"));
-    let shell = |line: &str| project.shell(&format!("unset CARGO_TARGET_DIR; {line}"));
-    // Two rounds leave every case in doubt, and this threshold settles it on the first fresh ones.
-    let options = "--filter maze-n10- --solver fast --rounds 2 --threshold 10000%";
-    shell(&format!("\"$G\" run quick --against old {options} --out ../out")).exits(0);
+    // One round cannot settle the case, so further ones follow. Their verdict does not matter here.
+    let options = "--filter maze-n10- --solver fast --rounds 1 --follow-up-budget 3s";
+    project.shell(&format!("\"$G\" run quick --against old {options} --out ../out"));
     let layouts = project.0.info()["solvers"][0]["layouts"].as_u64().unwrap();
     if cfg!(target_arch = "x86_64") {
         assert_eq!(layouts, 16, "Rust links with lld here");
     }
     for side in ["old", "edited"] {
         let ran = |name: &str| project.0.path(&format!("builds.{side}.{name}")).exists();
-        assert!(ran("gridbench") && (1..=layouts).any(|seed| ran(&format!("layout-{seed}"))));
+        assert!(ran("gridbench") && (0..layouts).any(|seed| ran(&format!("layout-{seed}"))));
     }
     let info = project.0.info();
     assert_eq!((&info["baseline"]["commit"], &info["dirty"]), (&old[..].into(), &true.into()));
     assert_ne!(info["binary_sha256"], info["baseline"]["binary_sha256"]);
 
-    let builds_after_another_run = |out: &str| {
-        shell(&format!("\"$G\" run quick --against old {options} --out ../{out}")).exits(0);
-        let builds = project.0.path("cache/gridbench/repositories/*/builds/*/done");
-        glob::glob(builds.to_str().unwrap()).unwrap().count()
-    };
-    assert_eq!(builds_after_another_run("same-edit"), 2);
     project.0.write("repo/src/main.rs", stand_in("edited-again"));
-    assert_eq!(builds_after_another_run("new-edit"), 3);
-    assert!(project.0.path("builds.edited-again.gridbench").exists());
+    let newer = project.commit("newer", &costing(FAST));
+    project.shell(&format!(
+        "rm ../builds.*; \"$G\" run quick --against HEAD {options} --out ../again"
+    ));
+    let ran = project.0.shell("ls builds.*").stdout;
+    assert!(
+        ran.contains("layout") && ran.lines().all(|name| name.contains("edited-again")),
+        "{ran}"
+    );
+    assert!(project.0.read("again/run.json").contains(&newer));
 }
