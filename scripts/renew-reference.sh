@@ -12,10 +12,10 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-COLUMNS=110 "$GRIDBENCH" run --kept "$scratch/none" --out "$scratch/reference" >"$scratch/screen"
+"$GRIDBENCH" run --kept "$scratch/none" --out "$scratch/reference" >/dev/null
 rm -rf results/reference
 mv "$scratch/reference" results/reference
 
-echo "For the top of README.md, above results/reference/report/speedup-bomberman.png:"
+echo "For the top of README.md, above results/reference/report/scaling-bomberman.png:"
 echo
-sed -n '/^boggle:$/,/ verified\.$/p' "$scratch/screen"
+COLUMNS=120 "$GRIDBENCH" report results/reference

@@ -116,7 +116,7 @@ pub fn tell(format: Option<Format>, text: &str) -> Result<()> {
 /// Prints the tables, the paths, and the gate's verdict or else the `other` metric.
 pub fn present(measured: &Measured, other: Option<Metric>, format: Option<Format>) -> Result<()> {
     let Measured { run, page, verdict } = measured;
-    tell(format, &report::summary_table(run))?;
+    tell(format, &report::summary(run, &Default::default(), Format::Table)?)?;
     if let Some(metric) = other.filter(|_| verdict.is_none()) {
         tell(format, &format!("\n{}", report::metric_table(run, metric)))?;
     }

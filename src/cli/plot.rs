@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Exit, print, say};
 use crate::record::{Metric, Run};
-use crate::report::{self, PlotKind, PlotRequest, Selection};
+use crate::report::{self, Field, PlotKind, PlotRequest, Selection};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -54,17 +54,26 @@ pub(super) struct CaseFlags {
 
 impl CaseFlags {
     pub fn selection(self) -> Selection {
-        let Self { puzzle, families, sizes, filters } = self;
-        Selection { puzzle, families, sizes, filters, ..Selection::default() }
+        Selection(vec![
+            (Field::Puzzle, Vec::from_iter(self.puzzle)),
+            (Field::Family, self.families),
+            (Field::Size, self.sizes.iter().map(u64::to_string).collect()),
+            (Field::Case, self.filters),
+        ])
     }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let Args { runs, out, kind, metric, cases, solvers, relative_to, title } = args;
+    let Args { runs, out, kind, metric, cases, mut solvers, relative_to, title } = args;
     let paths = report::expand_folders(runs, say)?;
     let runs = paths.iter().map(|path| Run::open_for_plot(path)).collect::<Result<_>>()?;
-    let selection = Selection { solvers, relative_to, ..cases.selection() };
-    let notes = report::write_plot(runs, &PlotRequest { kind, metric, selection, title }, &out)?;
+    if !solvers.is_empty() {
+        solvers.extend(relative_to.clone());
+    }
+    let mut selection = cases.selection();
+    selection.0.push((Field::Solver, solvers));
+    let request = PlotRequest { kind, metric, selection, relative_to, title };
+    let notes = report::write_plot(runs, &request, &out)?;
     notes.iter().for_each(say);
     print(format!("{}\n", out.display()))?;
     Ok(Exit::Success)

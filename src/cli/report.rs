@@ -40,7 +40,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let Some(out) = args.out else {
         let [run] = &runs[..] else { bail!("a report on several runs is a page; add --out DIR") };
         let format = if args.markdown { Format::Markdown } else { Format::Table };
-        print(report::stored_summary(run, &selection, format)?)?;
+        print(report::summary(run, &selection, format)?)?;
         compare::incomplete(run).iter().for_each(|warning| say(format!("warning: {warning}")));
         return Ok(Exit::Success);
     };

@@ -23,10 +23,8 @@ pub use plots::PlotKind;
 use rayon::prelude::*;
 pub use results::least_measurable;
 pub use runs::{expand_folders, open_latest};
-pub use selection::Selection;
-pub use text::{
-    ExportFormat, Format, export, metric_table, no_culprit, stored_summary, summary_table,
-};
+pub use selection::{Field, Selection};
+pub use text::{ExportFormat, Format, export, metric_table, no_culprit, summary};
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};
 use crate::drawing;
@@ -69,10 +67,10 @@ struct ReportData<'a> {
 /// of the page.
 pub fn write(runs: &[Run], out: &Path, options: &ReportOptions) -> Result<PathBuf> {
     let (run, earlier) = runs.split_last().context("there is no run to report on")?;
-    let selected = options.selection.resolve(std::slice::from_ref(run))?;
+    options.selection.check(std::slice::from_ref(run))?;
     let (comparisons, puzzles) = rayon::join(
         || comparisons(run, earlier.last(), None, options),
-        || results::by_puzzle(run, Metric::Wall, |row| selected.holds(row)),
+        || results::by_puzzle(run, Metric::Wall, |row| options.selection.holds(row)),
     );
     let report = ReportData {
         run,
@@ -135,22 +133,15 @@ fn comparisons(
     // Where there are pairs and a trend, a comparison with last night adds only noise.
     let wanted = all.is_empty() || options.history.is_none();
     if let Some(previous) = previous.filter(|previous| wanted && !previous.rows.is_empty()) {
-        all.push(compare::stored(
-            previous,
-            run,
-            &Settings::new(metric.unwrap_or_default(), options.threshold),
-        )?);
+        let settings = Settings::new(metric.unwrap_or_default(), options.threshold);
+        all.push(compare::stored(previous, run, &settings)?);
     }
     Ok(all)
 }
 
 fn save(figures: &[&Figure], out: &Path) -> Result<()> {
-    // Each thread holds a whole bitmap, so their number is bounded whatever the machine.
-    const MOST_THREADS: usize = 4;
-    let save = |Figure { stem, drawing }: &Figure| {
+    figures.par_iter().try_for_each(|Figure { stem, drawing }| {
         files::write_own(&out.join(format!("{stem}.svg")), drawing.to_svg())?;
         files::write_own(&out.join(format!("{stem}.png")), drawing.to_png(PNG_SCALE)?)
-    };
-    let shares = figures.par_chunks(figures.len().div_ceil(MOST_THREADS).max(1));
-    shares.try_for_each(|share| share.iter().copied().try_for_each(save))
+    })
 }

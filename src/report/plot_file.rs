@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::drawing::Drawing;
 use super::plots::{self, Palette, PlotKind, PlotOptions};
-use super::selection::{Selection, overlay};
-use super::{PNG_SCALE, ReportData, ReportOptions, comparisons, results, words};
+use super::selection::{Field, Selection, overlay};
+use super::{PNG_SCALE, ReportData, results, words};
 use crate::compare::{self, RunSummary, Settings};
 use crate::files;
 use crate::record::{Metric, Run};
@@ -19,6 +19,7 @@ pub struct PlotRequest {
     pub kind: PlotKind,
     pub metric: Metric,
     pub selection: Selection,
+    pub relative_to: Option<String>,
     pub title: Option<String>,
 }
 
@@ -31,7 +32,7 @@ impl PlotRequest {
             Memory => Metric::Memory,
             _ => self.metric,
         };
-        match (self.kind, &self.selection.relative_to) {
+        match (self.kind, &self.relative_to) {
             (kind, None) => Ok((kind, metric)),
             (Scaling | Speedup | Work | Memory, Some(_)) => Ok((Speedup, metric)),
             (kind, Some(_)) => {
@@ -53,7 +54,9 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
     }
     let rows = || runs.iter().flat_map(|run| &run.rows);
     ensure!(rows().next().is_some(), "there are no results to plot");
-    let selected = request.selection.resolve(&runs)?;
+    let selected = &request.selection;
+    selected.check(&runs)?;
+    Selection(vec![(Field::Solver, Vec::from_iter(request.relative_to.clone()))]).check(&runs)?;
     if metric != Metric::Wall && !rows().any(|row| metric.value(row).is_some()) {
         bail!("these results hold no {}", words::noun(metric));
     }
@@ -66,23 +69,18 @@ pub fn write_plot(mut runs: Vec<Run>, request: &PlotRequest, out: &Path) -> Resu
     let (run, earlier) = runs.split_last().context("there is no run to plot")?;
     let puzzles = results::by_puzzle(run, metric, |row| selected.holds(row));
     let history = (kind == PlotKind::Trend && runs.len() > 2).then(|| {
-        compare::history(
-            runs.iter().map(|run| RunSummary::of(run, metric)).collect(),
-            None,
-            &Settings::new(metric, None),
-        )
+        let summaries = runs.iter().map(|run| RunSummary::of(run, metric));
+        compare::history(summaries.collect(), None, &Settings::new(metric, None))
     });
-    let comparisons = match kind {
-        PlotKind::Ratios => {
-            comparisons(run, earlier.last(), Some(metric), &ReportOptions::default())?
-        }
-        _ => Vec::new(),
-    };
+    let mut comparisons = Vec::new();
+    if kind == PlotKind::Ratios {
+        comparisons = super::comparisons(run, earlier.last(), Some(metric), &Default::default())?;
+    }
     let history = history.as_ref();
     let report = ReportData { run, metric, puzzles, faults: vec![], comparisons, history, palette };
     let options = PlotOptions {
         title: request.title.as_deref(),
-        relative_to: selected.relative_to.as_deref(),
+        relative_to: request.relative_to.as_deref(),
         alone: true,
     };
     let plots = plots::draw(kind, &report, &options);

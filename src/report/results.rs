@@ -43,6 +43,8 @@ pub struct CaseResult<'a> {
     pub case: usize,
     /// An index into [`PuzzleResults::solvers`].
     pub solver: usize,
+    /// For a timeout, the time limit, if it is known and the results are wall times.
+    pub passed_limit: Option<f64>,
 }
 
 impl<'a> CaseResult<'a> {
@@ -126,10 +128,12 @@ impl<'a> PuzzleResults<'a> {
         let keys = solvers.iter().map(|solver| (solver.scope, solver.name, solver.build));
         let places: HashMap<_, usize> = keys.zip(0..).collect();
         let name = &*summaries[0].row.puzzle;
-        let result = |summary: Summary<'a>| CaseResult {
-            solver: places[&key(summary.row)],
-            summary,
-            case: 0,
+        let result = |summary: Summary<'a>| {
+            let solver = places[&key(summary.row)];
+            let limit = summary.row.time_limit_ns.filter(|_| metric == Metric::Wall);
+            let limit = limit.map(|limit| limit as f64).or(solvers[solver].time_limit);
+            let timed_out = matches!(summary.state, State::Timeout | State::Skipped);
+            CaseResult { solver, summary, case: 0, passed_limit: limit.filter(|_| timed_out) }
         };
         let mut results: Vec<CaseResult> = summaries.into_iter().map(result).collect();
         let cases = results.chunk_by_mut(|a, b| a.row().case == b.row().case);

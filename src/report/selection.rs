@@ -2,115 +2,77 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::words::{self, shorten};
 use crate::record::{Name, Row, Run, group};
 use crate::text::{natural_order, same_name};
 
-/// What the user asked for. Names match in any letter case, and an empty list allows everything.
+/// A row is selected if, for each field, it matches one of the values or none is given.
 #[derive(Default)]
-pub struct Selection {
-    pub puzzle: Option<String>,
-    /// Parts of `PUZZLE/CASE`.
-    pub filters: Vec<String>,
-    pub families: Vec<String>,
-    pub sizes: Vec<u64>,
-    pub solvers: Vec<String>,
-    pub relative_to: Option<String>,
+pub struct Selection(pub Vec<(Field, Vec<String>)>);
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Field {
+    Puzzle,
+    Family,
+    Size,
+    Case,
+    Solver,
 }
 
-/// A [`Selection`] with its names as the rows spell them.
-#[derive(Default)]
-pub(super) struct Selected {
-    puzzles: Vec<Name>,
-    filters: Vec<String>,
-    families: Vec<Name>,
-    sizes: Vec<u64>,
-    solvers: Vec<Name>,
-    pub relative_to: Option<Name>,
-}
+impl Field {
+    fn of(self, row: &Row) -> String {
+        match self {
+            Self::Puzzle => row.puzzle.to_string(),
+            Self::Family => row.family.to_string(),
+            Self::Size => row.size.to_string(),
+            Self::Case => format!("{}/{}", row.puzzle, row.case),
+            Self::Solver => row.solver.to_string(),
+        }
+    }
 
-impl Selected {
-    pub fn holds(&self, row: &Row) -> bool {
-        let allows = |names: &[Name], name| names.is_empty() || names.contains(name);
-        let matches = |filter: &String| {
-            format!("{}/{}", row.puzzle, row.case).to_lowercase().contains(filter)
-        };
-        allows(&self.puzzles, &row.puzzle)
-            && allows(&self.families, &row.family)
-            && allows(&self.solvers, &row.solver)
-            && (self.sizes.is_empty() || self.sizes.contains(&row.size))
-            && (self.filters.is_empty() || self.filters.iter().any(matches))
+    /// Whether the user means `name` by `wanted`. Letter case does not matter.
+    pub fn matches(self, name: &str, wanted: &str) -> bool {
+        let is_parameter = |part: &str| part.contains(|letter: char| letter.is_ascii_digit());
+        same_name(name, wanted)
+            || match self {
+                Self::Puzzle | Self::Size => false,
+                Self::Case => name.to_lowercase().contains(&wanted.to_lowercase()),
+                // `random` also means `random-alphabet3`, but `sealed` does not mean `sealed-maze`.
+                Self::Family => (name.rsplit_once('-'))
+                    .is_some_and(|(rest, last)| is_parameter(last) && self.matches(rest, wanted)),
+                // `overlay` adds the name of the run.
+                Self::Solver => {
+                    name.rsplit_once(" (").is_some_and(|(own, _)| same_name(own, wanted))
+                }
+            }
     }
 }
 
 impl Selection {
-    /// Fails, and lists what there is, if a name, a size or a filter matches nothing.
-    pub(super) fn resolve(&self, runs: &[Run]) -> Result<Selected> {
-        let known = |selected: &Selected, name: fn(&Row) -> Name| {
-            let rows = runs.iter().flat_map(|run| &run.rows).filter(|row| selected.holds(row));
-            let mut names = Vec::from_iter(rows.map(name).collect::<HashSet<_>>());
-            names.sort_by(|a, b| natural_order(a, b));
-            names
-        };
-        let mut selected = Selected::default();
-        let puzzles = || known(&selected, |row| row.puzzle.clone());
-        selected.puzzles = find_all("puzzle", self.puzzle.as_slice(), puzzles)?;
-        let solvers = || known(&selected, |row| row.solver.clone());
-        let base = find_all("solver", self.relative_to.as_slice(), solvers)?;
-        ensure!(base.len() < 2, "--relative-to takes one of {}", list(&base));
-        selected.solvers = find_all("solver", &self.solvers, solvers)?;
-        selected.relative_to = base.into_iter().next();
-        if !selected.solvers.is_empty() {
-            selected.solvers.extend(selected.relative_to.clone());
-        }
-        let families = |selected: &Selected| known(selected, |row| row.family.clone());
-        selected.families = find_all("family", &self.families, || families(&selected))?;
-        let sizes = Vec::from_iter(self.sizes.iter().map(u64::to_string));
-        find_all("size", &sizes, || known(&selected, |row| row.size.to_string().into()))?;
-        selected.sizes = self.sizes.clone();
-        for filter in &self.filters {
-            selected.filters = vec![filter.to_lowercase()];
-            if families(&selected).is_empty() {
-                selected.filters.clear();
-                let (filter, families) = (shorten(filter, 60), list(&families(&selected)));
-                bail!("no selected case has `{filter}` in its name; the families are {families}");
+    pub(super) fn holds(&self, row: &Row) -> bool {
+        self.0.iter().all(|(field, values)| {
+            values.is_empty() || values.iter().any(|value| field.matches(&field.of(row), value))
+        })
+    }
+
+    /// Fails, and lists what there is, if a value matches nothing that the fields before it allow.
+    pub(super) fn check(&self, runs: &[Run]) -> Result<()> {
+        for (at, (field, values)) in self.0.iter().enumerate().filter(|(_, it)| !it.1.is_empty()) {
+            let before = Self(self.0[..at].to_vec());
+            let rows = runs.iter().flat_map(|run| &run.rows).filter(|row| before.holds(row));
+            let mut known = Vec::from_iter(rows.map(|row| field.of(row)).collect::<HashSet<_>>());
+            let is_unknown = |value: &&String| !known.iter().any(|name| field.matches(name, value));
+            if let Some(unknown) = values.iter().find(is_unknown) {
+                known.sort_by(|a, b| natural_order(a, b));
+                let known = words::list(known.iter().map(|name| shorten(name, 60)), 40);
+                bail!("no {field} matches `{}`; the choices are {known}", shorten(unknown, 60));
             }
         }
-        selected.filters = self.filters.iter().map(|filter| filter.to_lowercase()).collect();
-        Ok(selected)
+        Ok(())
     }
-}
-
-fn list(names: &[Name]) -> String {
-    words::list(names.iter().map(|name| shorten(name, 60)), 40)
-}
-
-/// The `known` names that the user means. Each of `wanted` means itself, or else itself in another
-/// letter case, with a family's parameters, or with the name of a run as [`overlay`] adds it.
-fn find_all(what: &str, wanted: &[String], known: impl Fn() -> Vec<Name>) -> Result<Vec<Name>> {
-    let mut found = Vec::new();
-    for wanted in wanted {
-        let is_meant = |name: &&Name| {
-            let mut plain = name.rsplit_once(" (").map_or(&***name, |(own, _)| own);
-            while let Some((rest, last)) = plain.rsplit_once('-')
-                && what == "family"
-                && last.contains(|letter: char| letter.is_ascii_digit())
-            {
-                plain = rest;
-            }
-            same_name(name, wanted) || same_name(plain, wanted)
-        };
-        let (known, before) = (known(), found.len());
-        match known.iter().find(|name| ***name == **wanted) {
-            Some(exact) => found.push(exact.clone()),
-            None => found.extend(known.iter().filter(is_meant).cloned()),
-        }
-        let wanted = shorten(wanted, 60);
-        ensure!(found.len() > before, "found no {what} `{wanted}`; there are {}", list(&known));
-    }
-    Ok(found)
 }
 
 /// The rows of all `runs` as those of one. A solver that is in several gets its run's name, and a

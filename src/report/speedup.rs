@@ -28,10 +28,15 @@ impl Speedup {
 
 impl std::fmt::Display for Speedup {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // More than two digits of a large ratio are noise.
+        let show = |ratio: f64| match ratio {
+            100.0.. => units::ratio(format!("{ratio:.1e}").parse().unwrap_or(ratio)),
+            _ => units::ratio(ratio),
+        };
         match self.exact() {
-            Some(ratio) => write!(f, "{}", units::ratio(ratio)),
-            None if self.least > 0.0 => write!(f, ">{}", units::ratio(self.least)),
-            None if self.most.is_finite() => write!(f, "<{}", units::ratio(self.most)),
+            Some(ratio) => write!(f, "{}", show(ratio)),
+            None if self.least > 0.0 => write!(f, ">{}", show(self.least)),
+            None if self.most.is_finite() => write!(f, "<{}", show(self.most)),
             None => write!(f, "unknown"),
         }
     }
@@ -46,18 +51,11 @@ pub struct Pair<'a> {
 }
 
 /// The cases that both `base` and `own` were started on. `base` is in the order of the cases.
-pub fn pairs<'a>(
-    puzzle: &PuzzleResults,
-    base: &[&'a CaseResult<'a>],
-    own: &[&'a CaseResult<'a>],
-) -> Vec<Pair<'a>> {
-    let bounds = |result: &CaseResult| match (result.value(), result.summary.state) {
-        (Some(value), _) => Some((value, value)),
-        (_, State::Skipped) => None,
-        (_, State::Timeout) => {
-            Some((puzzle.solvers[result.solver].time_limit.unwrap_or(0.0), f64::INFINITY))
-        }
-        _ => Some((0.0, f64::INFINITY)),
+pub fn pairs<'a>(base: &[&'a CaseResult<'a>], own: &[&'a CaseResult<'a>]) -> Vec<Pair<'a>> {
+    let bounds = |result: &CaseResult| match result.value() {
+        Some(value) => Some((value, value)),
+        None if result.summary.state == State::Skipped => None,
+        None => Some((result.passed_limit.unwrap_or(0.0), f64::INFINITY)),
     };
     let pair = |&own: &&'a CaseResult<'a>| {
         let base = base[base.binary_search_by_key(&own.case, |result| result.case).ok()?];
@@ -111,7 +109,7 @@ impl HeadToHead {
     /// Goes by the largest inputs of each family. Cases on which both solvers are too quick to be
     /// timed well are left out, unless there are no others.
     pub fn of(puzzle: &PuzzleResults, base: &[&CaseResult], own: &[&CaseResult]) -> Option<Self> {
-        let kinds = group(pairs(puzzle, base, own), |pair| results::kind_of_input(pair.own.row()));
+        let kinds = group(pairs(base, own), |pair| results::kind_of_input(pair.own.row()));
         let mut pairs = Vec::from_iter(kinds.into_iter().flat_map(largest));
         let is_measurable = |pair: &Pair| {
             let least = least_measurable(puzzle.metric, pair.own.row().scope);

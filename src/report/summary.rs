@@ -1,13 +1,11 @@
 //! What a run found: a small table for each puzzle, with a row for each solver. The terminal,
 //! Markdown and the page all write these tables as they are.
 
-use std::cmp::Reverse;
-
 use super::layout::Content::{self, Detail, Figure, Name, Prose};
 use super::results::{self, CaseResult, PuzzleResults, any_unconfirmed, least_measurable};
 use super::speedup::{self, HeadToHead, Speedups};
 use super::words::{self, shorten};
-use crate::record::{Build, Outcome, Quantity, Run, Scope, Verdict, group};
+use crate::record::{Build, Metric, Outcome, Quantity, Run, Scope, Verdict, group};
 use crate::units::count;
 
 /// Two solvers are level if neither wins everywhere and their typical ratio is under this.
@@ -47,7 +45,8 @@ struct Solver<'a> {
 
 fn table(puzzle: &PuzzleResults, solvers: &[Solver]) -> Table {
     let scope = puzzle.solvers[solvers[0].index].scope;
-    let plainest = puzzle.plainest(scope);
+    // Each solver counts its own kind of work, so there is no ratio between two.
+    let plainest = puzzle.plainest(scope).filter(|_| puzzle.metric != Metric::Work);
     let base = solvers.iter().find(|solver| Some(solver.index) == plainest);
     let against = format!("against {}", base.map(Solver::name).unwrap_or_default());
     let is_one_case = puzzle.cases().count() == 1;
@@ -173,6 +172,7 @@ impl Solver<'_> {
             Quantity::Nanoseconds => ("faster", "slower"),
             Quantity::Bytes | Quantity::Count => ("less", "more"),
         };
+        let level = if pair.is_one_case { "too close to tell" } else { "within 10%" };
         let (is_level, mark) = (is_level(&pair), words::mark(pair.is_unconfirmed));
         let (Speedups { median, lowest, highest }, word) = if pair.speedups.median.most < 1.0 {
             (pair.speedups.inverse(), worse)
@@ -181,7 +181,7 @@ impl Solver<'_> {
         };
         let range = (lowest.least != highest.least).then(|| format!("{lowest} to {highest}"));
         match median.least {
-            _ if is_level => [format!("{mark}level"), String::new()],
+            _ if is_level => [format!("{mark}{level}"), range.unwrap_or_default()],
             ..1.0 => ["unclear".into(), range.unwrap_or_default()],
             _ => [format!("{mark}{median} {word}"), range.unwrap_or_default()],
         }
@@ -232,8 +232,10 @@ fn faster_of_one_case(solvers: &[Solver]) -> Option<String> {
     let (winner, loser) = (best.name(), next.name());
     let once = if best.all[0].summary.values.len() == 1 { ", in a single round" } else { "" };
     Some(match next.all[0].failure() {
-        Some(failure) => format!("Only {winner} finished; {loser} ended with: {failure}."),
-        None if is_level(&pair) => format!("Neither {winner} nor {loser} is clearly faster."),
+        Some(_) => format!("{winner} finished, and {loser} did not."),
+        None if is_level(&pair) => {
+            format!("These rounds do not show whether {winner} or {loser} is faster.")
+        }
         None => format!("{winner} is {} faster than {loser}{once}.", pair.speedups.median),
     })
 }
@@ -242,9 +244,9 @@ fn faster_of_one_case(solvers: &[Solver]) -> Option<String> {
 fn partly_run(solvers: &[Solver]) -> Option<String> {
     let most = solvers.iter().map(|solver| solver.largest.len()).max()?;
     let spared = solvers.iter().filter(|solver| (1..most).contains(&solver.largest.len()));
-    let spared = spared.map(|solver| format!("{} has {}", solver.name(), solver.largest.len()));
+    let spared = spared.map(|solver| format!("{} on {}", solver.name(), solver.largest.len()));
     let spared = words::list(spared, 6);
-    (!spared.is_empty()).then(|| format!("Not every solver was given all these cases: {spared}."))
+    (!spared.is_empty()).then(|| format!("Some ran on fewer of these cases: {spared}."))
 }
 
 /// As in `Hardest input: star for naive; trap-chain for dp and propagate.`
@@ -257,8 +259,7 @@ fn hardest(solvers: &[Solver]) -> Option<String> {
         };
         Some((inputs, solver.name()))
     });
-    let mut alike = group(named, |(inputs, _)| inputs.clone());
-    alike.sort_by_key(|solvers| Reverse(solvers.len()));
+    let alike = group(named, |(inputs, _)| inputs.clone());
     let parts = Vec::from_iter(alike.iter().take(6).map(|solvers| {
         let names = words::list(solvers.iter().map(|(_, name)| name.clone()), 6);
         format!("{} for {names}", solvers[0].0)
@@ -273,25 +274,21 @@ fn too_quick(puzzle: &PuzzleResults, solvers: &[Solver], scope: Scope) -> Option
     all_are.then(|| format!("Times under {} are largely overhead.", puzzle.metric.show(least)))
 }
 
-/// What the marks in `tables` mean.
-pub fn legend(tables: &[Table]) -> Vec<String> {
-    let figures = || tables.iter().flat_map(|table| &table.rows).flat_map(|row| &row[1..]);
-    let has_column = |name: &str| tables.iter().any(|it| it.columns.iter().any(|c| c.0 == name));
-    let sentences = [
-        (
-            has_column("finishes") && has_column("range"),
-            "A ratio is the median over the largest inputs of each family that both solvers finish.",
-        ),
-        (
-            figures().any(|cell| cell.contains('>') && cell.contains('×')),
-            "A > counts a timeout as the time limit.",
-        ),
-        (
-            figures().any(|cell| cell.starts_with('?')),
-            "A ? marks unconfirmed answers: nothing refutes them, but nothing shows that they are right.",
-        ),
-    ];
-    sentences.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.into()).collect()
+/// What the columns and marks of `tables` mean, for those that occur.
+pub fn legend(tables: &[Table]) -> String {
+    let cells = || tables.iter().flat_map(|table| &table.rows).flat_map(|row| &row[1..]);
+    let mut columns = tables.iter().flat_map(|table| &table.columns);
+    let mut sentences = Vec::new();
+    if columns.any(|column| column.0 == "typical") && cells().any(|cell| cell.contains('×')) {
+        sentences.push("A ratio is the median over each family's largest inputs that both finish.");
+    }
+    if cells().any(|cell| cell.contains('>') && cell.contains('×')) {
+        sentences.push("A > marks a lower bound, where a timeout counts as the time limit.");
+    }
+    if cells().any(|cell| cell.starts_with('?')) {
+        sentences.push("A ? marks unconfirmed answers: nothing shows that they are right.");
+    }
+    sentences.join(" ")
 }
 
 /// Whether all answers were verified, and how many.
@@ -317,7 +314,9 @@ pub fn answers(run: &Run) -> String {
     ];
     let others = others.iter().filter(|(number, _)| *number > 0);
     let others: String = others.map(|(number, what)| format!("; {number} {what}")).collect();
-    format!("Verified {confirmed} of {}{others}.", count(all, "answer"))
+    let differ = (1..all).contains(&wrong) && compares_outputs(run);
+    let differ = if differ { "The outputs differ. " } else { "" };
+    format!("{differ}Verified {confirmed} of {}{others}.", count(all, "answer"))
 }
 
 /// Whether several solvers finished and were held to the same output. A puzzle or a checker may

@@ -165,7 +165,7 @@ fn a_folder_of_runs_stands_for_the_runs_in_it() {
     }
     let page = scratch.report("runs/n1 runs/n2 runs/n3 runs/n4");
     assert!(page.contains("Trend over 4 runs"));
-    assert!(page == scratch.file("runs/torn/timings.csv", "junk").report("runs"));
+    assert!(page == scratch.file("runs/n0/timings.csv", "junk").report("runs"));
     scratch.file("empty/notes.txt", "");
     assert!(scratch.refusal("report empty --out none").contains("empty holds no"));
 }

@@ -196,12 +196,12 @@ fn what_cannot_be_plotted_is_refused_with_what_there_is() {
     };
     scratch.file("wrong.csv", timings(&["cheat", "fair"], ending)).file("empty.csv", HEADER);
     let refusals = [
-        ("a.csv --solver nobody", "there are cube, line and square"),
-        ("a.csv --relative-to nobody", "there are cube, line and square"),
-        ("a.csv --puzzle chess", "there are task"),
-        ("a.csv --filter spiral", "the families are maze"),
-        ("a.csv --family spiral", "there are maze"),
-        ("a.csv --size 7", "there are 10, 100 and 1000"),
+        ("a.csv --solver nobody", "the choices are cube, line and square"),
+        ("a.csv --relative-to nobody", "the choices are cube, line and square"),
+        ("a.csv --puzzle chess", "the choices are task"),
+        ("a.csv --filter spiral", "the choices are task/maze-n10,"),
+        ("a.csv --family spiral", "the choices are maze"),
+        ("a.csv --size 7", "the choices are 10, 100 and 1000"),
         ("a.csv --metric instructions", "no instructions"),
         ("a.csv --kind trend", "three runs"),
         ("a.csv --kind gap", "meets its lower bound"),

@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use super::name;
-use crate::record::{BuildInfo, Limits, Machine, Run, RunInfo};
+use crate::record::{BuildInfo, Machine, Run, RunInfo, group};
 use crate::units::{self, count};
 
-const MOST_LISTED: usize = 64;
+const MOST_MACHINES: usize = 64;
 
 pub fn list(run: &Run) -> Markup {
     let mut facts = vec![("results", run.path.display().to_string())];
@@ -30,26 +30,13 @@ fn describe(info: &RunInfo) -> Vec<(&'static str, String)> {
         ("build", build(&info.build)),
     ];
     facts.extend(info.baseline.iter().map(|baseline| ("baseline", build(baseline))));
-    facts.push(("machine", machine(&info.machine)));
+    let machines = group(info.machines().map(machine), String::clone).into_iter();
+    facts.extend(machines.take(MOST_MACHINES).map(|same| ("machine", same[0].clone())));
     facts.push(("jobs", format!("{}, {pinned}", info.jobs)));
-    facts.push(("limits", limits(info.limits)));
+    let time = units::time(info.limits.time_ns as f64);
+    let memory = units::bytes(info.limits.memory_bytes as f64);
+    facts.push(("limits", format!("{time} and {memory}, unless a solver has its own")));
     facts.extend(info.shard.map(|shard| ("shard", format!("{}/{}", shard.index, shard.count))));
-    facts.extend(info.shards.iter().take(MOST_LISTED).map(|part| {
-        let (index, all, jobs) = (part.shard.index, part.shard.count, count(part.jobs, "job"));
-        ("shard", format!("{index}/{all}: {}, {jobs}", machine(&part.machine)))
-    }));
-    facts.extend(info.solvers.iter().take(MOST_LISTED).map(|solver| {
-        let command = solver.command.as_deref().unwrap_or("built in");
-        let mut fact =
-            format!("{} {}: {command}; scope {}", solver.puzzle, solver.name, solver.scope);
-        if solver.threads > 1 {
-            fact += &format!("; {} threads", solver.threads);
-        }
-        if solver.limits != info.limits {
-            fact += &format!("; {}", limits(solver.limits));
-        }
-        ("solver", fact)
-    }));
     facts
 }
 
@@ -60,9 +47,4 @@ fn build(build: &BuildInfo) -> String {
 
 fn machine(Machine { host, cpu, cores, os }: &Machine) -> String {
     format!("{host}: {cpu}, {}, {os}", count(*cores, "core"))
-}
-
-fn limits(limits: Limits) -> String {
-    let (time, memory) = (limits.time_ns as f64, limits.memory_bytes as f64);
-    format!("{} and {} an execution", units::time(time), units::bytes(memory))
 }

@@ -25,7 +25,7 @@ pub fn summaries(puzzles: &[PuzzleResults]) -> Markup {
     html! {
         @for table in &tables { (summary_table(table)) }
         p.note {
-            (summary::legend(&tables).join(" "))
+            (summary::legend(&tables))
             @if is_cut { " Only " (MOST_PUZZLES) " puzzles with " (MOST_SOLVERS) " solvers each are shown." }
         }
     }

@@ -140,23 +140,6 @@ pub fn chart(
     chart.shapes.append(&mut chart.overlay);
 }
 
-/// A chart across the whole sheet, below all else, with the names of its axes.
-pub fn full_chart(
-    drawing: &mut Drawing,
-    (x, x_name): (Axis, &str),
-    (y, y_name): (Axis, &str),
-    fill: impl FnOnce(&mut Chart),
-) {
-    let height = 280.0;
-    let y = y.ticked(height, |label| 1.5 * upwards(label));
-    let left = MARGIN + y.widest_label().ceil() + 8.0;
-    let width = drawing.width - left - 2.0 * MARGIN;
-    let area = Area { left, top: drawing.height + 30.0, width, height };
-    drawing.shapes.push(Shape::Text((MARGIN, area.top - 15.0), y_name.into(), TICK));
-    chart(drawing, area, (&x.ticked(width, across), &y), fill);
-    name_axis(drawing, area, x_name);
-}
-
 /// Names the horizontal axis of `area` and extends the drawing below it. Returns where it ends.
 pub fn name_axis(drawing: &mut Drawing, area: Area, name: &str) -> f32 {
     let (x, y) = (area.left + area.width / 2.0, area.top + area.height + FOOT + 6.0);

@@ -9,7 +9,7 @@ use crate::record::{State, group};
 use crate::report::drawing::{Colour, Drawing, Paint, Shape};
 use crate::report::results::{self, CaseResult};
 use crate::report::{speedup, words};
-use crate::units;
+use crate::{stats, units};
 
 /// A time limit that is further above every time than this would squeeze the plot.
 const FARTHEST_LIMIT: f64 = 100.0;
@@ -29,18 +29,27 @@ pub struct Mark {
 
 impl Mark {
     /// The median of `results`, and their range over cases and rounds. None for no results.
-    pub fn of(data: &PlotData, solver: &PlottedSolver, results: &[&CaseResult]) -> Option<Self> {
-        let failure = results::gravest(results).and_then(CaseResult::failure);
+    pub fn of(solver: &PlottedSolver, results: &[&CaseResult]) -> Option<Self> {
+        let failed = results::gravest(results);
         let spreads = results.iter().filter_map(|result| speedup::spread(result));
-        let limit = data.puzzle.solvers[solver.index].time_limit;
         Some(Self {
             solver: results.first()?.solver,
             style: solver.style,
             value: results::typical(results),
             range: spreads.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
-            failure,
-            limit: limit.filter(|_| failure == Some(State::Timeout)),
+            failure: failed.and_then(CaseResult::failure),
+            limit: failed.and_then(|result| result.passed_limit),
         })
+    }
+
+    /// The median of `values`, and their range without a share of `tail` at each end.
+    pub fn of_values(solver: &PlottedSolver, mut values: Vec<f64>, tail: f64) -> Option<Self> {
+        values.sort_by(f64::total_cmp);
+        let last = values.len().checked_sub(1)?;
+        let cut = (tail * last as f64).round() as usize;
+        let (value, range) = (stats::median(&values), Some((values[cut], values[last - cut])));
+        let (solver, style) = (solver.index, solver.style);
+        Some(Self { solver, style, value, range, failure: None, limit: None })
     }
 
     /// `place` turns a value into a point of the chart. A failure is a cross at its time limit, or

@@ -1,15 +1,15 @@
 //! The plots.
 
 mod axis;
-mod boxes;
+mod cactus;
 mod chart;
-mod families;
 mod growth;
+mod heatmap;
 mod marks;
 mod palette;
 mod ratios;
+mod rows;
 mod scaling;
-mod solved;
 mod trend;
 
 pub use palette::Palette;
@@ -24,6 +24,7 @@ use crate::record::{Metric, Quantity, file_name};
 
 const MOST_PUZZLES: usize = 12;
 const MOST_SOLVERS: usize = 16;
+const MOST_ROWS: usize = 40;
 /// A plot in a file of its own holds this many times the rows or panels of one on the page.
 const LONGER_ALONE: usize = 8;
 
@@ -92,7 +93,6 @@ struct PlotData<'a> {
     solvers: Vec<PlottedSolver>,
 }
 
-#[derive(Clone)]
 struct PlottedSolver {
     /// Into [`PuzzleResults::solvers`].
     index: usize,
@@ -111,12 +111,12 @@ pub fn draw<'a>(kind: PlotKind, report: &ReportData, options: &'a PlotOptions) -
     match kind {
         Scaling | Work | Memory => plots.each_puzzle(report, scaling::values),
         Speedup => plots.each_puzzle(report, scaling::speedups),
-        Families => plots.each_puzzle(report, families::hardest_first),
-        Heatmap => plots.each_puzzle(report, families::heatmap),
-        Cactus => plots.each_puzzle(report, solved::cactus),
-        Gap => plots.each_puzzle(report, solved::gap),
-        Spread => plots.each_puzzle(report, boxes::spread),
-        Peaks => plots.each_puzzle(report, boxes::peaks),
+        Families => plots.each_puzzle(report, rows::families),
+        Heatmap => plots.each_puzzle(report, heatmap::plot),
+        Cactus => plots.each_puzzle(report, cactus::plot),
+        Gap => plots.each_puzzle(report, scaling::gaps),
+        Spread => plots.each_puzzle(report, rows::spread),
+        Peaks => plots.each_puzzle(report, rows::peaks),
         Ratios => ratios::plot(&report.comparisons, &report.palette, &mut plots),
         Trend => trend::plot(report.history, &report.palette, &mut plots),
     }

@@ -2,7 +2,7 @@
 
 use super::axis::{Axis, Unit};
 use super::chart::{self, ALARM, Caption, LABEL, RULE};
-use super::{Palette, Plots};
+use super::{MOST_ROWS, Palette, Plots};
 use crate::compare::{Change, Comparison, ComparisonKind, Difference};
 use crate::record::{Build, Metric};
 use crate::report::drawing::{Colour, Drawing, Pen};
@@ -10,7 +10,6 @@ use crate::report::text::verdict;
 use crate::report::words::{self, shorten};
 use crate::units;
 
-const MOST_ROWS: usize = 24;
 /// A translucent band, so that the grid shows through.
 const BAND: Colour = Colour(RULE.0, 45);
 
@@ -49,34 +48,18 @@ fn draw(
     title: &str,
 ) -> Drawing {
     let [old, new] = [&comparison.old, &comparison.new].map(|side| shorten(side, 60));
+    let threshold = units::percent(comparison.threshold);
     let about = format!(
-        "From {old} to {new}, worst first, with 95% intervals. Changes within the grey band, up to \
-         {}, are too small to count.{}",
-        units::percent(comparison.threshold),
-        if differences.iter().any(|it| it.unconfirmed) {
-            " A ? marks unconfirmed answers."
-        } else {
-            ""
-        }
+        "From {old} to {new}, worst first, with intervals. Changes within the grey band, up to \
+         {threshold}, are too small to count. A ? marks unconfirmed answers."
     );
     let mut drawing = chart::sheet(title, &about);
-    let caption = |difference: &&Difference| {
-        let pen = if difference.change == Change::Slower {
-            Pen { colour: ALARM, ..LABEL }
-        } else {
-            LABEL
-        };
-        Caption {
-            name: words::subject(
-                &difference.puzzle,
-                &difference.solver,
-                difference.case.as_deref(),
-            ),
-            figure: figure(difference, comparison.metric),
-            pen: if difference.case.is_none() { pen.bold() } else { pen },
-        }
-    };
-    let captions: Vec<Caption> = differences.iter().map(caption).collect();
+    let captions = Vec::from_iter(differences.iter().map(|it| {
+        let colour = if it.change == Change::Slower { ALARM } else { LABEL.colour };
+        let pen = Pen { colour, bold: it.case.is_none(), ..LABEL };
+        let name = words::subject(&it.puzzle, &it.solver, it.case.as_deref());
+        Caption { name, figure: figure(it, comparison.metric), pen }
+    }));
     let band = [1.0 / (1.0 + comparison.threshold), 1.0 + comparison.threshold];
     // A wild interval runs off the edge rather than squeeze all the others.
     let ends = differences.iter().flat_map(|difference| {

@@ -6,9 +6,11 @@ use super::axis::{Axis, TICK, Unit};
 use super::chart::{self, Area, LABEL, MARGIN, WIDTH};
 use super::marks::{Mark, Scale};
 use super::{PlotData, Plots, PlottedSolver, growth};
-use crate::record::{Build, Metric};
+use crate::objective::Objective;
+use crate::record::Metric;
 use crate::report::drawing::{Drawing, Shape};
 use crate::report::results::{self, CaseResult, least_measurable};
+use crate::report::selection::Field;
 use crate::report::speedup::{self, Speedups};
 use crate::report::words::{self, shorten};
 
@@ -44,15 +46,13 @@ pub fn values(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
         // Most of the memory is the process's own.
         has_exponents: metric != Metric::Memory,
     };
-    plot(data, plots, &measure, |solver, by_solver| {
-        Mark::of(data, solver, &by_solver[solver.index])
-    })
+    plot(data, plots, &measure, |solver, by_solver| Mark::of(solver, &by_solver[solver.index]))
 }
 
 pub fn speedups(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
     let (puzzle, all) = (data.puzzle, &data.puzzle.solvers);
     let base = match plots.options.relative_to {
-        Some(name) => all.iter().position(|it| it.name == name && it.build == Build::Current),
+        Some(name) => all.iter().position(|it| Field::Solver.matches(it.name, name)),
         None => puzzle.plainest(all[0].scope),
     };
     let base = base.ok_or("the solver to compare with has no results")?;
@@ -73,8 +73,8 @@ pub fn speedups(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
     };
     plot(data, plots, &measure, |solver, by_solver| {
         let own = &by_solver[solver.index];
-        let mark = Mark::of(data, solver, own).filter(|_| is_rival(solver.index))?;
-        let speedups = Speedups::of(&speedup::pairs(puzzle, &by_solver[base], own));
+        let mark = Mark::of(solver, own).filter(|_| is_rival(solver.index))?;
+        let speedups = Speedups::of(&speedup::pairs(&by_solver[base], own));
         let value = speedups.as_ref().and_then(|it| it.median.exact());
         let ends = |it: Speedups| (it.lowest.exact().or(value), it.highest.exact().or(value));
         let range = speedups.map(ends).and_then(|(low, high)| low.zip(high));
@@ -87,6 +87,25 @@ pub fn speedups(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
     })
 }
 
+pub fn gaps(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+    let percent = |result: &CaseResult| match (result.summary.gap()?, result.row().objective?) {
+        (gap @ 1.., Objective::Value(answer)) => Some(100.0 * gap as f64 / answer as f64),
+        _ => None,
+    };
+    data.puzzle.results.iter().find_map(percent).ok_or("every answer meets its lower bound")?;
+    let measure = Measure {
+        unit: Unit::Percent,
+        name: "gap, as a share of the answer".into(),
+        about: "How far the proven lower bound lies below an answer that is not proved optimal."
+            .into(),
+        has_exponents: false,
+    };
+    plot(data, plots, &measure, |solver, by_solver| {
+        let gaps = by_solver[solver.index].iter().filter_map(|result| percent(result));
+        Mark::of_values(solver, gaps.collect(), 0.0)
+    })
+}
+
 /// `mark` gets the results of every solver at one size.
 fn plot(
     data: &PlotData,
@@ -94,17 +113,24 @@ fn plot(
     measure: &Measure,
     mark: impl Fn(&PlottedSolver, &[Vec<&CaseResult>]) -> Option<Mark>,
 ) -> Result<(), String> {
-    let sizes = |family| (results::by_size(family).len(), family);
-    let mut families = Vec::from_iter(data.puzzle.families().map(sizes));
-    families.sort_by_key(|&(sizes, _)| Reverse(sizes));
-    if families[0].0 > 1 {
-        families.retain(|&(sizes, _)| sizes > 1);
-    } else if !plots.options.alone {
-        return Err("no family has a second size".into());
+    let mut panels = Vec::from_iter(data.puzzle.families().map(|it| Panel::new(data, it, &mark)));
+    let points = |panel: &Panel| panel.curves.iter().map(Vec::len).max().unwrap_or(0);
+    panels.sort_by_key(|panel| Reverse(points(panel)));
+    let fewest = match points(&panels[0]) {
+        1 if plots.options.alone => 1,
+        0 | 1 => return Err("no family has figures at two sizes".into()),
+        _ => 2,
+    };
+    let all = panels.len();
+    panels.retain(|panel| points(panel) >= fewest);
+    if let left @ 1.. = all - panels.len() {
+        let name = shorten(data.puzzle.name, 80);
+        plots
+            .notes
+            .push(format!("{name}: {left} of {all} families have too few sizes for a curve."));
     }
-    plots.figure(data.puzzle.name, &families, (MOST_PANELS, "families"), |families, title| {
-        let panels = families.iter().map(|(_, family)| Panel::new(data, family, &mark));
-        draw(data, &Vec::from_iter(panels), measure, title)
+    plots.figure(data.puzzle.name, &panels, (MOST_PANELS, "families"), |panels, title| {
+        draw(data, panels, measure, title)
     });
     Ok(())
 }

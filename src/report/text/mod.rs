@@ -11,11 +11,12 @@ mod tests;
 
 pub use culprit::no_culprit;
 pub use export::{ExportFormat, export};
-pub use summary::{metric_table, stored_summary, summary_table};
+pub use summary::{metric_table, summary};
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::words::mark;
 use crate::compare::{Change, Finding};
 use crate::record::{Metric, csv_line, group};
 
@@ -70,10 +71,6 @@ fn case_name(case: Option<&str>) -> String {
 /// As in `segments (new timeout)`.
 fn finding_causes<'a>(findings: impl Iterator<Item = &'a Finding>) -> impl Iterator<Item = String> {
     findings.map(|finding| format!("{} ({})", finding.solver, finding.kind))
-}
-
-fn mark(unconfirmed: bool) -> &'static str {
-    if unconfirmed { "?" } else { "" }
 }
 
 /// Only a time can be slower or faster.

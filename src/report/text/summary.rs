@@ -15,19 +15,10 @@ const FEW_CASES: usize = 16;
 const FEW_SOLVERS: usize = 5;
 const MOST_FAULTS: usize = 5;
 
-/// The text that ends a run.
-pub fn summary_table(run: &Run) -> String {
-    write_summary(
-        run,
-        &results::by_puzzle(run, Metric::Wall, |_| true),
-        Page::new(Format::Table, true),
-    )
-}
-
-/// The same for the selected results of a stored run.
-pub fn stored_summary(run: &Run, selection: &Selection, format: Format) -> anyhow::Result<String> {
-    let selected = selection.resolve(std::slice::from_ref(run))?;
-    let puzzles = results::by_puzzle(run, Metric::Wall, |row| selected.holds(row));
+/// The summary of the selected results. Without a selection it is the text that ends a run.
+pub fn summary(run: &Run, selection: &Selection, format: Format) -> anyhow::Result<String> {
+    selection.check(std::slice::from_ref(run))?;
+    let puzzles = results::by_puzzle(run, Metric::Wall, |row| selection.holds(row));
     Ok(write_summary(run, &puzzles, Page::new(format, true)))
 }
 
@@ -62,7 +53,7 @@ pub(super) fn write_summary(run: &Run, puzzles: &[PuzzleResults], mut page: Page
         }
         write_table(&mut page, table);
     }
-    page.say(&legend.join(" "));
+    page.say(&legend);
     write_faults(&mut page, &results::faults(&run.rows));
     page.finish(&closing.join(" "))
 }

@@ -54,7 +54,7 @@ fn cases_too_quick_to_time_do_not_weigh_on_a_ratio() {
 fn a_solver_that_was_spared_cases_is_named_and_compared_on_shared_ones() {
     let table = table([timed("x", "busy", 30), timed("y", "busy", 90), timed("x", "spared", 10)]);
     assert_eq!(line(&table, "spared"), "spared 10.0 ms 10.0 ms 3.00× faster 1 of 1");
-    assert!(table.contains("Not every solver was given all these cases: spared has 1."), "{table}");
+    assert!(table.contains("Some ran on fewer of these cases: spared on 1."), "{table}");
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn noise_changes_no_conclusion() {
     for noise in [0, 4, 8] {
         let times = [("x", "a", 96 + noise), ("y", "a", 104), ("x", "b", 95), ("y", "b", 105)];
         let table = table(times.map(|(case, solver, time)| timed(case, solver, time)));
-        assert!(line(&table, "b").contains("level"), "{table}");
+        assert!(line(&table, "b").contains("within 10%"), "{table}");
         assert!(table.contains("Hardest input: x and y tie for a and b."), "{table}");
     }
 }

@@ -13,7 +13,7 @@ fn two_commands_end_in_whether_they_agree_and_which_is_faster() {
     assert_eq!(line(&clear, "b"), "b 10.0 ms 9.00 ms to 11.0 ms 3.00× faster");
     let closing = "The outputs agree: all 6 answers were verified. b is 3.00× faster than a.\n";
     assert!(clear.ends_with(closing) && clear.lines().count() == 6, "{clear}");
-    assert!(race([10, 12, 14], [11, 15, 16]).ends_with("Neither a nor b is clearly faster.\n"));
+    assert!(race([10, 12, 14], [11, 15, 16]).ends_with("do not show whether a or b is faster.\n"));
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn one_wrong_round_costs_a_solver_its_time_and_its_ratio() {
     assert_eq!(line(&table, "cheat"), "cheat invalid wrong answer");
     assert_eq!(line(&table, "slow"), "slow 20.0 ms 2.50× slower");
     assert_eq!(line(&table, "!"), "! cheat on task c: invalid: hits a rock");
-    assert!(table.contains("Verified 3 of 4 answers; 1 wrong.") && !table.contains("agree"));
+    assert!(table.contains("The outputs differ. Verified 3 of 4 answers; 1 wrong."));
 }
 
 #[test]

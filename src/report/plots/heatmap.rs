@@ -1,72 +1,11 @@
-//! Plots with a row for each family: which is hardest, and which solver wins on it.
+//! Who wins where: the ratio to the fastest, by family and solver.
 
-use super::axis::Unit;
-use super::chart::{self, ALARM, Caption, LABEL, MARGIN, WIDTH};
-use super::marks::{Mark, Scale};
-use super::{PlotData, Plots};
-use crate::record::group;
+use super::chart::{self, ALARM, LABEL, MARGIN, WIDTH};
+use super::{MOST_ROWS, PlotData, Plots};
 use crate::report::drawing::{Anchor, Colour, Pen, Shape};
 use crate::report::results::{self, CaseResult};
 use crate::report::words;
 use crate::units;
-
-const MOST_ROWS: usize = 40;
-
-pub fn hardest_first(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
-    let largest = data.puzzle.on_largest_inputs();
-    let size = data
-        .puzzle
-        .largest_size()
-        .map(|size| format!(" at n = {size}, {}", words::meaning_of_size(largest[0].row())));
-    let kinds = group(largest, |result| results::kind_of_input(result.row()));
-    let rows = kinds.into_iter().map(|results| {
-        let by_solver = data.puzzle.by_solver(results.iter().copied());
-        let marks = data.solvers.iter().filter_map(|it| Mark::of(data, it, &by_solver[it.index]));
-        (results::kind_of_input(results[0].row()), Vec::from_iter(marks))
-    });
-    let mut rows = Vec::from_iter(rows);
-    if rows.len() < 2 && !plots.options.alone {
-        return Err("there is only one kind of input".into());
-    }
-
-    // A solver that ran on only some rows would lift those to the top, so it has no say.
-    let mut rows_of = vec![0; data.puzzle.solvers.len()];
-    rows.iter().flat_map(|(_, marks)| marks).for_each(|mark| rows_of[mark.solver] += 1);
-    let most = rows_of.iter().copied().max();
-    let hardness = |marks: &[Mark]| {
-        let deciding = || marks.iter().filter(|mark| Some(rows_of[mark.solver]) == most);
-        let failures = deciding().filter(|mark| mark.failure.is_some()).count();
-        (failures, deciding().filter_map(|mark| mark.value).map(f64::ln).sum::<f64>())
-    };
-    rows.sort_by(|(_, a), (_, b)| {
-        let (a, b) = (hardness(a), hardness(b));
-        b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
-    });
-
-    let about = format!(
-        "{}{}. Points are medians; bars show the range over seeds and rounds. Rows are ordered by \
-         failures, then by the geometric mean, of the solvers that ran on all of them.",
-        data.measured(),
-        size.unwrap_or_default()
-    );
-    plots.figure(data.puzzle.name, &rows, (MOST_ROWS, "inputs"), |rows, title| {
-        let (mut drawing, metric) = (chart::sheet(title, &about), data.puzzle.metric);
-        let marks = Vec::from_iter(rows.iter().flat_map(|(_, marks)| marks).copied());
-        let scale = Scale::with_legend(&mut drawing, data, Unit::of(metric), &marks);
-        let caption = |name: &str| Caption { name: name.into(), figure: String::new(), pen: LABEL };
-        let captions = Vec::from_iter(rows.iter().map(|(name, _)| caption(name)));
-        chart::rows(&mut drawing, (scale.axis, words::noun(metric)), &captions, |chart| {
-            for (limit, dashes) in scale.limits {
-                chart.path([(limit, -1.0), (limit, rows.len() as f64)], dashes);
-            }
-            for (row, (_, marks)) in rows.iter().enumerate() {
-                marks.iter().for_each(|mark| mark.draw(chart, |value| (value, row as f64)));
-            }
-        });
-        drawing
-    });
-    Ok(())
-}
 
 /// The upper end of each class of ratios. One hue from dark to light reads the same to all eyes.
 const CLASSES: [(f64, Colour, &str); 5] = [
@@ -78,7 +17,7 @@ const CLASSES: [(f64, Colour, &str); 5] = [
 ];
 const FAILED: Colour = Colour::hex(0xfbe9e6);
 
-pub fn heatmap(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+pub fn plot(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
     const ROW: f32 = 26.0;
     const NAMES: f32 = 200.0;
     if data.solvers.len() < 2 {
@@ -136,7 +75,8 @@ fn cells(data: &PlotData, family: &[CaseResult]) -> Vec<(String, Colour, Colour)
             return (words::failure(failed), FAILED, ALARM);
         }
         let Some(value) = values[solver] else {
-            return ("no ratio".into(), Colour::WHITE, Colour::MUTED);
+            let text = if largest[solver].is_empty() { "not run" } else { "no ratio" };
+            return (text.into(), Colour::WHITE, Colour::MUTED);
         };
         let rivals = puzzle.solvers.iter().zip(&values);
         let rivals = rivals.filter(|(rival, _)| rival.scope == puzzle.solvers[solver].scope);
