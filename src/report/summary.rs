@@ -87,6 +87,10 @@ fn table(puzzle: &PuzzleResults, solvers: &[Solver]) -> Table {
 }
 
 impl Table {
+    pub fn columns(&self) -> Vec<(&str, Content)> {
+        self.columns.iter().map(|(heading, content)| (&**heading, *content)).collect()
+    }
+
     /// Returns the cells of the column.
     pub fn remove_column(&mut self, column: usize) -> Vec<String> {
         self.columns.remove(column);

@@ -61,15 +61,12 @@ pub(super) fn write_summary(run: &Run, puzzles: &[PuzzleResults], mut page: Page
 fn write_table(page: &mut Page, mut table: Table) {
     // Where the descriptions do not fit beside the figures, they go below the table.
     let mut lines = Vec::new();
-    if let Some(column) = table.columns.iter().position(|(heading, _)| heading == ABOUT)
-        && !page.markdown
-        && !layout::fits(&table.columns, &table.rows, page.width)
-    {
-        let abouts = table.remove_column(column).into_iter().zip(&table.rows);
+    let fits = page.markdown || layout::fits(&table.columns(), &table.rows, page.width);
+    if !fits && table.columns.get(1).is_some_and(|(heading, _)| heading == ABOUT) {
+        let abouts = table.remove_column(1).into_iter().zip(&table.rows);
         lines.extend(abouts.map(|(about, row)| format!("{}: {about}", row[0])));
     }
-    let columns = Vec::from_iter(table.columns.iter().map(|(name, content)| (&**name, *content)));
-    page.table(&columns, table.rows.into_iter());
+    page.table(&table.columns(), table.rows.iter().cloned());
     page.list(lines.into_iter().chain(table.notes));
 }
 
