@@ -110,12 +110,15 @@ pub fn descendants() -> Vec<Descendant> {
     all
 }
 
-/// The most threads that any one descendant has ready to run.
+/// How many threads are ready to run: those of any one descendant, or those of all that have no
+/// children. A parent is left out of that sum, because a shell is ready for a moment after a fork.
 pub fn busy_threads() -> usize {
     let is_ready =
         |thread: &ProcEntry| thread.read("status").is_some_and(|text| text.contains("\nState:\tR"));
     let ready = |one: &Descendant| one.process.threads().filter(is_ready).count();
-    descendants().iter().map(ready).max().unwrap_or(0)
+    let all = descendants();
+    let is_leaf = |one: &&Descendant| all.iter().all(|other| other.parent != one.process);
+    all.iter().map(ready).fold(all.iter().filter(is_leaf).map(ready).sum(), usize::max)
 }
 
 /// A child that has ended.

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 
 use super::checkout::Checkout;
 use super::git::Repository;
-use crate::exec::{Cancel, Executor, Scratch};
+use crate::exec::{Cancel, Executor};
 use crate::record::Outcome;
 use crate::solver::{Input, Solver};
 use crate::suite::Suite;
@@ -43,8 +43,7 @@ impl Checkout {
         for case in &suite.cases {
             // The run itself reports a generator or a solver that fails.
             let Ok(instance) = case.instance(&mut executor.launcher) else { continue };
-            let bytes = Scratch::sealed(&instance.text())?;
-            let input = Input { bytes, file_name: instance.file_name().into() };
+            let input = Input::of(&*instance)?;
             for solver in &case.settings.solvers {
                 let is_own =
                     solver.command().is_some_and(|line| line.folder().starts_with(&self.path));

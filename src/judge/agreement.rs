@@ -17,6 +17,10 @@ use crate::text::replace_bytes;
 
 type Output = Arc<[u8]>;
 
+pub fn key(solver: &Solver) -> (Name, Build) {
+    (solver.name.clone(), solver.build)
+}
+
 /// The solvers of one input, and what they printed.
 #[derive(Default)]
 pub struct Agreement<'a> {
@@ -24,6 +28,8 @@ pub struct Agreement<'a> {
     pub between_revisions: bool,
     /// The first output of each solver; None if that execution did not finish.
     pub outputs: HashMap<(Name, Build), Option<Output>>,
+    /// Executions that failed off the clock. Each stands for its solver's next turn.
+    pub early_failures: HashMap<(Name, Build), Execution>,
     /// The standard that the latest answer differed from, if it did.
     pub missed: Option<Output>,
 }
@@ -46,7 +52,7 @@ impl<'a> Agreement<'a> {
             None => execution.answer.clone(),
         };
         let output = (execution.outcome == Outcome::Finished).then(|| output.into());
-        self.outputs.entry((solver.name.clone(), solver.build)).or_insert(output.clone());
+        self.outputs.entry(key(solver)).or_insert(output.clone());
         output
     }
 }
@@ -63,25 +69,29 @@ impl Judge<'_> {
         if peers.len() < 2 {
             return Ok((Verdict::Unconfirmed, doubt));
         }
-        let mut is_standard = true;
+        let (mut is_standard, mut seconder) = (true, None);
         for peer in peers {
+            let is_itself = key(peer) == key(solver);
+            if seconder.is_some() && !is_itself {
+                continue;
+            }
             let Some(theirs) = self.first_output(peer, solver, executor)? else { continue };
-            let is_itself = (&peer.name, peer.build) == (&solver.name, solver.build);
             let name = if is_itself { "its own earlier output".into() } else { peer.label() };
             match self.instance.compare(output, &theirs, &mut executor.launcher)? {
-                Check::Invalid(cause) if is_standard => {
+                Check::Invalid(cause) if is_standard || is_itself => {
                     self.agreement.missed = Some(theirs);
                     return Ok((Verdict::Invalid, format!("differs from {name}: {cause}")));
                 }
-                Check::Accepted(_) if !is_itself => {
-                    return Ok((Verdict::Confirmed, format!("the same output as {name}")));
-                }
+                Check::Accepted(_) if !is_itself => seconder = Some(name),
                 Check::Unconfirmed(cause) => doubt = cause,
                 _ => {}
             }
             is_standard = false;
         }
-        Ok((Verdict::Unconfirmed, doubt))
+        Ok(match seconder {
+            Some(name) => (Verdict::Confirmed, format!("the same output as {name}")),
+            None => (Verdict::Unconfirmed, doubt),
+        })
     }
 
     /// If `peer` has not had its turn yet, it runs now, off the clock, on the cores of `solver`.
@@ -91,10 +101,14 @@ impl Judge<'_> {
         solver: &Solver,
         executor: &mut Executor,
     ) -> Result<Option<Output>> {
-        if let Some(known) = self.agreement.outputs.get(&(peer.name.clone(), peer.build)) {
+        if let Some(known) = self.agreement.outputs.get(&key(peer)) {
             return Ok(known.clone());
         }
         let execution = self.run(&Solver { cores: solver.cores, ..peer.clone() }, executor)?;
-        Ok(self.agreement.record(peer, &execution))
+        let output = self.agreement.record(peer, &execution);
+        if output.is_none() {
+            self.agreement.early_failures.insert(key(peer), execution);
+        }
+        Ok(output)
     }
 }

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use agreement::Agreement;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 pub use evidence::{Claim, Evidence};
 
-use crate::exec::{Executor, Limits, Scratch};
+use crate::exec::{Executor, Limits};
 use crate::files;
 use crate::objective::Objective;
 use crate::record::{FAILURE_PICTURE, Outcome, Verdict};
@@ -85,10 +85,9 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(task: &'a dyn Task, instance: Box<dyn Instance>, effort: Effort) -> Result<Self> {
-        let bytes = Scratch::sealed(&instance.text()).context("cannot hold the input in memory")?;
         Ok(Self {
             task,
-            file: Input { bytes, file_name: instance.file_name().into() },
+            file: Input::of(&*instance)?,
             evidence: Evidence::new(instance.simple_bound(), instance.planted_optimum()),
             instance,
             effort,
@@ -124,7 +123,8 @@ impl<'a> Judge<'a> {
         solver: &Solver,
         executor: &mut Executor,
     ) -> Result<(Execution, Option<Judgement>)> {
-        let execution = self.run(solver, executor)?;
+        let early = self.agreement.early_failures.remove(&agreement::key(solver));
+        let execution = early.map_or_else(|| self.run(solver, executor), Ok)?;
         let judgement = self.judge_execution(solver, &execution, executor)?;
         Ok((execution, judgement))
     }

@@ -288,8 +288,10 @@ impl<'a> CaseRun<'a> {
         let placed =
             &Solver { cores: if is_wide { Cores::All } else { solver.cores }, ..solver.clone() };
         let (execution, judgement) = {
-            let (solitude, is_alone) =
-                (stage.solitude.as_ref(), is_wide || solver.handling.uses_fixed_files());
+            // Judging may run any other solver of the case.
+            let mut solvers = self.case.settings.solvers.iter();
+            let is_alone = is_wide || solvers.any(|one| one.handling.uses_fixed_files());
+            let solitude = stage.solitude.as_ref();
             let _alone = solitude.filter(|_| is_alone).map(Solitude::alone);
             let _shared = solitude.filter(|_| !is_alone).map(Solitude::share);
             if self.warm.insert((solver.name.clone(), solver.build)) {

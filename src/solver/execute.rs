@@ -59,7 +59,7 @@ impl Solver {
             _ => executor.cpus.iter().take(self.threads).copied().collect(),
         };
         let start = |request: Request, launcher: &mut Launcher| {
-            launcher.run(wrap(Request { cpus, ..request }.reading(&input.bytes)))
+            launcher.run(wrap(Request { cpus, stdin: input.bytes.clone(), ..request }))
         };
         let launcher = &mut executor.launcher;
         let finished = match &self.program {

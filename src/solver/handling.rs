@@ -4,21 +4,34 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::exec::{CommandLine, Finished, Launcher, Scratch, TempFolder};
+use crate::task::Instance;
 use crate::text::{fill, has_placeholder, replace_bytes};
 
 /// File systems stamp their files by a clock that may tick this slowly.
 const FILE_CLOCK_TICK: Duration = Duration::from_millis(10);
+/// Archivers put a file's date into their output, so every copy of an input is dated 2001.
+const COPY_DATE: Duration = Duration::from_secs(1_000_000_000);
 
 /// One input, as solvers get it.
 pub struct Input {
-    pub bytes: Scratch,
+    /// None if it is empty. Stdin is then `/dev/null`, as some programs would read even an empty file.
+    pub(super) bytes: Option<Scratch>,
     /// The name of the copy that `{input}` stands for.
-    pub file_name: String,
+    file_name: String,
+}
+
+impl Input {
+    pub fn of(instance: &dyn Instance) -> Result<Self> {
+        let text = Some(instance.text()).filter(|text| !text.is_empty());
+        let bytes = text.map(|text| Scratch::sealed(&text)).transpose();
+        let bytes = bytes.context("cannot hold the input in memory")?;
+        Ok(Self { bytes, file_name: instance.file_name().into() })
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -76,7 +89,10 @@ impl Handling {
             fs::create_dir(&tmp).with_context(|| format!("cannot create {tmp}"))?;
             if uses("input") {
                 // Each execution gets its own copy, which it may change or remove.
-                folder.write(&format!("input/{}", input.file_name), &input.bytes.read()?)?;
+                let bytes = input.bytes.as_ref().map(Scratch::read).transpose()?;
+                let copy = folder
+                    .write(&format!("input/{}", input.file_name), &bytes.unwrap_or_default())?;
+                File::open(copy)?.set_modified(UNIX_EPOCH + COPY_DATE)?;
             }
         }
         let values = [("tmp", &*tmp), ("input", &format!("{inputs}{}", input.file_name))];

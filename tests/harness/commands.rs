@@ -35,6 +35,8 @@ fn commands_are_confirmed_only_by_the_same_bytes_from_another() {
         (&["echo x 1s", "echo y 22s"], "--ignore '\\d+s$'", 1, "a unconfirmed, b invalid"),
         (&["echo 1", "echo 2"], "--ignore '.*'", 0, "a unconfirmed, b unconfirmed"),
         (&["echo [1]", "cat"], "--input one-line.json", 0, "a confirmed, b confirmed"),
+        (&["echo 1000000000", "stat -c %Y {input}"], "", 0, "a confirmed, b confirmed"),
+        (&["echo /dev/null", "readlink /proc/self/fd/0"], "", 0, "a confirmed, b confirmed"),
         (&["wc {input}", "wc {input}"], "--input data.txt", 0, "a confirmed, b confirmed"),
     ] {
         let (said, folder) = run_commands(commands, options);
@@ -49,6 +51,16 @@ fn a_difference_is_shown_and_both_outputs_are_kept() {
     said.exits(1).says("line 2: found `less\\n`, expected `more\\n`").says("add --unchecked");
     let kept = |name| folder.read(&format!("out/failures/task/no-input/b/{name}.out"));
     assert_eq!([kept("answer"), kept("reference")], ["two words\nless\n", "two words\nmore\n"]);
+}
+
+#[test]
+fn a_fault_in_a_first_execution_counts_whoever_has_the_first_turn() {
+    for fault in ["echo 2", "exit 3"] {
+        for seed in 1..=4 {
+            let once = format!("sh -c 'if mkdir seen; then {fault}; else echo 1; fi'");
+            run_commands(&["echo 1", &once], &format!("--seed {seed}")).0.exits(1);
+        }
+    }
 }
 
 #[test]

@@ -189,6 +189,15 @@ fn a_solver_may_report_its_own_count_and_clock() {
 }
 
 #[test]
+fn a_program_of_several_busy_processes_keeps_all_cpus() {
+    let folder = Folder::new();
+    let spin = "timeout 0.4 sh -c 'while :; do :; done'";
+    folder.write("it.sh", format!("nproc >> cpus; {spin} & {spin}; wait; cat"));
+    run_solvers(&folder, "name = 'it'\ncommand = 'sh it.sh'", "--rounds 2").exits(0);
+    assert_eq!(folder.read("cpus"), folder.shell("nproc").stdout.repeat(2));
+}
+
+#[test]
 fn a_threaded_program_gets_all_cpus_unless_it_is_granted_fewer() {
     // It logs how many CPUs it has, and keeps two threads busy if it is told to.
     let source = "fn main() {
