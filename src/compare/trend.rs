@@ -55,12 +55,12 @@ impl Trend {
 
     fn estimate(&self, runs: Range<usize>) -> Estimate {
         let values = &self.values[runs];
+        let (value, own) = Estimate::trimmed_mean(values)
+            .map_or((values[0], 0.0), |mean| (mean.value, mean.variance));
         // A few runs can agree by luck, so they are never taken to be calmer than the whole series.
-        let own = Estimate::trimmed_mean(values).map_or(0.0, |mean| mean.variance);
         let variance = own.max(self.noise.powi(2) / values.len() as f64);
-        // All the series of the history bear on the noise, and each of their values is a test.
-        let freedom = self.rules.tests as f64;
-        Estimate { value: stats::median(values).unwrap_or_default(), variance, freedom }
+        // The noise is estimated from all the values of the history, and each of those is a test.
+        Estimate { value, variance, freedom: self.rules.tests as f64 }
     }
 
     fn between(&self, old: Range<usize>, new: Range<usize>) -> Decided {
@@ -79,7 +79,14 @@ impl Trend {
     /// The shift from the level before, if a new level starts at the value `at`.
     pub fn step_at(&self, at: usize) -> Option<Decided> {
         let (old, new) = (self.level_of(at - 1), self.level_of(at));
-        (old != new && old.len() >= self.shortest).then(|| self.between(old, new))
+        if old == new || old.len() < self.shortest {
+            return None;
+        }
+        // A slope is cut into levels too. The nearer halves of two levels show all of a step, but
+        // only half of a slope's shift.
+        let before = self.estimate(old.start.midpoint(at)..at).value;
+        let after = self.estimate(at..at + new.len().div_ceil(2)).value;
+        Some(self.between(old, new)).filter(|shift| (after - before) / shift.ratio.ln() > 0.75)
     }
 
     /// The shift from the level of the value `pin` to the last level. If those are the same level,

@@ -119,6 +119,28 @@ fn a_second_mode_makes_no_step() {
 }
 
 #[test]
+fn two_equally_common_modes_seldom_make_a_step() {
+    let has_step = |seed: &u64| {
+        let mut machine = Machine::new(*seed, 0.01);
+        let time = |_| machine.wobble() * if machine.rng.random_bool(0.5) { 1.3 } else { 1.0 };
+        !history_of((0..120).map(time)).totals[0].steps.is_empty()
+    };
+    assert!((0..30).filter(has_step).count() <= 3);
+}
+
+#[test]
+fn a_slope_raises_an_alarm_but_seldom_blames_a_commit() {
+    let steps = |seed| {
+        let mut machine = Machine::new(seed, 0.02);
+        let history = history_of((0..100).map(|night| machine.wobble() * 1.003_f64.powi(night)));
+        assert!(history.alarm());
+        history.totals[0].steps.len()
+    };
+    // Each of these series is cut into about four levels.
+    assert!((0..10).map(steps).sum::<usize>() < 10);
+}
+
+#[test]
 fn a_slowdown_that_was_mended_is_two_steps_and_no_alarm() {
     let history =
         history_of((0..500).map(|night| if (300..306).contains(&night) { 1.2 } else { 1.0 }));

@@ -126,8 +126,9 @@ impl History {
                 }
                 Some(step) => ("step", step.run, Some(step.ratio), Change::Faster),
             };
-            let doubt = step.and_then(|step| step.doubt.as_deref());
-            let details = [series.unconfirmed.then_some("unconfirmed"), doubt];
+            let reason = series.reason.map(|reason| reason.to_string());
+            let doubt = step.map_or(reason, |step| step.doubt.clone());
+            let details = [series.unconfirmed.then(|| "unconfirmed".into()), doubt];
             vec![
                 kind.into(),
                 series.puzzle.to_string(),
