@@ -108,10 +108,10 @@ pub(super) fn find(
     // Each solver counts work in a unit of its own, and another may well buy time with memory.
     let one_solver = comparison != ComparisonKind::Solvers;
     if one_solver && metric != Metric::Work {
-        findings.extend(growth(all, Metric::Work, FindingKind::MoreWork, true));
+        findings.extend(growth(all, run, Metric::Work, FindingKind::MoreWork, true));
     }
     if metric != Metric::Memory {
-        findings.extend(growth(all, Metric::Memory, FindingKind::MoreMemory, one_solver));
+        findings.extend(growth(all, run, Metric::Memory, FindingKind::MoreMemory, one_solver));
     }
     findings
 }
@@ -295,11 +295,17 @@ fn bounds(sides: &Sides) -> Option<Found> {
 }
 
 /// The cases in which `metric` grew, by its own default threshold.
-fn growth(all: &[Sides], metric: Metric, kind: FindingKind, fails: bool) -> Vec<Finding> {
+fn growth(
+    all: &[Sides],
+    run: &Run,
+    metric: Metric,
+    kind: FindingKind,
+    fails: bool,
+) -> Vec<Finding> {
     let finding = |Difference { puzzle, solver, case, old, new, .. }| {
         let detail = format!("{} before, {} now", metric.show(old), metric.show(new));
         Some(Finding { puzzle, solver, case: case?, kind, fails, unsettled: false, detail })
     };
-    let differences = unpaired::judge_amounts(all, metric, metric.threshold()).into_iter();
+    let differences = unpaired::judge_amounts(all, run, metric, metric.threshold()).into_iter();
     differences.filter(|one| one.change == Change::Slower).filter_map(finding).collect()
 }

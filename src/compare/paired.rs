@@ -28,7 +28,7 @@ pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Compa
     let differences = if settings.metric.is_time() {
         pairs::judge(&all, info, settings)
     } else {
-        unpaired::judge_amounts(&all, settings.metric, settings.threshold)
+        unpaired::judge_amounts(&all, run, settings.metric, settings.threshold)
     };
     // The gate fails when the run does, whichever solver is at fault.
     let findings = match pairing {

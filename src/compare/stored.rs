@@ -15,7 +15,7 @@ pub fn stored(old: &Run, new: &Run, settings: &Settings) -> Result<Comparison> {
     let (differences, drift) = if settings.metric.is_time() {
         unpaired::judge_times(&all, [old, new], settings)
     } else {
-        (unpaired::judge_amounts(&all, settings.metric, settings.threshold), None)
+        (unpaired::judge_amounts(&all, new, settings.metric, settings.threshold), None)
     };
     let parts = Parts {
         kind: ComparisonKind::Stored,

@@ -14,12 +14,23 @@ const BETWEEN_RUNS: f64 = 0.1;
 /// In one of two runs, this much more time off the processor may be the machine's doing.
 const STALL_NS: f64 = 20e6;
 
-/// Judges a count or a peak, which does not depend on when it was measured.
-pub(super) fn judge_amounts(all: &[Sides], metric: Metric, threshold: f64) -> Vec<Difference> {
+/// Judges a count or a peak, which does not depend on when it was measured. `run` holds the new side.
+pub(super) fn judge_amounts(
+    all: &[Sides],
+    run: &Run,
+    metric: Metric,
+    threshold: f64,
+) -> Vec<Difference> {
+    // Two copies of one program can differ by megabytes in how much of their code is resident.
+    let code_bytes = |sides: &Sides| {
+        let setup = run.info.as_ref().filter(|_| metric == Metric::Memory)?.setup_of(sides.label());
+        Some(setup?.program_bytes as f64)
+    };
     let case = |sides| {
         let case = measure(sides, metric, threshold)?;
         let old = *values(&sides.old, metric).last()?;
-        Some(Measured { threshold: threshold.max(metric.least_change() / old.max(1.0)), ..case })
+        let least_change = metric.least_change() + code_bytes(sides).unwrap_or(0.0);
+        Some(Measured { threshold: threshold.max(least_change / old.max(1.0)), ..case })
     };
     // Runs stored without `wait_ns` have gridbench's code in their peaks, which is no growth.
     let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());

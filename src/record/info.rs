@@ -153,6 +153,9 @@ pub struct SolverSetup {
     pub program_sha256: Option<String>,
     /// The same for its baseline, if it has one.
     pub baseline_sha256: Option<String>,
+    /// The size of an external solver's program. Its peak memory holds an unknown part of that.
+    #[serde(default)]
+    pub program_bytes: u64,
     pub scope: Scope,
     pub threads: usize,
     pub limits: Limits,

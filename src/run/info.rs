@@ -81,6 +81,7 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
                 command: command.map(|command| command.text().into()),
                 program_sha256: programs.hash_of(puzzle, &solver.name, Build::Current),
                 baseline_sha256: programs.hash_of(puzzle, &solver.name, Build::Baseline),
+                program_bytes: command.map_or(0, program_bytes),
                 scope: solver.scope,
                 threads: solver.threads,
                 limits,
@@ -88,6 +89,13 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
         }
     }
     setups
+}
+
+/// The size of the largest file of a command. If it has several, the first is only the interpreter.
+fn program_bytes(command: &exec::CommandLine) -> u64 {
+    let files = command.files().unwrap_or_default();
+    let own = files.iter().skip(usize::from(files.len() > 1));
+    own.filter_map(|file| Some(file.metadata().ok()?.len())).max().unwrap_or(0)
 }
 
 fn recorded(limits: exec::Limits) -> record::Limits {

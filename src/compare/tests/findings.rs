@@ -157,6 +157,20 @@ fn more_memory_fails_but_its_jitter_does_not() {
 }
 
 #[test]
+fn growth_that_the_programs_own_code_can_explain_is_not_more_memory() {
+    let findings = |program_mebibytes: u64| {
+        let mut run = two_builds(1, 5, |row| {
+            row.peak_rss_bytes = Some(if is_new(row) { 14 << 20 } else { 8 << 20 });
+        });
+        run.info.as_mut().unwrap().solvers[0].program_bytes = program_mebibytes << 20;
+        let findings = paired(&run, &Pairing::Builds, &wall()).unwrap().findings;
+        Vec::from_iter(findings.iter().map(|finding| finding.kind))
+    };
+    assert_eq!(findings(5), []);
+    assert_eq!(findings(3), [FindingKind::MoreMemory]);
+}
+
+#[test]
 fn a_bounded_search_is_judged_by_its_bounds_alone() {
     let open = |row: &mut Row| bound(row, 60, 100);
     let busier = |row: &mut Row| {

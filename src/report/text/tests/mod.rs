@@ -60,6 +60,7 @@ fn run(rows: impl IntoIterator<Item = Row>) -> Run {
     let mut info: RunInfo = serde_json::from_str(json).unwrap();
     info.solvers[0].limits.time_ns = 1_000_000_000;
     let setup = |rows: Vec<&Row>| SolverSetup {
+        program_bytes: 0,
         puzzle: "task".into(),
         name: rows[0].solver.to_string(),
         command: None,
