@@ -189,12 +189,11 @@ fn strict_and_metric_reach_every_verb() {
     scratch.says(4, "history nights --strict", "Too few runs");
     scratch.says(3, "history nights --metric work", "segments higher than at 1");
 
-    let run = "run suite.toml --compare layered,segments --threshold 100000% --rounds 1";
-    scratch.says(
-        4,
-        &format!("{run} --follow-up-budget 1ns --strict --out a"),
-        "unsettled: too noisy",
-    );
+    let same = r#"command = "sh -c 'cat; echo gridbench: solve_ns=9 work=9 >&2'", scope = "solve""#;
+    let solvers = format!("solvers = [{{ name = 'a', {same} }}, {{ name = 'b', {same} }}]");
+    fs::write(scratch.at("two.toml"), solvers + "\ncases = [{ texts = ['x'] }]").unwrap();
+    let run = "run two.toml --compare a,b --rounds 1";
+    scratch.says(4, &format!("{run} --follow-up-budget 1ns --strict --out a"), "too noisy");
     scratch.says(0, &format!("{run} --metric work --strict --out b"), "by work");
     assert_eq!(scratch.json(0, "compare b --format json")["metric"], "work");
 }

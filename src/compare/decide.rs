@@ -50,19 +50,25 @@ pub struct Rules {
     pub tests: usize,
 }
 
+/// The slowdown that "no change" rules out. One within the allowance could not fail, so it need not
+/// be ruled out, as long as that leaves the verdict its meaning.
+pub(super) fn limit(threshold: f64, allowance: f64) -> f64 {
+    allowance.clamp(threshold, 2.0 * threshold)
+}
+
 /// The verdict, with the reason if it is unsettled.
 pub fn decide(shift: &Shift, causes: &Causes, rules: &Rules) -> (Change, Option<Reason>) {
     let (ratio, Interval { low, high }) = (shift.ratio(), shift.interval());
     let is_significant = shift.p_value() * rules.tests as f64 <= LEVEL;
     let (least, allowed) = (1.0 + rules.threshold, 1.0 + causes.allowance);
-    let limit = least.max(allowed);
+    let limit = 1.0 + limit(rules.threshold, causes.allowance);
     if is_significant && ratio > least && low > allowed {
         (Change::Slower, None)
     } else if is_significant && ratio < 1.0 / least && high < 1.0 / allowed {
         (Change::Faster, None)
     } else if high <= limit && (1.0 / limit..=least).contains(&ratio) {
         (Change::Same, None)
-    } else if ratio > least && low > 1.0 && low <= allowed {
+    } else if is_significant && ratio.max(1.0 / ratio) > least {
         (Change::Unsettled, Some(causes.reason))
     } else {
         (Change::Unsettled, Some(Reason::Noise))

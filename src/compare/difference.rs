@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Serialize, Serializer};
 
-use super::decide::detectable;
+use super::decide::{detectable, limit};
 use super::sides::{Sides, log, values};
 use super::{Causes, Change, Reason, Rules, Shift, decide};
 use crate::record::{Metric, Name, Verdict};
@@ -150,7 +150,7 @@ impl Difference {
 
     /// The slowdown, as a fraction, that "no change" rules out.
     pub fn limit(&self) -> f64 {
-        self.threshold.max(self.allowance)
+        limit(self.threshold, self.allowance)
     }
 
     /// Whether the interval rules out a slowdown of more than `fraction`.

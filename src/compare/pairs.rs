@@ -1,6 +1,7 @@
 //! The shifts of a run that holds both sides. A pair is one round of each, and gives a log ratio.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use super::difference::{self, Difference, Measured, Sampling};
 use super::sides::{Sides, log, values};
@@ -9,11 +10,11 @@ use crate::record::{Build, Metric, Row, RunInfo};
 use crate::stats::{self, Estimate};
 
 /// The most that code layout is taken to move a time. docs/methodology.md has the measurements.
-const LAYOUT_ALLOWANCE: f64 = 0.05;
-/// A batch repeats a short solve until the branch predictor has learnt it, and how well that goes
-/// depends far more on the layout.
-const SHORT_SOLVE_ALLOWANCE: f64 = 0.17;
-const SHORT_SOLVE_NS: f64 = 300_000.0;
+const LAYOUT_ALLOWANCE: f64 = 0.06;
+/// A batch repeats the solve of a small input until the branch predictor has learnt it, and how
+/// well that goes depends far more on the layout.
+const SMALL_BATCH_ALLOWANCE: f64 = 0.18;
+const SMALL_SIZES: Range<u64> = 0..1000;
 
 /// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
 const BORROWED: f64 = 4.0;
@@ -119,9 +120,8 @@ fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
     if sides.old[0].build != Build::Baseline || is_same_code || has_more_instructions {
         return 0.0;
     }
-    let is_short = stats::median(&values(&sides.old, Metric::Wall)) < Some(SHORT_SOLVE_NS);
-    let is_batched = sides.old.iter().any(|row| row.iterations > Some(1));
-    if is_short && is_batched { SHORT_SOLVE_ALLOWANCE } else { LAYOUT_ALLOWANCE }
+    let is_small_batch = |row: &Row| row.iterations > Some(1) && SMALL_SIZES.contains(&row.size);
+    if sides.rows().any(is_small_batch) { SMALL_BATCH_ALLOWANCE } else { LAYOUT_ALLOWANCE }
 }
 
 /// Independent log ratios: one for each pair, or one for each layout.

@@ -58,8 +58,9 @@ pub fn next_step(verdicts: &Comparison, time_left: Duration, jobs: usize) -> Vec
 
 /// Whether more pairs could settle it.
 fn is_open(case: &Difference) -> bool {
+    let (interval, allowed) = (case.shift.interval(), 1.0 + case.allowance);
     let stays_layout = case.reason == Some(Reason::Layout)
-        && case.rules_out(case.allowance)
+        && interval.high.max(1.0 / interval.low) <= allowed
         && !case.sampling.has_layouts;
     case.change == Change::Unsettled && !stays_layout
 }

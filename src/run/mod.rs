@@ -1,5 +1,6 @@
 //! Running a suite: schedule, execute, judge, store. Knows no particular task.
 
+mod assignment;
 mod awaited;
 mod calibration;
 mod case;
@@ -23,7 +24,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use case::Assignment;
+use assignment::Assignment;
 pub use merge::merge;
 use programs::Programs;
 use sharing::Sharers;

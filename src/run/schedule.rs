@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::assignment::Assignment;
 use super::calibration::Calibrator;
-use super::case::Assignment;
 use super::queue::{Place, Queue};
 use super::stage::{Purpose, Stage};
 use crate::exec::{Cancelled, JobPool, lock};

@@ -33,7 +33,7 @@ fn more_instructions_take_the_allowance_away() {
 }
 
 #[test]
-fn a_batch_of_very_short_solves_may_move_further() {
+fn a_batch_of_small_solves_may_move_further() {
     let batched = |run: &mut Run| {
         for row in &mut run.rows {
             (row.iterations, row.wall_ns) = (Some(100), row.wall_ns.map(|ns| ns / 25));

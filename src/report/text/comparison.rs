@@ -76,17 +76,11 @@ impl Comparison {
     pub fn sensitivity(&self) -> String {
         let with = |change| self.cases.iter().filter(move |case| case.change == change);
         let mut sentences = Vec::new();
-        let allowances = with(Change::Same).filter(|case| case.allowance > case.threshold);
-        let allowances = Vec::from_iter(allowances.map(|case| case.allowance));
-        if let Some(least) = allowances.iter().copied().reduce(f64::min)
-            && self.kind == ComparisonKind::Builds
-        {
-            let most = allowances.iter().copied().fold(least, f64::max);
-            let short = format!(" ({} in a very short solve)", percent(most));
+        let limit = with(Change::Same).map(Difference::limit).fold(0.0, f64::max);
+        if self.kind == ComparisonKind::Builds && limit > self.threshold {
             sentences.push(format!(
-                "Code layout alone can move a time by {}{}, so \"no change\" rules out only more than that.",
-                percent(least),
-                if most > least { &short } else { "" }
+                "Code layout can move the times of two builds, so \"no change\" rules out only a slowdown of over {}.",
+                percent(limit)
             ));
         }
         let open = with(Change::Unsettled).filter_map(|case| Some(case.interval?.high));
