@@ -57,7 +57,7 @@ enum Verb {
     Check(check::Args),
     /// Show the puzzles, solvers, families and suites
     List,
-    /// Hunt for an input that breaks a solver, and shrink it
+    /// Search for an input that breaks a solver, and shrink it
     Stress(Box<stress::Args>),
     /// Search for the input that costs a solver the most
     Worst(Box<worst::Args>),

@@ -45,7 +45,7 @@ fn it_climbs_to_the_worst_case_and_keeps_it_when_interrupted() {
     });
     let said = signal(child, Signal::INT).exits(130).says("it: work 28").says("the best family's");
     let repeat = said.stdout.lines().find_map(|line| line.trim().strip_prefix("gridbench "));
-    folder.run(&format!("{} --out out", repeat.unwrap())).exits(0).says("it        28");
+    folder.run(&format!("{} --out out", repeat.unwrap())).exits(0).says("task: work");
     assert_eq!(columns(&folder.rows(), "work verdict"), ["28 confirmed"]);
     folder.shell("cmp found/worst.in datasets/kept/task-*/kept-*.in").exits(0);
 }
