@@ -62,6 +62,7 @@ impl RunInfo {
 
     /// A program that differs in `other`, which is a run of the same suite, as in `baseline`.
     pub fn differing_program(&self, other: &Self) -> Option<String> {
+        // An old commit is built anew by each command, maybe to other bytes, so its commit names it.
         let baseline = |info: &Self| {
             info.baseline.as_ref().map(|build| (build.binary_sha256.clone(), build.commit.clone()))
         };
@@ -74,9 +75,6 @@ impl RunInfo {
         for (ours, theirs) in self.solvers.iter().zip(&other.solvers) {
             if ours.program_sha256 != theirs.program_sha256 {
                 return Some(format!("binary or script of `{}`", ours.name));
-            }
-            if ours.baseline_sha256 != theirs.baseline_sha256 {
-                return Some(format!("baseline's build of `{}`", ours.name));
             }
         }
         let mut programs = self.programs.iter().zip(&other.programs);
