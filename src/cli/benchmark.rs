@@ -13,7 +13,7 @@ use crate::exec::{Cancel, CommandLine};
 use crate::gate::{self, Benchmark, Conclusion, Gate, Measured};
 use crate::record::{Metric, Scope};
 use crate::report::{self, Format};
-use crate::suite::Options;
+use crate::suite::{Options, TaskOptions, parse_command};
 use crate::task::Registry;
 use crate::units;
 
@@ -25,11 +25,11 @@ pub struct BenchmarkFlags {
     #[arg(long = "input", value_name = "FILE_OR_DIR")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
-    task: select::TaskFlags,
+    task: TaskOptions,
     #[command(flatten)]
     solvers: select::Solvers,
     /// Runs before each execution of a command, off the clock
-    #[arg(long, value_name = "COMMAND", value_parser = select::parse_command)]
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command)]
     prepare: Option<CommandLine>,
     /// Executions of each solver on each case [default: the recipe's, or 5]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
@@ -51,7 +51,7 @@ pub struct BenchmarkFlags {
     /// The least change that counts [default: 3% of a time, 1% of instructions, 10% of memory, any work]
     #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold, help_heading = "Gate")]
     threshold: Option<f64>,
-    /// Time for more rounds of suspect cases [default: as long as the planned rounds, or up to 45s]
+    /// Time for more rounds of the cases that are not yet decided [default: 40s, or half the time so far]
     #[arg(long, value_name = "TIME", value_parser = units::parse_time, help_heading = "Gate")]
     follow_up_budget: Option<Duration>,
     /// Print the verdict alone on stdout, in this format
@@ -73,8 +73,7 @@ impl BenchmarkFlags {
         pairing: Option<Pairing>,
         work: impl FnOnce(&Benchmark) -> Result<T>,
     ) -> Result<T> {
-        let Self { inputs, prepare, rounds, scope, count, .. } = self;
-        let task = self.task.options();
+        let Self { inputs, prepare, task, rounds, scope, count, .. } = self;
         let between_revisions = pairing == Some(Pairing::Builds);
         let options = Options {
             inputs,

@@ -10,7 +10,7 @@ use super::select::{self, KEPT};
 use super::{Exit, print, shown};
 use crate::exec::Cancel;
 use crate::search::{Counterexample, Ending, Search, SearchOptions, Shrunk, Target};
-use crate::suite::Options;
+use crate::suite::{Options, TaskOptions};
 use crate::task::Registry;
 use crate::text::printable;
 use crate::units;
@@ -40,7 +40,7 @@ pub struct SearchFlags {
     #[command(flatten)]
     jobs: select::Jobs,
     #[command(flatten)]
-    task: select::TaskFlags,
+    task: TaskOptions,
 }
 
 impl SearchFlags {
@@ -53,7 +53,7 @@ impl SearchFlags {
         run: impl FnOnce(&Search, &ProgressLine) -> Result<Exit>,
     ) -> Result<Exit> {
         let Self { puzzle, solvers, budget, seed, keep, kept, jobs, task } = self;
-        let options = Options { kept: Some(kept), task: task.options(), ..solvers.options() };
+        let options = Options { kept: Some(kept), task, ..solvers.options() };
         let target = Target::load(registry, puzzle.as_deref(), options, &ProgressLine::new())?;
         let options = SearchOptions { out, budget, seed, max_size, jobs: jobs.get(), keep };
         let (interrupt, progress) = (Cancel::on_interrupt()?, ProgressLine::new());

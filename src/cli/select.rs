@@ -1,23 +1,21 @@
 //! Options that several verbs share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::value_parser;
-use regex_lite::Regex;
 
 use super::progress::ProgressLine;
 use crate::exec::CommandLine;
 use crate::record::Shard;
-use crate::suite::{self, Options, Plan, TaskOptions};
-use crate::task::{Registry, parse_ignore};
+use crate::suite::{self, Options, Plan};
+use crate::task::Registry;
 use crate::units;
 
 pub const KEPT: &str = "datasets/kept";
 pub const SUITE: &str =
     "An embedded suite (see `list`), a recipe, or the folder of a contest's package";
-const OWN_TASK: &str = "Your own task";
 
 // Which cases.
 #[derive(clap::Args)]
@@ -59,40 +57,6 @@ impl Cases {
             Options { seed, puzzle, families, sizes, seeds, filters, shard, kept, ..rest };
         Ok((options.find_plan(registry, suite.as_deref(), &ProgressLine::new())?, options))
     }
-}
-
-// A task that needs no recipe.
-#[derive(clap::Args)]
-pub struct TaskFlags {
-    /// Prints an input; it gets {size} and {seed} where it names them, or else both at its end
-    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
-    generator: Option<CommandLine>,
-    /// A program that you trust: reads an input on stdin and prints the right answer
-    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
-    reference: Option<CommandLine>,
-    /// Gets the files INPUT OUTPUT ANSWER, and exits 0 if OUTPUT is right [default: compare tokens]
-    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
-    checker: Option<CommandLine>,
-    /// Reads an input on stdin, and exits 0 if it is valid
-    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
-    validator: Option<CommandLine>,
-    /// Leave out what matches, such as a date, before outputs are compared
-    #[arg(long, value_name = "REGEX", value_parser = parse_ignore, allow_hyphen_values = true, help_heading = OWN_TASK)]
-    ignore: Option<Regex>,
-    /// Let outputs differ, and mark all times as unconfirmed
-    #[arg(long, help_heading = OWN_TASK)]
-    unchecked: bool,
-}
-
-impl TaskFlags {
-    pub fn options(self) -> TaskOptions {
-        let Self { generator, reference, checker, validator, ignore, unchecked } = self;
-        TaskOptions { generator, reference, checker, validator, ignore, unchecked }
-    }
-}
-
-pub fn parse_command(text: &str) -> Result<CommandLine, String> {
-    CommandLine::parse(text, Path::new(""))
 }
 
 // Which solvers, under which limits.

@@ -1,5 +1,8 @@
 //! An execution that has ended, and how to say so.
 
+use std::path::Path;
+use std::{fs, io};
+
 use super::spawn::Stack;
 use super::{End, Limits, Usage};
 use crate::text::printable;
@@ -19,8 +22,15 @@ impl Finished {
         self.usage.end == End::Exited(0)
     }
 
-    pub fn exit_code(&self) -> Option<i32> {
-        if let End::Exited(code) = self.usage.end { Some(code) } else { None }
+    /// Takes the file at `path` in place of stdout, under the same limit.
+    pub fn take_output_from(&mut self, path: &Path) -> io::Result<()> {
+        self.stdout.clear();
+        if fs::metadata(path)?.len() > self.limits.output {
+            self.usage.end = End::OutputLimit;
+        } else {
+            self.stdout = fs::read(path)?;
+        }
+        Ok(())
     }
 
     /// How it ended.

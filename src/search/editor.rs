@@ -18,7 +18,7 @@ pub enum Editor {
 
 impl Editor {
     pub fn new(task: &dyn Task, samples: impl FnOnce() -> Result<Vec<Vec<u8>>>) -> Result<Self> {
-        if task.info().known_format {
+        if task.definition().is_none() {
             return Ok(Self::Puzzle);
         }
         Ok(Self::Guessed(Format::learn(&samples()?)))

@@ -68,7 +68,7 @@ impl Solver {
                 start(Request::new(words, self.limits), launcher)?
             }
             Program::External { command, .. } => (self.handling)
-                .run(command, input, self.limits.output, launcher, |command, launcher| {
+                .run(command, input, launcher, |command, launcher| {
                     start(command.request(self.limits), launcher)
                 })
                 .with_context(|| self.label())?,
@@ -105,11 +105,7 @@ impl Solver {
 }
 
 impl Execution {
-    fn of(mut finished: Finished, solver: &Solver) -> Self {
-        // The launcher watches only stdout, and the answer may have come from a file.
-        if finished.stdout.len() as u64 > solver.limits.output {
-            finished.usage.end = End::OutputLimit;
-        }
+    fn of(finished: Finished, solver: &Solver) -> Self {
         let usage = &finished.usage;
         let refused = match solver.command() {
             Some(command) => command.filled_its_heap(&usage.stderr_tail),

@@ -1,14 +1,13 @@
 //! What surrounds one execution of a user's command: its own files, `prepare` and `output`.
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::exec::{CommandLine, Finished, Launcher, Scratch, TempFolder};
+use crate::exec::{CommandLine, End, Finished, Launcher, Scratch, TempFolder};
 use crate::task::Instance;
 use crate::text::{fill, has_placeholder, replace_bytes};
 
@@ -19,7 +18,7 @@ const COPY_DATE: Duration = Duration::from_secs(1_000_000_000);
 
 /// One input, as solvers get it.
 pub struct Input {
-    /// None if it is empty. Stdin is then `/dev/null`, as some programs would read even an empty file.
+    /// None if it is empty. Stdin is then `/dev/null`, which tells a program that it has no input.
     pub(super) bytes: Option<Scratch>,
     /// The name of the copy that `{input}` stands for.
     file_name: String,
@@ -59,10 +58,10 @@ impl Handling {
             || self.output.iter().any(|path| has_placeholder(path, key))
     }
 
-    /// Whether two executions at once would meet in the same files.
+    /// Whether two executions at once might meet in the same files.
     pub fn uses_fixed_files(&self) -> bool {
-        let is_private = |text: &str| ["tmp", "input"].iter().any(|key| has_placeholder(text, key));
-        !self.prepare.iter().map(CommandLine::text).chain(self.output.as_deref()).all(is_private)
+        let mut texts = self.prepare.iter().map(CommandLine::text).chain(self.output.as_deref());
+        texts.any(|text| !has_placeholder(text, "tmp"))
     }
 
     pub fn accepts(&self, code: i32) -> bool {
@@ -70,63 +69,61 @@ impl Handling {
     }
 
     /// Prepares an execution of `command`, has `start` run it, and puts its answer into `stdout`.
-    /// No more than one byte over `longest` is read from an `output` file.
     pub(super) fn run(
         &self,
         command: &CommandLine,
         input: &Input,
-        longest: u64,
         launcher: &mut Launcher,
         start: impl FnOnce(&CommandLine, &mut Launcher) -> Result<Finished>,
     ) -> Result<Finished> {
         let uses = |key| command.has_placeholder(key) || self.has_placeholder(key);
-        let folder =
-            (uses("tmp") || uses("input")).then(|| TempFolder::new(launcher)).transpose()?;
-        let root =
-            folder.as_ref().map(|folder| folder.path().to_string_lossy()).unwrap_or_default();
-        let (tmp, inputs) = (format!("{root}/tmp"), format!("{root}/input/"));
-        if let Some(folder) = &folder {
-            fs::create_dir(&tmp).with_context(|| format!("cannot create {tmp}"))?;
-            if uses("input") {
-                // Each execution gets its own copy, which it may change or remove.
-                let bytes = input.bytes.as_ref().map(Scratch::read).transpose()?;
-                let copy = folder
-                    .write(&format!("input/{}", input.file_name), &bytes.unwrap_or_default())?;
-                File::open(copy)?.set_modified(UNIX_EPOCH + COPY_DATE)?;
-            }
+        if !uses("tmp") && !uses("input") {
+            return self.run_filled(command, None, launcher, start);
         }
-        let values = [("tmp", &*tmp), ("input", &format!("{inputs}{}", input.file_name))];
-        let (command, Self { prepare, output, .. }) =
-            (command.filled(&values), self.filled(&values));
+        let folder = TempFolder::new(launcher)?;
+        let root = folder.path().display();
+        let (tmp, inputs) = (format!("{root}/tmp"), format!("{root}/input/"));
+        let copy = format!("{inputs}{}", input.file_name);
+        fs::create_dir(&tmp).with_context(|| format!("cannot create {tmp}"))?;
+        if uses("input") {
+            // Each execution gets its own copy, which it may change or remove.
+            let bytes = input.bytes.as_ref().map(Scratch::read).transpose()?.unwrap_or_default();
+            File::open(folder.write(&copy, &bytes)?)?.set_modified(UNIX_EPOCH + COPY_DATE)?;
+        }
+        let values = [("tmp", &*tmp), ("input", &*copy)];
+        let (handling, command) = (self.filled(&values), command.filled(&values));
+        let mut finished = handling.run_filled(&command, Some(folder.path()), launcher, start)?;
+        // A program may print these paths, and they differ from one execution to the next.
+        let answer = replace_bytes(&finished.stdout, &tmp, "{tmp}");
+        finished.stdout = replace_bytes(&answer, &inputs, "");
+        Ok(finished)
+    }
 
-        // A file that an earlier execution left is the answer only if this execution writes it again.
-        let output = output.map(|path| command.folder().join(path));
-        let is_fixed = |path: &&Path| folder.is_none() || !path.starts_with(&*root);
-        let before = output.as_deref().filter(is_fixed).and_then(last_change);
+    /// No placeholders are left. `own_folder` was made for this execution.
+    fn run_filled(
+        &self,
+        command: &CommandLine,
+        own_folder: Option<&Path>,
+        launcher: &mut Launcher,
+        start: impl FnOnce(&CommandLine, &mut Launcher) -> Result<Finished>,
+    ) -> Result<Finished> {
+        // A file that an earlier execution left is the answer only if this one writes it again.
+        let output = self.output.as_ref().map(|path| command.folder().join(path));
+        let is_own = |path: &Path| own_folder.is_some_and(|folder| path.starts_with(folder));
+        let before = output.as_deref().filter(|path| !is_own(path)).and_then(last_change);
         if before.is_some() {
             std::thread::sleep(FILE_CLOCK_TICK);
         }
-        if let Some(prepare) = prepare {
+        if let Some(prepare) = &self.prepare {
             let prepare = prepare.in_folder(command.folder()).with_env(command.env().to_vec());
             prepare.run_untimed(launcher).context("its `prepare` failed")?;
         }
-        let mut finished = start(&command, launcher)?;
-        if let Some(path) =
-            output.filter(|_| finished.exit_code().is_some_and(|code| self.accepts(code)))
-        {
-            let given = self.output.as_deref().unwrap_or_default();
+        let mut finished = start(command, launcher)?;
+        let has_answered = matches!(finished.usage.end, End::Exited(code) if self.accepts(code));
+        if let Some(path) = output.filter(|_| has_answered) {
             let is_written = last_change(&path).is_some_and(|now| Some(now) != before);
-            ensure!(is_written, "it did not write its `output` file, {given}");
-            finished.stdout.clear();
-            let read = File::open(path).and_then(|file| {
-                file.take(longest.saturating_add(1)).read_to_end(&mut finished.stdout)
-            });
-            read.with_context(|| format!("cannot read its `output` file, {given}"))?;
-        }
-        if folder.is_some() {
-            // A program may print these paths, and they differ from one execution to the next.
-            finished.stdout =
-                replace_bytes(&replace_bytes(&finished.stdout, &tmp, "{tmp}"), &inputs, "");
+            ensure!(is_written, "it did not write its `output` file, {}", path.display());
+            finished.take_output_from(&path).context("cannot read its `output` file")?;
         }
         Ok(finished)
     }

@@ -144,6 +144,12 @@ impl Solver {
         }
     }
 
+    /// Whether `{key}` stands in its command, or in what goes with that.
+    pub fn has_placeholder(&self, key: &str) -> bool {
+        self.command().is_some_and(|command| command.has_placeholder(key))
+            || self.handling.has_placeholder(key)
+    }
+
     pub fn made(&self, row: &Row) -> bool {
         row.solver == self.name && row.build == self.build
     }

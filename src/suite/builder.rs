@@ -122,17 +122,14 @@ impl<'a> Builder<'a> {
         let mut cases = match self.groups_of_options(chosen.as_ref())? {
             Some(groups) => self.group_cases(&groups)?,
             None if !self.options.inputs.is_empty() => Vec::new(),
-            None => {
-                let cases = self.group_cases(&self.plan.groups)?;
-                if cases.is_empty() {
-                    let advice =
-                        "there are no cases; add --input, or a [[cases]] table to a recipe";
-                    return Err(self.plan.place.fault(advice));
-                }
-                self.warnings.extend(slips::idle_expectations(self.plan, &cases));
-                cases
+            None if self.plan.groups.is_empty() => {
+                return Err(self.plan.place.fault("there are no cases; add --input or [[cases]]"));
             }
+            None => self.group_cases(&self.plan.groups)?,
         };
+        if self.options.sizes.is_empty() {
+            self.warnings.extend(slips::idle_expectations(self.plan, &cases));
+        }
         if let Some(task) = &chosen {
             cases.retain(|case| case.puzzle() == task.name());
             let has_cases = !cases.is_empty() || !self.options.inputs.is_empty();
@@ -194,13 +191,7 @@ impl<'a> Builder<'a> {
             // Each variant of a sweep counts as another case.
             let room = MOST_CASES / self.plan.largest_sweep.max(1) - cases.len();
             for key in plan.matrix.0.keys() {
-                let mut commands = settings
-                    .solvers
-                    .iter()
-                    .filter_map(|solver| Some((solver.command()?, &solver.handling)));
-                if !commands.any(|(command, handling)| {
-                    command.has_placeholder(key) || handling.has_placeholder(key)
-                }) {
+                if !settings.solvers.iter().any(|solver| solver.has_placeholder(key)) {
                     let slip = plan.place.describe(format!("no solver uses `{{{key}}}`"));
                     self.warnings.push(format!("warning: {slip}"));
                 }
@@ -285,15 +276,11 @@ fn with_choice(case: &Case, choice: &[(&str, &str)], settings: &Arc<CaseSettings
     let label = printable(values.join(",").trim());
     let labelled =
         |name: &str| if name == NO_INPUT { label.clone() } else { format!("{name}-{label}") };
-    Case {
-        settings: settings.clone(),
+    let mut case =
+        Case { settings: settings.clone(), name: labelled(&case.name).into(), ..case.clone() };
+    if case.seed().is_some() {
         // A generated family is one curve of time against size, and each choice has its own.
-        family: if case.seed().is_some() {
-            labelled(&case.family).into()
-        } else {
-            case.family.clone()
-        },
-        name: labelled(&case.name).into(),
-        ..case.clone()
+        case.family = labelled(&case.family).into();
     }
+    case
 }

@@ -44,7 +44,7 @@ fn task_text(task: &Commands) -> String {
         max_size: _,
         validator,
         reference,
-        stored_answers,
+        is_contest,
         judging,
         between_solvers,
         ignore,
@@ -61,7 +61,7 @@ fn task_text(task: &Commands) -> String {
     let generators = command_text(generators.iter().map(|generator| &generator.command));
     let commands =
         [command_text(build), generators, command_text(validator), command_text(reference)];
-    format!("{commands:?} {stored_answers:?} {judging} {between_solvers:?} {ignore:?} {unchecked}")
+    format!("{commands:?} {is_contest} {judging} {between_solvers:?} {ignore:?} {unchecked}")
 }
 
 fn solver_text(solver: &Solver) -> String {

@@ -41,11 +41,8 @@ impl Group<'_> {
         let mut cases = if is_generated { self.generated(warnings)? } else { Vec::new() };
         let own = [self.files(folder, warnings)?, self.texts()?].into_iter().flatten();
         cases.extend(own.map(|input| input.into_case(&self.settings, &self.label("input"))));
-        if !is_generated
-            && plan.paths.is_none()
-            && cases.is_empty()
-            && self.settings.task.definition().is_some()
-        {
+        let is_own_task = self.settings.task.definition().is_some();
+        if is_own_task && !is_generated && plan.paths.is_none() && cases.is_empty() {
             let name = self.label(NO_INPUT).to_string();
             let empty = OwnInput { name, size: 0, source: Source::Text(Arc::default()) };
             cases.push(empty.into_case(&self.settings, &self.label("input")));
@@ -114,12 +111,8 @@ impl Group<'_> {
             None if task.definition().is_none() => info.families.iter().collect(),
             None => {
                 let place = plan.sizes.as_ref().map_or(&plan.place, |sizes| &sizes.place);
-                let own = info.family(Generator::DEFAULT_FAMILY);
-                vec![
-                    own.map_err(|_| {
-                        place.fault("sizes and seeds need a `puzzle` or a `generator`")
-                    })?,
-                ]
+                let cause = "sizes and seeds need a `puzzle` or a `generator`";
+                vec![info.family(Generator::DEFAULT_FAMILY).map_err(|_| place.fault(cause))?]
             }
         };
         if families.len() > 1 && plan.name.is_some() {
@@ -146,16 +139,14 @@ impl Group<'_> {
         }
         let taker = if is_puzzle { &family.name } else { task.name() };
         let most = task.info().max_size;
-        if let Some(size) = sizes.iter().find(|&&size| size < least) {
-            return Err(
-                place.fault(format!("the size {size} is too small; `{taker}` starts at {least}"))
-            );
-        } else if let Some(size) = sizes.iter().find(|&&size| size > most) {
-            return Err(
-                place.fault(format!("the size {size} is too large; `{taker}` ends at {most}"))
-            );
-        }
-        Ok(sizes)
+        let cause = match sizes.iter().find(|size| !(least..=most).contains(size)) {
+            None => return Ok(sizes),
+            Some(size) if *size < least => {
+                format!("{size} is too small; `{taker}` starts at {least}")
+            }
+            Some(size) => format!("{size} is too large; `{taker}` ends at {most}"),
+        };
+        Err(place.fault(format!("the size {cause}")))
     }
 
     fn seeds(&self) -> Vec<u64> {

@@ -64,7 +64,8 @@ fn read_instance(
 ) -> Result<Box<dyn Instance>> {
     let mut file = open(path)?;
     ensure!(
-        answer.is_some() || !task.info().needs_stored_answers,
+        answer.is_some()
+            || task.definition().is_none_or(|task| !task.is_contest || task.reference.is_some()),
         "{} has no answer beside it (.out, .ans or .a), and the task has no reference",
         path.display()
     );

@@ -30,7 +30,7 @@ pub use builder::{TaskSuite, load, load_task};
 pub use choice::{Choice, choose, is_recipe};
 use inputs::HashedFile;
 pub use inputs::read_input;
-pub use options::{Options, TaskOptions, parse_external};
+pub use options::{Options, TaskOptions, parse_command, parse_external};
 pub use plan::Plan;
 pub use prepare::{prepare, run_build};
 pub use recipe::EMBEDDED;
@@ -160,7 +160,7 @@ impl Case {
         let instance = self.source.instance(task, self.size, launcher)?;
         drop(turn);
         // A puzzle has no validator: it makes only sound inputs, and has just read any other.
-        if !task.info().known_format
+        if task.definition().is_some()
             && let Validity::Refused(words) = task.check_input(&instance.text(), launcher)?
         {
             bail!("the validator refuses this input: {words}");

@@ -11,7 +11,7 @@ use super::{inputs, package};
 use crate::exec::CommandLine;
 use crate::progress::Progress;
 use crate::record::{Scope, Shard};
-use crate::task::{Checker, Commands, Generator, Judging, Registry};
+use crate::task::{Checker, Commands, Generator, Judging, Registry, parse_ignore};
 use crate::text::printable;
 
 #[derive(Default, Clone)]
@@ -100,20 +100,38 @@ impl Options {
 pub fn parse_external(text: &str) -> Result<(String, CommandLine), String> {
     match text.split_once('=') {
         Some((name, command)) if !name.trim().is_empty() => {
-            Ok((printable(name.trim()), CommandLine::parse(command, Path::new(""))?))
+            Ok((printable(name.trim()), parse_command(command)?))
         }
         _ => Err("expected NAME=COMMAND, such as mine=./solution".into()),
     }
 }
 
-/// The commands of a task that has no recipe, or that replace those of a recipe's task.
-#[derive(Default, Clone)]
+pub fn parse_command(text: &str) -> Result<CommandLine, String> {
+    CommandLine::parse(text, Path::new(""))
+}
+
+const OWN_TASK: &str = "Your own task";
+
+// They define a task that has no recipe, or replace the keys of a recipe's task.
+#[derive(Default, Clone, clap::Args)]
 pub struct TaskOptions {
+    /// Prints an input; it gets {size} and {seed} where it names them, or else both at its end
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
     pub generator: Option<CommandLine>,
+    /// A program that you trust: reads an input on stdin and prints the right answer
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
     pub reference: Option<CommandLine>,
+    /// Gets the files INPUT OUTPUT ANSWER, and exits 0 if OUTPUT is right [default: compare tokens]
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
     pub checker: Option<CommandLine>,
+    /// Reads an input on stdin, and exits 0 if it is valid
+    #[arg(long, value_name = "COMMAND", value_parser = parse_command, help_heading = OWN_TASK)]
     pub validator: Option<CommandLine>,
+    /// Leave out what matches, such as a date, before outputs are compared
+    #[arg(long, value_name = "REGEX", value_parser = parse_ignore, allow_hyphen_values = true, help_heading = OWN_TASK)]
     pub ignore: Option<Regex>,
+    /// Let outputs differ, and mark all times as unconfirmed
+    #[arg(long, help_heading = OWN_TASK)]
     pub unchecked: bool,
 }
 

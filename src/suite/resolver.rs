@@ -151,7 +151,7 @@ impl<'a> Resolver<'a> {
         group: &GroupPlan,
         solver: Option<&SolverPlan>,
     ) -> Limits {
-        let is_own = task.definition().is_some_and(|task| !task.is_of_contest());
+        let is_own = task.definition().is_some_and(|task| !task.is_contest);
         let defaults =
             if is_own && !self.options.is_search { LOOSE_LIMITS } else { CONTEST_LIMITS };
         let given = LimitPlan { time: self.options.time_limit, memory: self.options.memory_limit };
@@ -260,7 +260,7 @@ impl<'a> Resolver<'a> {
             handling.prepare = self.options.prepare.clone().or(handling.prepare);
         }
         // A contest grants one core, whatever a solution would like.
-        let is_contest = task.definition().is_some_and(Commands::is_of_contest);
+        let is_contest = task.definition().is_some_and(|task| task.is_contest);
         let may_widen = plan.command.is_some() && plan.threads.is_none() && !is_contest;
         Some(Solver {
             scope,

@@ -36,7 +36,6 @@ pub fn adapt<P: Puzzle>(extra: Vec<(SolverInfo, SolveFn<P>)>) -> Arc<dyn Task> {
         unit: P::UNIT,
         stated_size: P::STATED_SIZE,
         max_size: P::MAX_SIZE,
-        known_format: true,
         symmetries: P::SYMMETRIES,
         families: families.collect(),
         solvers: infos().collect(),

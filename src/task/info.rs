@@ -14,8 +14,6 @@ pub struct TaskInfo {
     /// How far `stress` goes unless it is told otherwise.
     pub stated_size: usize,
     pub max_size: usize,
-    /// Whether gridbench reads the inputs itself, and so can validate, shrink and mutate them.
-    pub known_format: bool,
     pub symmetries: usize,
     pub families: Vec<FamilyInfo>,
     pub solvers: Vec<SolverInfo>,
@@ -26,8 +24,6 @@ pub struct TaskInfo {
     pub default_limit: Option<Duration>,
     /// Whether an answer that is stored beside an input is taken as the right one.
     pub reads_stored_answers: bool,
-    /// Whether an input without one cannot be judged.
-    pub needs_stored_answers: bool,
 }
 
 #[derive(Clone)]

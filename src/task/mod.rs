@@ -19,7 +19,7 @@ pub use adapter::{SolveFn, adapt};
 use anyhow::Result;
 pub use command::{
     Checker, CheckerStyle, Commands, CompareBy, Comparison, Generator, Judging, LONGEST_TEXT,
-    StoredAnswers, Tolerance, parse_ignore,
+    Tolerance, parse_ignore,
 };
 pub use control::Control;
 pub use family::{Family, Generated, Param, ParamValue, Params, Rng, Variant};

@@ -94,12 +94,21 @@ fn a_program_that_edits_its_input_may_leave_it_as_it_is() {
 }
 
 #[test]
+fn an_output_file_is_held_to_the_output_limit() {
+    let folder = Folder::new();
+    let recipe = "output-limit = '8B'
+        solvers = [{ name = 'it', command = 'cp board.in {tmp}', output = '{tmp}/board.in' }]";
+    run_recipe(&folder, recipe, "--rounds 1").exits(1);
+    assert_eq!(columns(&folder.rows(), "outcome"), ["output-limit"]);
+}
+
+#[test]
 fn a_failed_preparation_or_a_missing_output_is_an_error_and_no_row() {
     for (keys, options, cause) in [
         ("prepare = 'sh -c \"echo no room >&2; exit 1\"'", "", "no room"),
         ("", "--prepare nosuch", "`prepare` failed: command not found"),
-        ("output = '{tmp}/out'", "", "did not write its `output` file, {tmp}/out"),
-        ("output = 'board.in'", "", "did not write its `output` file, board.in"),
+        ("output = '{tmp}/out'", "", "did not write its `output` file"),
+        ("output = 'board.in'", "", "/board.in"),
     ] {
         let folder = Folder::new();
         let recipe = format!("[[solvers]]\nname = 'it'\ncommand = 'echo 1'\n{keys}");
@@ -143,4 +152,11 @@ fn between_revisions_each_command_is_judged_by_its_old_self() {
         against("").exits(1).says("1: found `changed");
         against("--unchecked").exits(0);
     }
+}
+
+#[test]
+fn a_matrix_key_that_no_solver_uses_is_pointed_out() {
+    let recipe = "solvers = [{ name = 'it', command = 'echo {wrod}' }]
+        cases = [{ matrix = { word = ['a'] } }]";
+    run_recipe(&Folder::new(), recipe, "").exits(0).says("no solver uses `{word}`");
 }

@@ -21,7 +21,7 @@ use super::plan::{Place, Plan};
 use crate::exec::{Cancel, CommandLine, Launcher, SourceCode, TempFolder};
 use crate::files::create_folder;
 use crate::progress::Progress;
-use crate::task::{Commands, Registry, StoredAnswers};
+use crate::task::{Commands, Registry};
 use crate::text::{self, printable};
 
 /// For each call of a package's checker or model solution.
@@ -72,7 +72,7 @@ struct Package<'a> {
 impl Package<'_> {
     fn task(&self) -> Commands {
         Commands {
-            stored_answers: StoredAnswers::ForTheChecker,
+            is_contest: true,
             time_limit: TASK_TIME_LIMIT,
             _workspace: Some(self.workspace.clone()),
             ..Commands::new(self.name.clone())

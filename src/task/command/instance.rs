@@ -110,7 +110,7 @@ impl CommandInstance {
         right: &[u8],
         launcher: &mut Launcher,
     ) -> Result<()> {
-        let may_be_hint = self.stored.answer.is_some() && self.task.commands.is_of_contest();
+        let may_be_hint = self.stored.answer.is_some() && self.task.commands.is_contest;
         if may_be_hint || right.is_empty() || self.accepts_right_answer.get().is_some() {
             return Ok(());
         }

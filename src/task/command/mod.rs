@@ -33,15 +33,6 @@ pub enum Judging {
     Checker(Checker),
 }
 
-/// What the answers that are stored beside inputs are used for.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum StoredAnswers {
-    /// They are the right answers, unless the task has a reference.
-    Right,
-    /// A contest's: they come before the reference, and may be only hints for the checker.
-    ForTheChecker,
-}
-
 #[derive(Clone)]
 pub struct Commands {
     pub name: String,
@@ -52,7 +43,8 @@ pub struct Commands {
     /// Reads an input on stdin, and exits 0 if it is valid.
     pub validator: Option<CommandLine>,
     pub reference: Option<CommandLine>,
-    pub stored_answers: StoredAnswers,
+    /// A contest's stored answers come before its reference, and may be mere hints for its checker.
+    pub is_contest: bool,
     pub judging: Judging,
     /// How the solvers' answers are compared with each other, where nothing else judges them.
     pub between_solvers: Comparison,
@@ -92,7 +84,7 @@ impl Commands {
             max_size: None,
             validator: None,
             reference: None,
-            stored_answers: StoredAnswers::Right,
+            is_contest: false,
             judging: Judging::Compare(Comparison::default()),
             between_solvers: Comparison { by: CompareBy::Bytes, ..Comparison::default() },
             ignore: None,
@@ -100,10 +92,6 @@ impl Commands {
             time_limit: Duration::from_secs(10),
             _workspace: None,
         }
-    }
-
-    pub fn is_of_contest(&self) -> bool {
-        self.stored_answers == StoredAnswers::ForTheChecker
     }
 
     /// With each `{key}` in the reference and the checker replaced by its value.
@@ -157,8 +145,7 @@ impl Commands {
             max_size: self.max_size.unwrap_or(usize::MAX),
             symmetries: 1,
             families: self.generators.iter().map(family).collect(),
-            reads_stored_answers: self.reference.is_none() || self.is_of_contest(),
-            needs_stored_answers: self.reference.is_none() && self.is_of_contest(),
+            reads_stored_answers: self.reference.is_none() || self.is_contest,
             ..TaskInfo::default()
         };
         let shared = Shared { commands: self, checker_is_sound: AtomicBool::new(false) };
