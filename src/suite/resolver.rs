@@ -123,7 +123,8 @@ impl<'a> Resolver<'a> {
     /// Checks that the solvers named on the command line fit the puzzles that will be run.
     pub fn validate_choice(&self, tasks: &[&Arc<dyn Task>]) -> Result<()> {
         let names = tasks.iter().flat_map(|task| self.candidates[task.name()].keys().copied());
-        let known = BTreeSet::from_iter(names);
+        let externals = self.options.externals.iter().map(|(name, _)| name.as_str());
+        let known = BTreeSet::from_iter(names.chain(externals));
         for name in &self.options.solvers {
             ensure!(
                 find_named(&known, name, |known| known).is_some(),
