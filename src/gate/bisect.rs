@@ -15,6 +15,7 @@ use super::revision::{DoesNotBuild, Side};
 use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing};
 use crate::exec::{Launcher, TempFolder};
 use crate::record::{Build, Run};
+use crate::suite;
 use crate::units::count;
 
 pub enum Bisection {
@@ -38,7 +39,12 @@ pub(super) struct Trial {
 
 impl Benchmark<'_> {
     pub(super) fn revision(&self, repository: &Repository, commit: Commit) -> Result<Revision> {
-        Ok(Revision { side: self.side_at(repository, &commit)?, commit })
+        let side = self.side_at(repository, &commit)?;
+        // A run compiles source files itself, but could not tell that this commit is at fault.
+        let solvers = self.suite.solvers().filter_map(|one| side.checkout.as_ref()?.solver(one));
+        suite::prepare([], &Vec::from_iter(solvers), self.cancel, self.progress)
+            .map_err(|error| DoesNotBuild::wrap(&commit, error))?;
+        Ok(Revision { side, commit })
     }
 
     /// Searches the commits after the revision `good`, up to `bad`.

@@ -3,22 +3,20 @@
 //! It is never kept for another command. A build may depend on any compiler, library or variable
 //! of the machine, so no key could tell when a kept one has gone stale.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use indexmap::IndexSet;
 use walkdir::WalkDir;
 
 use super::git::Repository;
 use crate::exec::{Cancel, CommandLine, Launcher, TempFolder};
 use crate::files;
-use crate::progress::Progress;
 use crate::record::Name;
 use crate::solver::Solver;
-use crate::suite::{self, Plan, Suite};
+use crate::suite::{Plan, Suite};
 
 pub struct Checkout {
     /// The working tree that it stands in for, without links.
@@ -142,39 +140,34 @@ impl Checkout {
         Ok(())
     }
 
-    /// Runs `builds` with this number for `{layout}`, and makes sure that each solver can start.
+    /// Runs `builds` with this number for `{layout}`, and makes sure that each solver is there.
     pub fn build(
         &self,
         suite: &Suite,
         builds: &Builds,
         layout: usize,
         cancel: &Cancel,
-        progress: &dyn Progress,
     ) -> Result<()> {
         let solvers = Vec::from_iter(suite.solvers().filter_map(|solver| self.solver(solver)));
+        let mut commands = solvers.iter().filter_map(Solver::command);
         // The recipe's folder may be newer than the commit.
-        for command in solvers.iter().filter_map(Solver::command) {
-            files::create_folder(command.folder())?;
-        }
-        let (mut launcher, mut done) = (Launcher::new(cancel), IndexSet::new());
+        commands.clone().try_for_each(|command| files::create_folder(command.folder()))?;
+        let (mut launcher, mut done) = (Launcher::new(cancel), HashSet::new());
         let mut run = |build: &CommandLine| match self.path_of(build.folder()) {
             Some(folder) if done.insert(build.text().to_owned()) => {
                 let build = build.in_folder(&folder).filled(&[("layout", &layout.to_string())]);
-                suite::run_build(&build, &mut launcher)
+                build.run_untimed(&mut launcher)
             }
             _ => Ok(()),
         };
+        let task_errors =
+            Vec::from_iter(builds.of_tasks.iter().filter_map(|build| run(build).err()));
+        let mut own = solvers.iter().flat_map(|solver| &builds.of_solvers[&solver.name]);
+        let ready = own.try_for_each(run).and(commands.try_for_each(|line| line.files().map(drop)));
         // A task's build may also make a generator or a checker that this commit lacks. Its failure
         // then counts only if a solver is missing.
-        let of_tasks = Vec::from_iter(builds.of_tasks.iter().map(&mut run));
-        let of_tasks: Result<()> = of_tasks.into_iter().collect();
-        let mut own = solvers.iter().flat_map(|solver| &builds.of_solvers[&solver.name]);
-        let of_solvers = own.try_for_each(run);
-        let ready = of_solvers.and_then(|()| suite::prepare([], &solvers, cancel, progress));
-        if ready.is_ok() && suite.tasks().any(|task| !task.commands().is_empty()) {
-            return Ok(());
-        }
-        of_tasks.and(ready)
+        let may_fail = ready.is_ok() && suite.tasks().any(|task| !task.commands().is_empty());
+        task_errors.into_iter().next().filter(|_| !may_fail).map_or(ready, Err)
     }
 }
 

@@ -153,7 +153,7 @@ impl Benchmark<'_> {
         fill(&checkout)?;
         self.carry_into(&checkout)?;
         let builds = self.builds_in(&checkout, commit)?;
-        let built = checkout.build(&self.suite, &builds, 0, self.cancel, self.progress);
+        let built = checkout.build(&self.suite, &builds, 0, self.cancel);
         let layouts = built.and_then(|()| self.build_layouts(&repository.root, builds, fill));
         side.layouts = layouts.map_err(|error| DoesNotBuild::wrap(commit, error))?;
         Ok(Side { checkout: Some(checkout), ..side })
@@ -213,7 +213,7 @@ impl Benchmark<'_> {
             let checkout = Checkout::new(root, self.cancel)?;
             fill(&checkout)?;
             self.carry_into(&checkout)?;
-            checkout.build(&self.suite, &builds, layout, self.cancel, self.progress)?;
+            checkout.build(&self.suite, &builds, layout, self.cancel)?;
             Ok(checkout)
         };
         let checkouts = (1..=LAYOUTS).into_par_iter().map(build).collect::<Result<_>>()?;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::exec::{Cancel, CommandLine, Launcher, SourceCode};
 use crate::progress::Progress;
+use crate::record::Build;
 use crate::solver::{Program, Solver};
 use crate::task::Task;
 
@@ -32,7 +33,8 @@ pub fn prepare<'a>(
     for solver in solvers {
         preparations.extend(&solver.handling.prepare);
         if let Program::External { command, build, .. } = &solver.program {
-            let owner = format!("the solver `{}`", solver.name);
+            let side = if solver.build == Build::Baseline { "baseline's " } else { "" };
+            let owner = format!("the {side}solver `{}`", solver.name);
             builds.extend(build.iter().map(|build| (owner.clone(), build)));
             commands.push((owner, command));
         }

@@ -261,6 +261,22 @@ fn the_old_side_may_not_read_todays_code() {
 }
 
 #[test]
+fn a_python_module_of_the_working_tree_is_noticed_in_its_compiled_form() {
+    if which::which("python3").is_err() {
+        return eprintln!("skipped: python3 is not installed");
+    }
+    let project = Project::new();
+    project
+        .0
+        .write("repo/bench/r.toml", "solvers = [{ name = 'py', command = 'python3 -m tool' }]");
+    project.0.write("repo/tool.py", "print(1)");
+    project.commit("python", "");
+    project.0.write("repo/tool.py", "print(2)");
+    let line = "python3 -m compileall -q tool.py && PYTHONPATH=$PWD \"$G\" run bench/r.toml --against HEAD";
+    project.shell(line).exits(2).says("reads tool.py of the working tree");
+}
+
+#[test]
 fn a_carried_benchmark_runs_on_commits_that_are_older_than_it() {
     let project = Project::new();
     project.shell("git rm --quiet -r bench && echo /perf/stale >> .gitignore").exits(0);
@@ -315,6 +331,19 @@ fn a_gate_builds_a_source_file_in_layouts() {
             .exits(0);
         assert!(project.0.read(&format!("{out}/run.json")).contains("\"layouts\": 16"));
     }
+}
+
+#[test]
+fn a_source_file_that_does_not_compile_is_named_or_skipped() {
+    let project = Project::new();
+    project.0.write("repo/bench/r.toml", "solvers = [{ name = 'c', command = 'a.c' }]");
+    for (tag, body) in [("good", "puts(\"a\");"), ("broken", "!"), ("wrong", "puts(\"b\");")] {
+        project.0.write("repo/bench/a.c", format!("#include <stdio.h>\nint main() {{ {body} }}"));
+        project.commit(tag, "");
+    }
+    project.against("broken").exits(2).says("the baseline's solver `c`");
+    let said = project.gridbench("bisect bench/r.toml good.. --metric memory --rounds 1");
+    said.exits(3).says("does not build: broken").says(&project.hash("wrong"));
 }
 
 #[test]
