@@ -33,6 +33,9 @@ pub struct Failure {
     pub case: Option<Name>,
     /// New over old, in the gate's metric.
     pub ratio: Option<f64>,
+    /// The low end of that ratio's interval.
+    #[serde(skip)]
+    pub least_ratio: Option<f64>,
     /// What failed, if not that ratio.
     pub finding: Option<String>,
     /// The kind of that finding.
@@ -43,8 +46,17 @@ pub struct Failure {
 impl Comparison {
     /// A case that could not be compared, and why, if there is one.
     pub fn not_compared(&self) -> Option<String> {
-        let finding = self.findings.iter().find(|it| it.kind == FindingKind::NotCompared)?;
+        use FindingKind::{NotCompared, OutOfMemory, Timeout};
+        let finding = self
+            .findings
+            .iter()
+            .find(|it| [NotCompared, OutOfMemory, Timeout].contains(&it.kind))?;
         Some(format!("`{}` on {} ({})", finding.solver, finding.case, finding.detail))
+    }
+
+    /// Whether every case is shown to have at most this ratio.
+    pub fn is_within(&self, ratio: f64) -> bool {
+        self.differences().all(|one| one.rules_out(ratio - 1.0))
     }
 
     /// Gravest first.
@@ -55,6 +67,7 @@ impl Comparison {
                 solver: finding.solver.clone(),
                 case: Some(finding.case.clone()),
                 ratio: None,
+                least_ratio: None,
                 finding: Some(format!("{} ({})", finding.kind, finding.detail)),
                 kind: Some(finding.kind),
             });
@@ -64,6 +77,7 @@ impl Comparison {
             solver: one.solver.clone(),
             case: one.case.clone(),
             ratio: Some(one.ratio),
+            least_ratio: Some(one.shift.interval().low),
             finding: None,
             kind: None,
         });

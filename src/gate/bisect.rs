@@ -105,6 +105,11 @@ impl Benchmark<'_> {
     }
 }
 
+/// Whether each case has a right answer from both sides.
+fn is_comparable(verdict: &Comparison) -> bool {
+    Conclusion::of(verdict) != Conclusion::Fault && verdict.not_compared().is_none()
+}
+
 /// The failures of a trial that its old side does not have, gravest first.
 fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<Failure> {
     let old_faults = run.rows.iter().filter(|row| row.build == Build::Baseline && row.is_fault());
@@ -153,9 +158,13 @@ impl Search<'_> {
         let mut line = self.repository.line_between(&good_end.commit, &bad.new.commit)?;
         let (commits, cases) = (count(line.len() + 1, "commit"), self.narrow.suite.cases.len());
         self.whole.progress.say(&format!("Searching {commits} on {}.", count(cases, "case")));
-        // A slowdown that is nearer to none than to the bad end's is not the one that is searched for.
-        let halfway = self.failure_in(&bad).and_then(|failure| failure.ratio).map(f64::sqrt);
+        // A slowdown that is nearer to none than to the bad end's is not the one that is searched
+        // for. The bad end's ratio is noisy, so the least that it can be is taken.
+        let least = self.failure_in(&bad).and_then(|failure| failure.least_ratio);
+        let halfway = least.map(f64::sqrt);
         let is_bad = |trial: &Trial| self.failure_in(trial).is_some_and(|one| one.ratio >= halfway);
+        let is_unsettled =
+            |trial: &Trial| least.is_some_and(|least| !trial.verdict.is_within(least));
 
         let (mut last_good, mut tried) = (None, HashSet::new());
         loop {
@@ -163,24 +172,22 @@ impl Search<'_> {
             let Some(&at) = untried.get(untried.len() / 2) else { break };
             let commit = self.repository.commit(&line[at])?;
             tried.insert(commit.hash.clone());
-            let said =
-                match self.build(&commit)?.map(|new| self.pair(new, &good_end)).transpose()? {
-                    None => "does not build",
-                    Some(trial) if is_bad(&trial) => {
-                        line.truncate(at);
-                        bad = trial;
-                        "is bad"
-                    }
-                    Some(trial) if Conclusion::of(&trial.verdict) == Conclusion::Fault => {
-                        "fails in another way"
-                    }
-                    Some(trial) if trial.verdict.may_be_slower() => "is unsettled",
-                    Some(trial) => {
-                        line.drain(..=at);
-                        last_good = Some(trial.new);
-                        "is good"
-                    }
-                };
+            let trial = self.build(&commit)?.map(|new| self.pair(new, &good_end)).transpose()?;
+            let said = match trial {
+                None => "does not build",
+                Some(trial) if is_bad(&trial) => {
+                    line.truncate(at);
+                    bad = trial;
+                    "is bad"
+                }
+                Some(trial) if !is_comparable(&trial.verdict) => "fails in another way",
+                Some(trial) if is_unsettled(&trial) => "is unsettled",
+                Some(trial) => {
+                    line.drain(..=at);
+                    last_good = Some(trial.new);
+                    "is good"
+                }
+            };
             self.whole.progress.say(&format!("  {} {said}: {}", commit.short(), commit.subject));
         }
 

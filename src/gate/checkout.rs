@@ -39,40 +39,36 @@ impl Builds {
         Self { of_tasks, of_solvers: of_solvers.collect() }
     }
 
-    /// Takes the `build` lines from the `old` version of the recipe `today`, since a compiler's flags
-    /// are part of a program. Returns the solvers whose `command` or `env` was different then.
-    pub fn take_from(&mut self, old: &Plan, today: &Plan) -> Vec<String> {
-        let in_place = |lines: &[CommandLine]| {
-            let folder =
-                std::path::absolute(Path::new(".").join(&today.folder)).unwrap_or_default();
-            Vec::from_iter(lines.iter().map(|line| line.in_folder(&folder)))
-        };
-        let (mut changed, mut kept) = (Vec::new(), HashMap::new());
-        for (solver, then) in today.solvers.iter().filter_map(|solver| {
-            Some((solver, old.solvers.iter().find(|then| then.name == solver.name)?))
-        }) {
-            let (Some(now), Some(before)) = (&solver.command, &then.command) else { continue };
-            if (now.text(), now.env()) != (before.text(), before.env()) {
-                changed.push(solver.name.clone());
-            }
-            // An old build would not make a program that has been renamed since.
-            if now.text().split(' ').next() == before.text().split(' ').next() {
-                kept.insert(&*solver.name, in_place(&then.build));
+    /// Takes the `build` lines from the `old` version of the recipe `today`, since a compiler's
+    /// flags are part of a program. A solver that is new, or whose program has been renamed, keeps
+    /// today's lines.
+    pub fn take_from(&mut self, old: &Plan, today: &Plan) -> Result<()> {
+        let program = |command: &CommandLine| command.text().split(' ').next().map(String::from);
+        let mut old_builds: HashMap<&str, &[CommandLine]> = HashMap::new();
+        for (then, now) in old.solvers_also_in(today) {
+            if then.command.as_ref().map(program) == now.command.as_ref().map(program) {
+                old_builds.insert(&now.name, &then.build);
             }
         }
-        let builds_nothing = old.build.is_empty()
-            && old.task_builds().is_empty()
-            && kept.values().all(Vec::is_empty);
-        if builds_nothing || (kept.is_empty() && !today.solvers.is_empty()) {
-            return changed;
+        let old_lines = old_builds.values().copied().chain([&old.build, old.task_builds()]);
+        let knows_no_solver = old_builds.is_empty() && !today.solvers.is_empty();
+        if knows_no_solver || old_lines.flatten().next().is_none() {
+            return Ok(());
         }
-        self.of_tasks = in_place(old.task_builds());
+        self.of_tasks = old.task_builds().into();
         for (name, builds) in &mut self.of_solvers {
             // The recipe's own `build` stands before that of each solver.
             let own = builds.get(today.build.len()..).unwrap_or_default();
-            *builds = kept.remove(&**name).unwrap_or([&in_place(&old.build), own].concat());
+            *builds = match old_builds.get(&**name) {
+                Some(lines) => lines.to_vec(),
+                None => [&old.build, own].concat(),
+            };
         }
-        changed
+        let folder = Path::new(".").join(&today.folder).canonicalize()?;
+        for build in self.of_solvers.values_mut().flatten().chain(&mut self.of_tasks) {
+            *build = build.in_folder(&folder);
+        }
+        Ok(())
     }
 
     /// Whether the build of `solver` takes a `{layout}`.

@@ -180,11 +180,18 @@ impl Benchmark<'_> {
                 "its recipe cannot be read; to build it by today's, list the recipe in `carry`";
             DoesNotBuild::wrap(commit, error.context(advice))
         })?;
-        for name in builds.take_from(&old, &Plan::find(recipe)?) {
-            self.progress.say(&format!(
-                "The recipe of {} gives `{name}` another `command` or `env`. Both sides run today's.",
-                commit.short()
-            ));
+        let today = Plan::find(recipe)?;
+        builds.take_from(&old, &today)?;
+        for (then, now) in old.solvers_also_in(&today) {
+            if let (Some(before), Some(command)) = (&then.command, &now.command)
+                && (before.text(), before.env()) != (command.text(), command.env())
+            {
+                self.progress.say(&format!(
+                    "The recipe of {} gives `{}` another `command` or `env`. Both sides run today's.",
+                    commit.short(),
+                    now.name
+                ));
+            }
         }
         Ok(builds)
     }

@@ -83,6 +83,15 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Each of its solvers that `other` has too, with that one.
+    pub fn solvers_also_in<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'a SolverPlan, &'a SolverPlan)> {
+        let twin = |own: &SolverPlan| other.solvers.iter().find(|one| one.name == own.name);
+        self.solvers.iter().filter_map(move |own| Some((own, twin(own)?)))
+    }
+
     pub fn task_builds(&self) -> &[CommandLine] {
         self.task.as_ref().map_or(&[], |task| &task.value.build)
     }

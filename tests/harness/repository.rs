@@ -18,6 +18,9 @@ const CRASHES: &str = "#!/bin/sh\nexit 1\n";
 const WRONG: &str = "#!/bin/sh\necho 42; echo gridbench: solve_ns=1000 >&2\n";
 const FAST: u32 = 100;
 const SLOW: u32 = 500;
+/// 60 and 200 by turns.
+const NOISY: &str =
+    "$(echo >> $BUILD_LOG.turn; echo $((60 + $(wc -l < $BUILD_LOG.turn) % 2 * 140)))";
 
 /// A solver whose own time on the case `large` is `cost`, which may be a shell expression.
 fn costing(cost: impl Display) -> String {
@@ -236,6 +239,15 @@ fn the_old_side_is_built_with_todays_tools_and_its_own_build_line() {
 }
 
 #[test]
+fn a_run_resumes_though_the_old_build_holds_its_temporary_path() {
+    let project = Project::new();
+    project.0.write("repo/build.sh", format!("{BUILD}; echo \"# $PWD\" >> mine"));
+    project.commit("path", &costing(FAST));
+    project.against("HEAD").exits(0);
+    project.gridbench("run bench/r.toml --against HEAD --out ../out --resume").exits(0);
+}
+
+#[test]
 fn a_branch_is_compared_with_its_merge_base() {
     let project = Project::new();
     project.commit("faster", &costing(20));
@@ -396,6 +408,15 @@ fn bisect_passes_over_failures_that_the_bad_end_does_not_have() {
 }
 
 #[test]
+fn bisect_calls_no_commit_good_that_may_have_the_slowdown() {
+    let project = Project::new();
+    let noisy = project.commit("noisy", &costing(NOISY));
+    project.commit("slow", &costing(130));
+    let said = project.gridbench("bisect bench/r.toml first.. --follow-up-budget 1ms").exits(3);
+    said.says("is unsettled: noisy").says(&format!("may also be {}", &noisy[..12]));
+}
+
+#[test]
 fn bisect_blames_a_merged_branch_only_for_what_it_did_itself() {
     let project = Project::new();
     let solver = costing("$(($(cat ../main) + $(cat ../side)))");
@@ -489,11 +510,7 @@ fn a_night_that_fails_does_not_become_the_pin() {
 fn a_night_that_cannot_rule_out_a_slowdown_keeps_the_accepted_commit() {
     let project = Project::new();
     project.night().exits(0);
-    // Its time is 60 and 200 by turns.
-    project.commit(
-        "noisy",
-        &costing("$(echo >> $BUILD_LOG.turn; echo $((60 + $(wc -l < $BUILD_LOG.turn) % 2 * 140)))"),
-    );
+    project.commit("noisy", &costing(NOISY));
     project
         .gridbench("nightly bench/r.toml --store ../store --follow-up-budget 1ms")
         .exits(0)
