@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::inputs::{self, OwnInput};
 use super::listing::list;
+use super::numbers::{Seeds, Symmetries};
 use super::plan::{GroupPlan, Placed};
-use super::recipe::{Seeds, Symmetries};
 use super::{Case, CaseSettings, Source};
 use crate::record::{Name, sha256};
 use crate::task::{FamilyInfo, Generator, Params, Variant, unknown};

@@ -9,6 +9,7 @@ mod inputs;
 mod kept;
 mod listing;
 mod matrix;
+mod numbers;
 mod options;
 mod package;
 mod plan;

@@ -9,7 +9,7 @@ use anyhow::{Error, anyhow};
 
 use super::listing::InputFile;
 use super::matrix::Matrix;
-use super::recipe::{Seeds, Symmetries};
+use super::numbers::{Seeds, Symmetries};
 use crate::exec::CommandLine;
 use crate::record::Scope;
 use crate::solver::{Expect, Handling};

@@ -10,7 +10,6 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail};
 use tables::{CaseTable, FORMAT, MatrixTable, OneOrMany, Recipe, Size, Time};
-pub use tables::{Count, Seeds, Symmetries};
 use toml::Spanned;
 
 use super::matrix::{MOST_CHOICES, Matrix};
