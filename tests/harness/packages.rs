@@ -58,7 +58,7 @@ fn an_icpc_package_is_judged_by_its_flags_and_its_folders() {
         .says("does not build: a.hs")
         .says("Skipped broken.rs")
         .says("1000 times")
-        .says("1 crash (allowed)");
+        .says("invalid (allowed)");
     assert_eq!(
         results(&folder),
         [
