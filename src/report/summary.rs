@@ -284,10 +284,10 @@ pub fn legend(tables: &[Table]) -> String {
     let mut columns = tables.iter().flat_map(|table| &table.columns);
     let mut sentences = Vec::new();
     if columns.any(|column| column.0 == "typical") && cells().any(|cell| cell.contains('×')) {
-        sentences.push("A ratio is the median over each family's largest inputs that both finish.");
+        sentences.push("Ratios go by the largest inputs of each family that both solvers finish.");
     }
     if cells().any(|cell| cell.contains('>') && cell.contains('×')) {
-        sentences.push("A > marks a lower bound, where a timeout counts as the time limit.");
+        sentences.push("A > means that a timeout was counted as the time limit.");
     }
     if cells().any(|cell| cell.starts_with('?')) {
         sentences.push("A ? marks unconfirmed answers: nothing shows that they are right.");

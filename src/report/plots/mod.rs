@@ -160,7 +160,7 @@ impl<'a> PlotData<'a> {
         let puzzle = self.puzzle;
         if puzzle.mixes_scopes() {
             return format!(
-                "Only solvers of the same scope compare in {}",
+                "The {} of solvers with different scopes, which do not compare",
                 words::noun(puzzle.metric)
             );
         }

@@ -46,7 +46,13 @@ pub fn families(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
         size.unwrap_or_default()
     );
     let metric = data.puzzle.metric;
-    draw(data, plots, &rows, (Unit::of(metric), words::noun(metric)), &about)
+    draw(
+        data,
+        plots,
+        &rows,
+        (Unit::of(metric), &format!("{}, on a log scale", words::noun(metric))),
+        &about,
+    )
 }
 
 pub fn spread(data: &PlotData, plots: &mut Plots) -> Result<(), String> {

@@ -40,7 +40,7 @@ pub fn values(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
         unit: Unit::of(metric),
         name: words::noun(metric).into(),
         about: format!(
-            "{}. Points are medians; bars show the range over seeds and rounds.",
+            "{}, on log-log axes. Points are medians; bars show the range over seeds and rounds.",
             data.measured()
         ),
         // Most of the memory is the process's own.
