@@ -69,9 +69,10 @@ pub fn change_in_amount(factor: f64) -> String {
 }
 
 fn change_in_words(factor: f64, up: &str, down: &str) -> String {
-    if factor >= 2.0 {
+    // The bounds take in what would round to +100.0% and to −50.0%.
+    if factor >= 1.9995 {
         format!("{} {up}", ratio(factor))
-    } else if factor <= 0.5 && factor > 0.0 {
+    } else if factor <= 0.5005 && factor > 0.0 {
         format!("{} {down}", ratio(1.0 / factor))
     } else {
         // Adding zero turns a negative zero into a positive one.
@@ -98,6 +99,7 @@ mod tests {
     fn small_changes_are_percentages_and_large_ones_are_factors() {
         let shown = [1.052, 0.9999, 0.88, 3.1, 1.0 / 230.0].map(change);
         assert_eq!(shown, ["+5.2%", "+0.0%", "−12.0%", "3.10× slower", "230× faster"]);
+        assert_eq!(change(1.999_999), "2.00× slower");
         assert_eq!(change_in_amount(0.25), "4.00× less");
     }
 
