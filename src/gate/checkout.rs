@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -23,6 +24,8 @@ pub struct Checkout {
     pub root: PathBuf,
     /// Its own top, without links.
     pub path: PathBuf,
+    /// When it was still empty.
+    pub made: SystemTime,
     _folder: TempFolder,
 }
 
@@ -86,7 +89,7 @@ impl Checkout {
         let path = folder.path().canonicalize()?.join(root.file_name().unwrap_or("root".as_ref()));
         ensure_outside(&path, root, "TMPDIR")?;
         files::create_folder(&path)?;
-        Ok(Self { root: root.into(), path, _folder: folder })
+        Ok(Self { root: root.into(), path, made: SystemTime::now(), _folder: folder })
     }
 
     /// Its counterpart of a path in the working tree; None for a path outside.

@@ -185,8 +185,13 @@ impl Repository {
         self.lend_history(hash, folder)?;
         // The user's own repository writes the files, so its filters and its remotes are used.
         let mut git = Self { root: folder.into(), git_dir: self.git_dir.clone() }.command();
-        git.env("GIT_INDEX_FILE", folder.join(".git/index"));
-        output(git, &["read-tree", "--reset", "-u", "--no-recurse-submodules", hash])?;
+        git.env("GIT_INDEX_FILE", folder.join(".git/index")).env("LANGUAGE", "en");
+        git.args(["read-tree", "--reset", "-u", "--no-recurse-submodules", hash]);
+        // After a filter has failed, git writes the file unfiltered and exits 0.
+        let ended = git.output().context("cannot run git")?;
+        let said = String::from_utf8_lossy(ended.stderr.trim_ascii());
+        let is_whole = ended.status.success() && !said.contains("error: ");
+        ensure!(is_whole, "git cannot check out {}: {said}", short_commit(hash));
 
         let listing = output(self.command(), &["ls-tree", "-r", "-z", hash])?;
         for entry in listing.split(|&byte| byte == 0) {

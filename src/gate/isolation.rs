@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
@@ -74,14 +75,21 @@ impl Checkout {
         Ok(cancel.check()?)
     }
 
-    /// An error if the command names programs of the working tree, and none of this checkout.
+    /// An error if the command names no program of this checkout, but one of the working tree, or one
+    /// that a build has just installed elsewhere.
     fn ensure_own_program(&self, solver: &Solver) -> Result<()> {
         let files = solver.command().map(|command| command.files()).transpose()?;
         let files =
             Vec::from_iter(files.iter().flatten().filter_map(|file| file.canonicalize().ok()));
-        match files.iter().find(|file| file.starts_with(&self.root)) {
+        let is_new = |file: &Path| {
+            file.metadata()
+                .and_then(|it| it.modified())
+                .is_ok_and(|time| time > self.made && time <= SystemTime::now())
+        };
+        match files.iter().find(|file| file.starts_with(&self.root) || is_new(file)) {
             Some(file) if !files.iter().any(|file| file.starts_with(&self.path)) => bail!(
-                "`{}` would run {} at every commit; write its path relative to the recipe",
+                "`{}` would run {} at every commit; keep the program inside the repository, and \
+                 write its path relative to the recipe",
                 solver.name,
                 file.display()
             ),

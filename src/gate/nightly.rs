@@ -79,14 +79,17 @@ impl NightlyStore {
         let (repository, progress) = (benchmark.repository()?, benchmark.progress);
         let head = repository.commit("HEAD")?;
         let accepted = self.accepted(&repository, progress)?;
-        let is_past =
-            accepted.as_ref().is_some_and(|it| *it != head && repository.is_ancestor(&head, it));
-        let baseline = accepted.clone().filter(|_| !is_past).unwrap_or_else(|| {
-            let why =
-                if is_past { "A later commit is accepted" } else { "No commit is accepted yet" };
+        let with_itself = |why: &str| {
             progress.say(&format!("{why}, so {} is compared with itself.", head.short()));
             head.clone()
-        });
+        };
+        // An old night that is run again must not move the accepted commit back.
+        let is_later = |commit: &Commit| *commit != head && repository.is_ancestor(&head, commit);
+        let (baseline, may_accept) = match &accepted {
+            None => (with_itself("No commit is accepted yet"), true),
+            Some(commit) if is_later(commit) => (with_itself("A later commit is accepted"), false),
+            Some(commit) => (commit.clone(), true),
+        };
         let old = benchmark.revision(&repository, baseline.clone())?;
         let new = benchmark.revision(&repository, head.clone())?;
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "");
@@ -96,7 +99,7 @@ impl NightlyStore {
 
         let conclusion = measured.conclusion();
         let is_cleared = baseline == head || measured.verdict.iter().all(|it| !it.may_be_slower());
-        let accepts = conclusion == Conclusion::Passed && is_cleared && !is_past;
+        let accepts = conclusion == Conclusion::Passed && is_cleared && may_accept;
         let accepted = if accepts { Some(head.clone()) } else { accepted };
         accepted.iter().try_for_each(|commit| self.remember(ACCEPTED, &commit.hash))?;
         show(&measured)?;

@@ -171,10 +171,16 @@ fn what_cannot_be_built_or_found_is_named() {
 }
 
 #[test]
-fn a_solver_that_names_the_working_tree_is_refused() {
+fn a_program_that_all_commits_would_share_is_refused() {
     let project = Project::new();
     let line = "run bench/r.toml --against HEAD --external \"fixed=sh $PWD/mine.sh\"";
     project.gridbench(line).exits(2).says("at every commit");
+
+    let installed = project.0.path("installed").display().to_string();
+    project.0.write("repo/build.sh", format!("{BUILD}; cp mine {installed}"));
+    project.0.write("repo/bench/r.toml", RECIPE.replace("./mine", &installed));
+    project.commit("installs", &costing(FAST));
+    project.against("HEAD").exits(2).says("installed at every commit");
 }
 
 #[test]
@@ -204,6 +210,8 @@ fn a_partial_clone_fetches_the_old_files_and_passes_them_through_its_filters() {
         git config filter.cost.smudge 'sed s/FAST/100/'";
     project.shell(clone).exits(0);
     project.against("fast").exits(3);
+    project.shell("git config filter.cost.smudge false").exits(0);
+    project.against("fast").exits(2).says("cannot check out");
 }
 
 #[test]
