@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::git::Repository;
-use super::revision::Side;
+use super::revision::{Builder, Side};
 use super::{Conclusion, Gate, Measured, publish};
 use crate::compare::{self, Comparison};
 use crate::exec::Cancel;
@@ -51,6 +51,11 @@ impl Benchmark<'_> {
         self.suite.solvers().any(|solver| solver.command().is_some())
     }
 
+    pub(super) fn builder(&self) -> Builder<'_> {
+        let Self { registry, ref suite, ref folder, gate, cancel, progress, .. } = *self;
+        Builder { registry, suite, folder, gate, cancel, progress }
+    }
+
     /// Measures today's solvers. `commit` is recorded in place of the one that they come from.
     pub fn run(
         &self,
@@ -65,12 +70,12 @@ impl Benchmark<'_> {
                 (as_given()?, Some(Side::of_binary(Binary::handshake(path, self.cancel)?)?))
             }
             Some(Baseline::Revision(revision)) => {
-                let (old, new) = self.sides_against(revision)?;
+                let (old, new) = self.builder().sides_against(revision)?;
                 (new, Some(old))
             }
         };
         if !matches!(baseline, Some(Baseline::Binary(_))) {
-            self.add_working_layouts(&mut new)?;
+            self.builder().add_working_layouts(&mut new)?;
         }
         if let Some(commit) = commit {
             new.info = self.relabel(new.info, commit);
@@ -114,7 +119,7 @@ impl Benchmark<'_> {
         old: Option<&Side>,
         to: Destination,
     ) -> Result<Measured> {
-        let suite = self.with_sides(new, old)?;
+        let suite = self.builder().with_sides(new, old)?;
         let runner = self.open(&suite, new, old, to)?;
         let hint = format!(
             "finished rows are in {}; repeat the command with --resume to go on, unless you change a program",
@@ -135,7 +140,7 @@ impl Benchmark<'_> {
 
     /// Runs the two sides in the folder `out` for their verdict alone, without a report.
     pub(super) fn compare(&self, new: &Side, old: &Side, out: &Path) -> Result<(Run, Comparison)> {
-        let suite = self.with_sides(new, Some(old))?;
+        let suite = self.builder().with_sides(new, Some(old))?;
         let to = Destination { out: Some(out.into()), resume: false };
         let run = self.run_rounds(&self.open(&suite, new, Some(old), to)?)?;
         ensure!(run.info.as_ref().is_some_and(|info| info.complete), "a run could not be finished");

@@ -10,8 +10,9 @@ use anyhow::{Context, Result, bail};
 
 use super::Conclusion;
 use super::benchmark::Benchmark;
+use super::checkout::DoesNotBuild;
 use super::git::{Commit, Repository};
-use super::revision::{DoesNotBuild, Side};
+use super::revision::Side;
 use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing};
 use crate::exec::{Launcher, TempFolder};
 use crate::record::{Build, Run};
@@ -39,7 +40,7 @@ pub(super) struct Trial {
 
 impl Benchmark<'_> {
     pub(super) fn revision(&self, repository: &Repository, commit: Commit) -> Result<Revision> {
-        let side = self.side_at(repository, &commit)?;
+        let side = self.builder().side_at(repository, &commit)?;
         // A run compiles source files itself, but could not tell that this commit is at fault.
         let solvers = self.suite.solvers().filter_map(|one| side.checkout.as_ref()?.solver(one));
         suite::prepare([], &Vec::from_iter(solvers), self.cancel, self.progress)
@@ -49,7 +50,7 @@ impl Benchmark<'_> {
 
     /// Searches the commits after the revision `good`, up to `bad`.
     pub fn bisect(&self, good: &str, bad: &str) -> Result<Bisection> {
-        let repository = self.repository()?;
+        let repository = self.builder().repository()?;
         let (good, bad) = (repository.commit(good)?, repository.commit(bad)?);
         repository.line_between(&good, &bad)?;
         let (good, new) = (self.revision(&repository, good)?, self.revision(&repository, bad)?);

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result};
 
-use super::checkout::ensure_outside;
+use super::checkout::{DoesNotBuild, ensure_outside};
 use super::git::{Commit, Repository};
-use super::revision::DoesNotBuild;
 use crate::exec::{Cancel, CommandLine, LAYOUTS, Launcher, shuffle_flag};
 use crate::solver::Binary;
 use crate::{files, suite};

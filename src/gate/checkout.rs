@@ -9,11 +9,11 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use walkdir::WalkDir;
 
-use super::git::Repository;
-use crate::exec::{Cancel, CommandLine, Launcher, TempFolder};
+use super::git::{Commit, Repository};
+use crate::exec::{Cancel, Cancelled, CommandLine, Launcher, TempFolder};
 use crate::files;
 use crate::record::Name;
 use crate::solver::Solver;
@@ -27,6 +27,17 @@ pub struct Checkout {
     /// When it was still empty.
     pub made: SystemTime,
     _folder: TempFolder,
+}
+
+/// The error of a commit whose build failed, as opposed to git or the machine.
+#[derive(Debug, thiserror::Error)]
+#[error("commit {0} does not build")]
+pub struct DoesNotBuild(String);
+
+impl DoesNotBuild {
+    pub fn wrap(commit: &Commit, error: Error) -> Error {
+        if error.is::<Cancelled>() { error } else { error.context(Self(commit.short().into())) }
+    }
 }
 
 /// The build commands of one side.

@@ -76,7 +76,7 @@ impl NightlyStore {
         benchmark: &Benchmark,
         show: impl FnOnce(&Measured) -> Result<()>,
     ) -> Result<Night> {
-        let (repository, progress) = (benchmark.repository()?, benchmark.progress);
+        let (repository, progress) = (benchmark.builder().repository()?, benchmark.progress);
         let head = repository.commit("HEAD")?;
         let accepted = self.accepted(&repository, progress)?;
         let with_itself = |why: &str| {

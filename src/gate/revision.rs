@@ -6,31 +6,22 @@
 use std::path::Path;
 use std::{env, fs};
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::benchmark::Benchmark;
 use super::cargo;
-use super::checkout::{Builds, Checkout};
+use super::checkout::{Builds, Checkout, DoesNotBuild};
 use super::git::{Commit, Repository};
-use crate::exec::{Cancelled, LAYOUTS};
+use super::paired::Gate;
+use crate::exec::{Cancel, LAYOUTS};
+use crate::progress::Progress;
 use crate::record::BuildInfo;
 use crate::solver::{Binary, Solver};
-use crate::suite::Plan;
+use crate::suite::{Plan, Suite};
+use crate::task::Registry;
 
 /// Names the gridbench checkout that built-in solvers come from.
 const SOURCE_VARIABLE: &str = "GRIDBENCH_SOURCE";
-
-/// The error of a commit whose build failed, as opposed to git or the machine.
-#[derive(Debug, thiserror::Error)]
-#[error("commit {0} does not build")]
-pub struct DoesNotBuild(String);
-
-impl DoesNotBuild {
-    pub fn wrap(commit: &Commit, error: Error) -> Error {
-        if error.is::<Cancelled>() { error } else { error.context(Self(commit.short().into())) }
-    }
-}
 
 /// The solvers of one side of a pair.
 #[derive(Default)]
@@ -96,9 +87,25 @@ fn is_gridbench(repository: &Repository) -> bool {
     package() == Some(true)
 }
 
-impl Benchmark<'_> {
-    pub(super) fn repository(&self) -> Result<Repository> {
-        repository_for(&self.folder, self.suite.solvers().any(|one| one.command().is_some()))
+/// Builds the sides of one suite.
+pub struct Builder<'a> {
+    pub registry: &'a Registry,
+    pub suite: &'a Suite,
+    /// Where the recipe lies.
+    pub folder: &'a Path,
+    pub gate: Option<&'a Gate>,
+    pub cancel: &'a Cancel,
+    pub progress: &'a dyn Progress,
+}
+
+impl Builder<'_> {
+    /// Code layout moves only times, so only a gate on times needs layouts.
+    pub fn needs_layouts(&self) -> bool {
+        self.gate.is_some_and(|gate| gate.settings.metric.is_time())
+    }
+
+    pub fn repository(&self) -> Result<Repository> {
+        repository_for(self.folder, self.suite.solvers().any(|one| one.command().is_some()))
     }
 
     /// The side with the built-in solvers of `commit`, or of the working tree if it is `edited`.
@@ -121,7 +128,7 @@ impl Benchmark<'_> {
     }
 
     /// The revision and the working tree. External solvers of the latter are built by the run itself.
-    pub(super) fn sides_against(&self, revision: &str) -> Result<(Side, Side)> {
+    pub fn sides_against(&self, revision: &str) -> Result<(Side, Side)> {
         let repository = self.repository()?;
         let (named, head) = (repository.commit(revision)?, repository.commit("HEAD")?);
         let base = repository.merge_base(&named, &head)?;
@@ -136,7 +143,7 @@ impl Benchmark<'_> {
     }
 
     /// The solvers as they were at `commit`.
-    pub(super) fn side_at(&self, repository: &Repository, commit: &Commit) -> Result<Side> {
+    pub fn side_at(&self, repository: &Repository, commit: &Commit) -> Result<Side> {
         let mut side = self.built_in_side(repository, commit, false)?;
         let checkout = Checkout::new(&repository.root, self.cancel)?;
         if self.suite.solvers().all(|solver| checkout.solver(solver).is_none()) {
@@ -153,7 +160,7 @@ impl Benchmark<'_> {
         fill(&checkout)?;
         self.carry_into(&checkout)?;
         let builds = self.builds_in(&checkout, commit)?;
-        let built = checkout.build(&self.suite, &builds, 0, self.cancel);
+        let built = checkout.build(self.suite, &builds, 0, self.cancel);
         let layouts = built.and_then(|()| self.build_layouts(&repository.root, builds, fill));
         side.layouts = layouts.map_err(|error| DoesNotBuild::wrap(commit, error))?;
         Ok(Side { checkout: Some(checkout), ..side })
@@ -170,7 +177,7 @@ impl Benchmark<'_> {
 
     /// The builds that the recipe had at `commit`; today's if it did not exist then.
     fn builds_in(&self, checkout: &Checkout, commit: &Commit) -> Result<Builds> {
-        let mut builds = Builds::of(&self.suite);
+        let mut builds = Builds::of(self.suite);
         let Some(recipe) = &self.suite.recipe else { return Ok(builds) };
         let Some(old) = checkout.path_of(recipe).filter(|old| old.is_file()) else {
             return Ok(builds);
@@ -197,11 +204,11 @@ impl Benchmark<'_> {
     }
 
     /// Gives the working tree's `side` a build for each `{layout}`.
-    pub(super) fn add_working_layouts(&self, side: &mut Side) -> Result<()> {
-        let folder = Path::new(".").join(&self.folder).canonicalize()?;
+    pub fn add_working_layouts(&self, side: &mut Side) -> Result<()> {
+        let folder = Path::new(".").join(self.folder).canonicalize()?;
         let root = Repository::holding(&folder).map_or(folder, |repository| repository.root);
         let fill = |checkout: &Checkout| checkout.copy_in(&root);
-        side.layouts = self.build_layouts(&root, Builds::of(&self.suite), fill)?;
+        side.layouts = self.build_layouts(&root, Builds::of(self.suite), fill)?;
         Ok(())
     }
 
@@ -212,7 +219,7 @@ impl Benchmark<'_> {
         builds: Builds,
         fill: impl Fn(&Checkout) -> Result<()> + Sync,
     ) -> Result<Option<(Builds, Vec<Checkout>)>> {
-        if !self.compares_times() || !self.suite.solvers().any(|one| builds.takes_layout(one)) {
+        if !self.needs_layouts() || !self.suite.solvers().any(|one| builds.takes_layout(one)) {
             return Ok(None);
         }
         self.progress.status(&format!("building {LAYOUTS} layouts"));
@@ -220,7 +227,7 @@ impl Benchmark<'_> {
             let checkout = Checkout::new(root, self.cancel)?;
             fill(&checkout)?;
             self.carry_into(&checkout)?;
-            checkout.build(&self.suite, &builds, layout, self.cancel)?;
+            checkout.build(self.suite, &builds, layout, self.cancel)?;
             Ok(checkout)
         };
         let checkouts = (1..=LAYOUTS).into_par_iter().map(build).collect::<Result<_>>()?;

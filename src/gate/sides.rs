@@ -5,22 +5,16 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::benchmark::Benchmark;
-use super::revision::Side;
+use super::revision::{Builder, Side};
 use crate::compare::Pairing;
 use crate::exec::SourceCode;
-use crate::record::{Build, Metric};
+use crate::record::Build;
 use crate::solver::Solver;
 use crate::suite::{self, Suite};
 
-impl Benchmark<'_> {
-    /// Code layout moves only times, so only a gate on times needs layouts.
-    pub(super) fn compares_times(&self) -> bool {
-        self.gate.is_some_and(|gate| matches!(gate.settings.metric, Metric::Wall | Metric::Cpu))
-    }
-
+impl Builder<'_> {
     /// The suite with each solver as `new` has it, followed by its baseline if `old` has one.
-    pub(super) fn with_sides(&self, new: &Side, old: Option<&Side>) -> Result<Suite> {
+    pub fn with_sides(&self, new: &Side, old: Option<&Side>) -> Result<Suite> {
         let suite = self.suite.with_solvers(|puzzle, solver| {
             let has_task_build =
                 self.suite.tasks().any(|task| task.name() == puzzle && !task.builds().is_empty());
@@ -41,7 +35,7 @@ impl Benchmark<'_> {
         for checkout in old.into_iter().chain([new]).flat_map(|side| &side.checkout) {
             checkout.ensure_isolated(&suite, self.cancel)?;
         }
-        if self.compares_times() { self.with_source_layouts(&suite) } else { Ok(suite) }
+        if self.needs_layouts() { self.with_source_layouts(&suite) } else { Ok(suite) }
     }
 
     /// Gives layouts to each compared solver that is a single source file.
