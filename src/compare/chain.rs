@@ -19,7 +19,7 @@ pub(super) struct Link {
     pub causes: Causes,
 }
 
-/// The tree. Its nodes are the runs, and the old programs that no earlier run had.
+/// The tree of runs. An old program that no earlier run measured is also a node, and a root.
 #[derive(Default)]
 pub(super) struct Chain<'a> {
     /// For each node, its parent, which is an earlier node, and the link to it.
@@ -56,7 +56,7 @@ impl<'a> Chain<'a> {
             shifts.push(link.log.times(sign));
             *later = parent;
         }
-        // The layout of each build on the way cancels, so its allowance counts only once.
+        // Each build in between is added once and subtracted once, so only one allowance applies.
         Some((Estimate::sum(&shifts), latest.causes))
     }
 }

@@ -14,7 +14,7 @@ pub struct Comparison {
     pub kind: ComparisonKind,
     pub metric: Metric,
     pub status: Status,
-    /// Of the run that holds the new side.
+    /// Whether the run that holds the new side failed, and why.
     #[serde(skip)]
     pub run_status: RunStatus,
     /// Whether a regression is shown or ruled out everywhere.
@@ -80,7 +80,7 @@ pub(super) struct Parts<'a> {
     /// The runs that hold the sides, the new side's last.
     pub runs: &'a [&'a Run],
     pub differences: Vec<Difference>,
-    /// Beside those that every comparison looks for.
+    /// Extra findings, which are added to those that every comparison looks for.
     pub findings: Vec<Finding>,
 }
 
@@ -105,7 +105,7 @@ impl Comparison {
             && !findings.iter().any(|finding| finding.unsettled);
 
         let run_status = RunStatus::of(runs[runs.len() - 1]);
-        // A gate must not pass for want of anything to look at.
+        // A gate that had nothing to compare must not pass.
         let mut new_rows = sides.iter().flat_map(|sides| &sides.new);
         let has_result =
             new_rows.any(|row| row.outcome == Outcome::Finished || row.expectation.is_some());
@@ -144,8 +144,8 @@ impl Comparison {
         self.totals.iter().chain(&self.cases)
     }
 
-    /// Whether a slowdown of twice the limit, or a new timeout, is neither shown nor ruled out. A
-    /// large suite nearly always has some unsettled cases, so smaller doubts do not count.
+    /// Whether a new timeout, or a slowdown of twice `Difference::limit`, is still possible but not
+    /// shown. Smaller slowdowns are ignored, as a large suite nearly always leaves some unsettled.
     pub fn may_be_slower(&self) -> bool {
         self.status == Status::Unsettled
             || self.differences().any(|one| !one.is_settled() && !one.rules_out(2.0 * one.limit()))

@@ -11,10 +11,10 @@ pub struct Culprit {
     #[serde(rename = "culprit")]
     pub hash: String,
     pub subject: String,
-    /// Commits just before it that do not build or could not be settled. Any of them may be the true cause.
+    /// The skipped commits just before it. Any of them may be the true cause.
     pub skipped: Vec<String>,
-    /// What `failure` is measured against: the last good commit if the culprit fails against that,
-    /// and else the good end.
+    /// The commit that `failure` is measured against: the last good one, or the good end of the
+    /// range if the change is `gradual`.
     pub against: String,
     /// Whether it passes against the last good commit, so that the change built up over several.
     pub gradual: bool,
@@ -36,7 +36,7 @@ pub struct Failure {
     /// The low end of that ratio's interval.
     #[serde(skip)]
     pub least_ratio: Option<f64>,
-    /// What failed, if not that ratio.
+    /// What failed, if the failure is a finding rather than a slowdown.
     pub finding: Option<String>,
     /// The kind of that finding.
     #[serde(skip)]
@@ -59,7 +59,7 @@ impl Comparison {
         self.differences().all(|one| one.rules_out(ratio - 1.0))
     }
 
-    /// Gravest first.
+    /// Every reason why the comparison failed, the most serious first.
     pub fn failures(&self) -> Vec<Failure> {
         let findings =
             self.findings.iter().filter(|finding| finding.fails).map(|finding| Failure {

@@ -1,11 +1,11 @@
-//! The rule that turns a shift into a verdict. Nothing else calls anything slower.
+//! The rule that turns a shift into a verdict. Every verdict on a metric comes from here.
 
 use serde::Serialize;
 
 use super::Shift;
 use crate::stats::Interval;
 
-/// The two-sided level of a whole comparison. Half of it, 1%, is the chance of a false alarm.
+/// The two-sided significance level of a whole comparison. The chance of a false alarm is half, 1%.
 pub(super) const LEVEL: f64 = 0.02;
 
 /// Worst first.
@@ -34,10 +34,10 @@ pub enum Reason {
     BusyMachine,
 }
 
-/// What else, beside the program and noise, may have moved a measurement.
+/// A cause other than the program and random noise that may have moved a measurement.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Causes {
-    /// The most that it can explain, as a fraction.
+    /// The largest change that this cause can explain, as a fraction.
     pub allowance: f64,
     pub reason: Reason,
 }
@@ -50,8 +50,8 @@ pub struct Rules {
     pub tests: usize,
 }
 
-/// The slowdown that "no change" rules out. One within the allowance could not fail, so it need not
-/// be ruled out, as long as that leaves the verdict its meaning.
+/// The slowdown that "no change" must rule out. One within the allowance cannot fail the gate, so
+/// the limit rises to the allowance, but at most to twice the threshold.
 pub(super) fn limit(threshold: f64, allowance: f64) -> f64 {
     allowance.clamp(threshold, 2.0 * threshold)
 }

@@ -22,7 +22,7 @@ pub struct Difference {
     pub old: f64,
     #[serde(rename = "new_ns")]
     pub new: f64,
-    /// The pairs behind the ratio; without pairs, the values of the side with fewer.
+    /// The number of pairs or, without pairs, the number of values on the side that has fewer.
     pub samples: usize,
     /// New over old.
     pub ratio: f64,
@@ -34,7 +34,7 @@ pub struct Difference {
     #[serde(rename = "verdict")]
     pub change: Change,
     pub reason: Option<Reason>,
-    /// A slowdown, as a fraction, that samples like these would fail four times in five.
+    /// A slowdown, as a fraction, that samples like these would detect four times in five.
     pub detectable: f64,
     /// The least change that counts, as a fraction.
     pub threshold: f64,
@@ -75,7 +75,7 @@ pub(super) struct Measured<'a> {
 }
 
 /// The verdict on each case, and on the geometric mean of each solver that has several. A solver's
-/// cases must be neighbours. `mean` estimates that mean from a range of `cases`.
+/// cases must be adjacent. `mean` estimates that mean from a range of `cases`.
 pub(super) fn judge(
     cases: &[Measured],
     metric: Metric,
@@ -163,7 +163,7 @@ impl Difference {
         self.change != Change::Unsettled || (self.ratio < 1.0 && self.rules_out(self.limit()))
     }
 
-    /// Whether it is unsettled, and more than noise alone usually gives.
+    /// Whether it is unsettled, but slower by over the threshold and over two standard errors.
     pub fn looks_slower(&self) -> bool {
         let standard_errors = self.shift.log.value / self.shift.log.variance.sqrt();
         !self.is_settled() && self.ratio > 1.0 + self.threshold && standard_errors > 2.0

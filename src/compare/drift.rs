@@ -31,12 +31,12 @@ impl MachineSpeed {
 pub(super) struct Drift {
     /// The log ratio, averaged over the workloads.
     pub log: f64,
-    /// How far the workloads disagree. Another clock rate slows all code alike; a busy neighbour
-    /// does not, and then a solver may be slowed far more than any workload.
+    /// How far the workloads disagree. A change of clock rate slows them alike. Other load on the
+    /// machine does not, and may slow a solver far more than either workload.
     pub doubt: f64,
 }
 
-/// The speed of a whole run, and beside each of its cases.
+/// The machine's speed over a whole run, and while each of its cases ran.
 pub(super) struct MachineSpeeds<'a> {
     pub overall: MachineSpeed,
     cases: HashMap<(&'a str, &'a str), MachineSpeed>,

@@ -127,7 +127,7 @@ impl Explanation {
     }
 }
 
-/// The first few, each once.
+/// Lists the first few distinct names, for an error message.
 fn some_names<'a>(names: impl Iterator<Item = &'a Name>) -> String {
     const MOST: usize = 8;
     let names = IndexSet::<_>::from_iter(names);

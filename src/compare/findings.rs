@@ -18,7 +18,7 @@ pub struct Finding {
     pub case: Name,
     pub kind: FindingKind,
     pub fails: bool,
-    /// Bad news without enough evidence. A finding that is neither is a remark.
+    /// Whether a regression is possible but not shown. Without this or `fails`, it is a remark.
     pub unsettled: bool,
     pub detail: String,
 }
@@ -87,7 +87,7 @@ pub enum FindingKind {
 /// A kind, its weight and the detail.
 type Found = (FindingKind, Weight, String);
 
-/// `run` holds the new side. `metric` is judged elsewhere, and gives no finding.
+/// All findings. `run` holds the new side. `metric` gets a verdict elsewhere, so it has none here.
 pub(super) fn find(
     all: &[Sides],
     comparison: ComparisonKind,
@@ -105,7 +105,7 @@ pub(super) fn find(
         let finding = |(kind, weight, detail)| Finding::new(sides.label(), kind, weight, detail);
         findings.extend(found.map(finding));
     }
-    // Each solver counts work in a unit of its own, and another may well buy time with memory.
+    // Two solvers count work in different units, and one may fairly trade memory for time.
     let one_solver = comparison != ComparisonKind::Solvers;
     if one_solver && metric != Metric::Work {
         findings.extend(growth(all, run, Metric::Work, FindingKind::MoreWork, true));
@@ -176,13 +176,13 @@ fn missing(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
     is_missing.then(|| (FindingKind::Missing, weight, detail.into()))
 }
 
-/// The gravest round without an answer.
+/// Of the rounds that gave no right answer, the one with the worst outcome.
 fn failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     rows.iter().copied().filter(|row| !answered(row)).min_by_key(|row| row.outcome)
 }
 
-/// Why the new side cannot be held against the old one. That leaves a regression open, unless the
-/// recipe expects it or only the old side timed out.
+/// Why the two sides cannot be compared. The case is then unsettled, unless the recipe expects the
+/// failure or only the old side timed out.
 fn not_compared(sides: &Sides, metric: Metric) -> Option<Found> {
     let how = |row: &Row| match row.outcome {
         Outcome::Finished => "gave a wrong answer",
@@ -260,7 +260,7 @@ fn optimum(sides: &Sides) -> Option<Found> {
         .then(|| (FindingKind::ChangedOptimum, Weight::Fails, format!("{was} before, {is} now")))
 }
 
-/// An anytime solver's form of a new timeout.
+/// A finding if the old side always proved its answer, but the new side ran out of budget.
 fn lost_proof(sides: &Sides) -> Option<Found> {
     if sides.old.iter().any(|row| row.is_bounded()) || !sides.new.iter().any(|row| row.is_bounded())
     {
@@ -273,8 +273,8 @@ fn lost_proof(sides: &Sides) -> Option<Found> {
     Some((FindingKind::WorseBound, Weight::fails_if_shown(before * NEAR_LIMIT < budget), detail))
 }
 
-/// How far a search gets in its budget varies with the machine, so a bound has to be worse in every
-/// round, by more than the rounds differ and by more than a margin.
+/// A finding if a bound got worse. Bounds vary with the machine's speed, so it fails only if every
+/// round is worse, by more than the rounds differ and by more than a margin.
 fn bounds(sides: &Sides) -> Option<Found> {
     let margin = if sides.old.len().min(sides.new.len()) >= 3 { 0.05 } else { 0.2 };
     let worse = |name: &str, bound: fn(&Row) -> Option<Objective>, sign: i128| {

@@ -35,8 +35,8 @@ pub fn history_of_folder(dir: &Path, pin: Option<&str>, settings: &Settings) -> 
     Ok(history)
 }
 
-/// Whether the unreadable run at `path` is known to be older than one of `runs`: by its start, or
-/// else by its name, if the names of the others are in the order of their starts.
+/// Whether the unreadable run at `path` is known to be older than one of `runs`. Its start time
+/// decides. Without one, its name does, provided that the other runs' names sort by start time.
 fn is_older(path: &Path, runs: &[RunSummary]) -> bool {
     let starts = || runs.iter().filter_map(|run| run.started.as_ref());
     if let Ok(info) = RunInfo::read(&path.join(RUN_JSON)) {
@@ -60,7 +60,7 @@ pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
         !hidden && (sheet || path.join(TIMINGS).exists() || path.join(RUN_JSON).exists())
     });
     paths.sort_by(|a, b| by_name(a, b));
-    // A link such as `latest` is no second run.
+    // A link such as `latest` must not count its target twice.
     let is_alias = |path: &PathBuf| {
         path.is_symlink() && paths.iter().any(|other| !other.is_symlink() && same_file(path, other))
     };

@@ -50,7 +50,7 @@ impl History {
         self.totals.iter().chain(&self.cases)
     }
 
-    /// Whether `series` is a geometric mean, or a case whose change since the pin that mean hides.
+    /// Whether to list `series`: it is a geometric mean, or a case that moved unlike its mean.
     pub fn is_notable(&self, series: &Series) -> bool {
         let has_moved =
             matches!(series.change, Change::Slower | Change::Faster) || series.looks_worse();
@@ -59,13 +59,13 @@ impl History {
         series.case.is_none() || (has_moved && self.is_unlike_mean(series, ratio, of_mean))
     }
 
-    /// Whether `step` is one of a geometric mean, or one of a case that this mean hides.
+    /// Whether to list `step`: it is in a geometric mean, or in a case and unlike the mean's step.
     pub fn is_own_step(&self, series: &Series, step: &Step) -> bool {
         let of_mean = |mean: &Series| Some(mean.steps.iter().find(|it| it.run == step.run)?.ratio);
         series.case.is_none() || self.is_unlike_mean(series, step.ratio, of_mean)
     }
 
-    /// `of_mean` finds the change of the solver's mean that may stand for this `ratio` of `case`.
+    /// Whether `ratio` is far from the change that `of_mean` reads from the solver's mean.
     fn is_unlike_mean(
         &self,
         case: &Series,
@@ -99,7 +99,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
     let lost = Vec::from_iter(findings.iter().filter(|it| it.fails || it.unsettled));
     for series in totals.iter_mut().chain(&mut cases) {
-        // The values that are left do not show how the solver does on a case that it has lost.
+        // A series is unsettled if one of its cases has no value in the latest run.
         let covers = |it: &&Finding| {
             (&it.puzzle, &it.solver) == (&series.puzzle, &series.solver)
                 && series.case.as_ref().is_none_or(|case| *case == it.case)
@@ -141,8 +141,8 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     }
 }
 
-/// By the time of their commits, so that an old commit can be measured later; then by start, then by
-/// name. The number of a commit's ancestors is no guide, since a force-push can lower it.
+/// Sorts by commit time, so that an old commit can be measured later; then by start, then by name.
+/// The number of a commit's ancestors is not used, since a force-push can lower it.
 fn sort(runs: &mut [RunSummary]) {
     runs.sort_by(|a, b| natural_order(&a.name, &b.name));
     if runs.iter().all(|run| run.started.is_some()) {
@@ -156,8 +156,8 @@ fn sort(runs: &mut [RunSummary]) {
     }
 }
 
-/// Every case, in the order of the names. The old solver of `--compare` is left out if it is only
-/// there to be measured against: it never changes, or it is an earlier version of another solver.
+/// Every case, in the order of the names. The old solver of `--compare` is left out if it is only a
+/// baseline: it never changes, or it is an earlier version of another solver.
 fn cases_of(runs: &[RunSummary]) -> Vec<Case<'_>> {
     let all = runs.iter().enumerate();
     let mut all: Case =
@@ -197,14 +197,14 @@ fn tracks<'a>(cases: &[Case<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
     cases.iter().map(track).filter(|track| !track.samples.is_empty()).collect()
 }
 
-/// Why `case` has no value in the latest run. That run is held against the last one since the pin
-/// that had a value, or else against the first since the pin.
+/// Why `case` has no value in the latest run. That run is compared with the last one since the pin
+/// that had a value, or else with the first since the pin.
 fn finding(case: &Case, runs: &[RunSummary], pin: usize, metric: Metric) -> Option<Finding> {
     let since_pin = &case[case.partition_point(|(run, _)| *run < pin)..];
     let solved = since_pin.iter().rfind(|(_, case)| case.median.is_some());
     let &(old_run, old) = solved.or(since_pin.first())?;
     let latest = since_pin.last().filter(|(run, _)| run + 1 == runs.len()).map(|&(_, case)| case);
-    // A case that came after the pin and went again is not missed.
+    // A case that was added after the pin and then removed does not count as missing.
     if latest.map_or(case[0].0 > pin, |latest| latest.median.is_some()) {
         return None;
     }
@@ -214,7 +214,7 @@ fn finding(case: &Case, runs: &[RunSummary], pin: usize, metric: Metric) -> Opti
     let detail = format!("{lost} after {}: {}", runs[old_run].label(), finding.detail);
     match solved {
         Some(_) => Some(Finding { detail, ..finding }),
-        // A failure that the recipe has always expected is no news.
+        // A case that never had a value is reported only if the recipe does not expect that.
         None => (finding.fails || finding.unsettled).then_some(finding),
     }
 }

@@ -1,4 +1,4 @@
-//! Verdicts from stored records. docs/methodology.md gives the reasons for each rule.
+//! Verdicts from stored records. docs/methodology.md describes the rules.
 
 mod chain;
 mod comparison;

@@ -11,14 +11,14 @@ use crate::stats::{self, Estimate};
 
 /// The most that code layout is taken to move a time. docs/methodology.md has the measurements.
 const LAYOUT_ALLOWANCE: f64 = 0.06;
-/// A batch repeats the solve of a small input until the branch predictor has learnt it, and how
-/// well that goes depends far more on the layout.
+/// The allowance for a small input that is solved repeatedly in a batch. The branch predictor then
+/// learns the input, and how well it does depends strongly on the layout.
 const SMALL_BATCH_ALLOWANCE: f64 = 0.18;
 const SMALL_SIZES: Range<u64> = 0..1000;
 
 /// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
 const BORROWED: f64 = 4.0;
-/// The noise of one pair, where the run has too few pairs to show it.
+/// The least noise that is assumed of one pair, if the run has too few pairs to estimate it.
 const ASSUMED_NOISE: Estimate = Estimate { value: 0.0, variance: 0.2 * 0.2, freedom: 8.0 };
 
 /// Judges the times of all cases that have a pair.
@@ -64,7 +64,7 @@ struct Case<'a> {
     ordinary: Sample,
     /// The pairs that ran at once on one core.
     shared: Option<Sample>,
-    /// What code layout can explain in the two builds as they are.
+    /// The allowance that applies while each side has been timed in only one layout.
     layout_allowance: f64,
     sampling: Sampling,
 }
@@ -102,7 +102,7 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Two builds of one program differ in time by where their code lies, in every round alike.
+/// The change that code layout alone could explain. It affects every round alike.
 fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
     let setup = info.and_then(|info| info.setup_of(sides.label()));
     let is_one_binary = info.is_some_and(|info| {
@@ -116,7 +116,7 @@ fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
     let [old, new] = [&sides.old, &sides.new].map(|rows| values(rows, Metric::Instructions));
     let least = 1.0 + Metric::Instructions.threshold();
     let has_more_instructions = old.last().zip(new.first()).is_some_and(|(a, b)| *b > a * least);
-    // Two named solvers are compared as the programs that they are.
+    // `--compare` judges two programs as they are, so their layout is part of the difference.
     if sides.old[0].build != Build::Baseline || is_same_code || has_more_instructions {
         return 0.0;
     }
@@ -130,7 +130,7 @@ struct Sample {
     values: usize,
     /// The mean, with the variance of one value.
     centre: Estimate,
-    /// By layout, if the pairs took turns in several. The user's own build is None.
+    /// The median log ratio in each layout, if there are several. The ordinary build's key is None.
     layouts: BTreeMap<Option<u32>, f64>,
 }
 
@@ -165,7 +165,7 @@ impl Sample {
 /// The noise of one value in a typical case of the run.
 struct Noise {
     variance: f64,
-    /// Of all the cases together.
+    /// The degrees of freedom of all the cases together.
     freedom: f64,
 }
 
@@ -177,7 +177,7 @@ impl Noise {
         Self { variance: stats::median(&variances).unwrap_or(0.0), freedom }
     }
 
-    /// A few pairs say little of their own noise, so that is mixed with the typical case's.
+    /// The sample's shift. A few pairs estimate noise badly, so the typical case's is pooled in.
     fn shift(&self, sample: &Sample) -> Shift {
         let own = sample.centre;
         let borrowed = (self.freedom - own.freedom).min(BORROWED);
@@ -192,7 +192,7 @@ impl Noise {
     }
 }
 
-/// A layout may favour all cases of a solver at once, so their mean is no surer than this.
+/// The least variance of a solver's mean, since one layout may favour all its cases at once.
 fn variance_over_layouts(cases: &[&Sample]) -> f64 {
     let mut effects: BTreeMap<Option<u32>, f64> = BTreeMap::new();
     for case in cases {

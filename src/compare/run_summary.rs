@@ -45,7 +45,7 @@ pub(super) struct CaseSummary {
     pub row: Row,
     /// The median of the planned rounds, or None if the solver has no value here.
     pub median: Option<f64>,
-    /// What the solver was, if the run records that.
+    /// A name for the solver's program, such as its commit or hash, if the run records one.
     pub program: Option<Name>,
     /// Whether it is the first solver of `--compare`.
     pub is_old_side: bool,
@@ -118,8 +118,8 @@ impl RunSummary {
     }
 }
 
-/// A name for the program on one side of a run, by which an old side is recognised as the new side
-/// of an earlier run.
+/// A name for the program on one side of a run. A history uses it to match a run's old side with
+/// the new side of an earlier run.
 fn program(info: &RunInfo, pairing: &Pairing, row: &Row, side: Build) -> Option<Name> {
     let setup = info.setup_of(row)?;
     let Pairing::Solvers { old, .. } = pairing else {

@@ -12,7 +12,7 @@ use super::{Causes, Change, Reason, Rules, Settings};
 use crate::record::{Metric, Name, Scope, Verdict};
 use crate::stats::{self, Estimate};
 
-/// The least standard deviation granted to the logarithm of a run's time.
+/// The logarithm of a run's time is assumed to have at least this standard deviation.
 const LEAST_NOISE: f64 = 0.004;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -38,7 +38,7 @@ pub struct Series {
 }
 
 impl Series {
-    /// Whether it is unsettled by more than noise.
+    /// Whether it is unsettled for a reason other than noise.
     pub fn looks_worse(&self) -> bool {
         self.change == Change::Unsettled && self.reason != Some(Reason::Noise)
     }
@@ -96,7 +96,7 @@ pub(super) fn judge(tracks: &[Track], pin: Option<usize>, settings: &Settings) -
     let typical = stats::median(&Vec::from_iter(tracks.iter().filter_map(noise_of)));
     let least = typical.unwrap_or(0.0).max(LEAST_NOISE);
     let threshold = settings.threshold_for(Subject::History);
-    // A level can start at any value, so each value counts as a test.
+    // A step could be found at any run, so each run of each series counts as one test.
     let tests = tracks.iter().map(|track| track.samples.len()).sum();
     let judge = |track: &Track| {
         let noise = noise_of(track).unwrap_or(0.0).max(least);
@@ -138,7 +138,7 @@ impl Track<'_> {
         self.samples.iter().map(|sample| sample.log).collect()
     }
 
-    /// `rules` are those for counts and pairs, which compare two runs directly.
+    /// Judges one series. `rules` apply to counts and pairs, which compare two runs directly.
     fn judge(&self, trend: &Trend, chosen: Option<usize>, metric: Metric, rules: Rules) -> Series {
         let (samples, last) = (&self.samples, self.samples.len() - 1);
         let mut chain = Chain::default();
@@ -151,7 +151,7 @@ impl Track<'_> {
                 let (log, causes) = chain.between(from, to)?;
                 return Some(Decided::of(log, causes, rules));
             }
-            // Rounding keeps the errors of floating point from changing a mean of equal counts.
+            // Without rounding, floating-point error would make equal counts look different.
             let value = ((samples[to].log - samples[from].log) * 1e12).round() / 1e12;
             let threshold = rules.threshold.max(metric.least_change() / samples[from].log.exp());
             let exact = Estimate { value, variance: 0.0, freedom: 1.0 };
@@ -166,8 +166,8 @@ impl Track<'_> {
         let pin = samples.partition_point(|sample| sample.run < chosen.unwrap_or(0));
         let since_pin = if pin < last {
             let plain = trend.since(pin, chosen.is_some());
-            // The errors of pairs add up from run to run, so after many runs the plain times can be
-            // more precise. They may clear a series, but not blame it.
+            // The errors of pairs add up from run to run, so unpaired times can become more
+            // precise. They may settle a noisy paired verdict as "no change", but never as slower.
             let is_cleared =
                 |it: &Decided| it.reason == OPEN.reason && plain.change == Change::Same;
             Some(direct(pin, last).filter(|paired| !is_cleared(paired)).unwrap_or(plain))

@@ -15,7 +15,7 @@ pub enum Pairing {
 }
 
 impl Pairing {
-    /// What `run` ended by comparing; the builds if it had no gate.
+    /// What the gate of `run` compared, or the two builds if it had no gate.
     pub fn of(run: &Run) -> Self {
         match gate(run).and_then(|gate| gate.solvers.as_ref()) {
             Some([old, new]) => Self::Solvers { old: old[..].into(), new: new[..].into() },
@@ -59,12 +59,12 @@ pub(super) enum Subject {
 }
 
 impl Settings {
-    /// A `given` threshold replaces the default of every kind of comparison.
+    /// A `given` threshold replaces the default one in every kind of comparison.
     pub fn new(metric: Metric, given: Option<f64>) -> Self {
         Self { metric, threshold: given.unwrap_or(metric.threshold()), strict: false, given }
     }
 
-    /// What is not given is as the gate of `run` had it.
+    /// Settings that default to those of the gate of `run`.
     pub fn of(run: &Run, metric: Option<Metric>, given: Option<f64>) -> Self {
         let gate = gate(run).filter(|gate| metric.is_none_or(|metric| metric == gate.metric));
         let metric = metric.or(gate.map(|gate| gate.metric)).unwrap_or_default();
@@ -81,7 +81,7 @@ impl Settings {
             // A count is the same in any run, so it needs no allowance for drift.
             _ if !self.metric.is_time() => self.threshold,
             Subject::StoredSolver => self.given.unwrap_or(0.25),
-            // All rounds of one case can fall into the same bad moment.
+            // One brief spell of load can slow all rounds of a case.
             Subject::StoredCase => 3.0 * self.threshold_for(Subject::StoredSolver),
             Subject::History => self.given.unwrap_or(0.05),
         }

@@ -19,7 +19,7 @@ impl Shift {
         Self { log, pairs: None }
     }
 
-    /// From `pairs` that were looked at as they came, which widens the interval.
+    /// From `pairs` that were tested repeatedly while sampling, which widens the interval.
     pub fn sequential(log: Estimate, pairs: usize) -> Self {
         Self { log, pairs: Some(pairs) }
     }
@@ -45,8 +45,8 @@ impl Shift {
         self.log.reach(self.pairs.map_or(level, |pairs| stats::level_of_one_look(level, pairs)))
     }
 
-    /// The true ratio whose interval at `level` lies above `bound` four times in five, given errors
-    /// like this one. None stands for the 95% interval.
+    /// How large the true ratio must be for its interval to lie above `bound` four times in five,
+    /// given this standard error. `level` is the significance level, and None means 5%.
     pub(super) fn clears(&self, bound: f64, level: Option<f64>) -> f64 {
         let reach = self.reach(level.unwrap_or(MISS));
         // The standard error is itself estimated, here and in the sample to come, which adds spread.

@@ -28,8 +28,8 @@ impl<'a> Sides<'a> {
         self.old.iter().chain(&self.new).copied()
     }
 
-    /// Whether the rounds that have a value may be compared. Leaving out a timeout of the new side
-    /// can only flatter it, and is reported as a finding. Any other bad round voids the case.
+    /// Whether the timed rounds may be compared. A timeout of the new side is allowed: leaving it
+    /// out cannot cause a false alarm, and it is a finding anyway. Any other failed round is not.
     pub fn is_comparable(&self) -> bool {
         let is_fine = |row: &&Row| matches!(State::of(row), State::Timed | State::Skipped);
         let has_timed_out = |row: &&Row| State::of(row) == State::Timeout;
@@ -63,7 +63,7 @@ fn split<'a, K: Hash + Eq>(
     for rows in all.iter_mut().flat_map(|sides| [&mut sides.old, &mut sides.new]) {
         rows.sort_by_key(|row| &row.case);
     }
-    // Rows are stored as they finish, in an order that must not show in a verdict.
+    // Rows are stored as they finish. Sorting keeps that order from affecting the result.
     all.sort_by_key(|sides| {
         let row = sides.label();
         (&row.puzzle, &row.solver, &row.family, row.size, &row.case)
@@ -75,7 +75,7 @@ fn of_build(rows: &[Row], build: Build) -> impl Iterator<Item = &Row> {
     rows.iter().filter(move |row| row.build == build)
 }
 
-/// The rows that a run is about: those of its own build.
+/// The rows of the run's current build, without those of its baseline.
 pub(super) fn current(run: &Run) -> impl Iterator<Item = &Row> {
     of_build(&run.rows, Build::Current)
 }

@@ -1,13 +1,13 @@
-//! The shifts in a series of unpaired times, from the level stretches of their logarithms.
+//! The shifts in a series of unpaired times. A level is a stretch of runs with a steady time.
 
 use std::ops::Range;
 
 use super::{Causes, Change, Reason, Rules, Shift, decide};
 use crate::stats::{self, Estimate};
 
-/// What explains a level of too few runs: a busy machine, up to ten times the usual time.
+/// The allowance for a very short level: a busy machine can make a run take ten times as long.
 const BAD_MOMENT: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine };
-/// With fewer runs, their noise is unknown.
+/// The fewest runs from which the noise of a series can be estimated.
 const FEWEST_RUNS: usize = 4;
 
 /// A shift's ratio, with its verdict.
@@ -59,7 +59,7 @@ impl Trend {
             .map_or((values[0], 0.0), |mean| (mean.value, mean.variance));
         // A few runs can agree by luck, so they are never taken to be calmer than the whole series.
         let variance = own.max(self.noise.powi(2) / values.len() as f64);
-        // The noise is estimated from all the values of the history, and each of those is a test.
+        // The degrees of freedom are the number of values in the history, which `tests` holds.
         Estimate { value, variance, freedom: self.rules.tests as f64 }
     }
 
@@ -82,8 +82,8 @@ impl Trend {
         if old == new || old.len() < self.shortest {
             return None;
         }
-        // A slope is cut into levels too. The nearer halves of two levels show all of a step, but
-        // only half of a slope's shift.
+        // A gradual slope is cut into levels too. The half-levels on either side of `at` differ by
+        // the whole shift if it is a true step, but by only half of it on a slope.
         let before = self.estimate(old.start.midpoint(at)..at).value;
         let after = self.estimate(at..at + new.len().div_ceil(2)).value;
         Some(self.between(old, new)).filter(|shift| (after - before) / shift.ratio.ln() > 0.75)
@@ -94,8 +94,8 @@ impl Trend {
     pub fn since(&self, pin: usize, pin_is_chosen: bool) -> Decided {
         let end = self.values.len();
         let (old, new, middle) = (self.level_of(pin), self.level_of(end - 1), pin.midpoint(end));
-        // One run makes no level, so the latest run is also judged alone. So is a pin that the user
-        // chose, if no run comes before it.
+        // A single run is too short to be a level, so the latest run is also judged alone. So is
+        // the first run, if the user chose it as the pin.
         let latest = self.between(old.start..old.end.min(end - 1), end - 1..end);
         let first = (pin_is_chosen && pin == 0).then(|| self.between(0..1, new.start.max(1)..end));
         let (old, new) = if old == new { (pin..middle, middle..end) } else { (old, new) };

@@ -11,10 +11,10 @@ use crate::stats::{self, Estimate};
 /// The standard deviation of a case's log time from one run to another. The rounds of a run share
 /// a moment and a core, so they cannot show it.
 const BETWEEN_RUNS: f64 = 0.1;
-/// In one of two runs, this much more time off the processor may be the machine's doing.
+/// Between two runs, this much extra time off the processor may be due to the machine.
 const STALL_NS: f64 = 20e6;
 
-/// Judges a count or a peak, which does not depend on when it was measured. `run` holds the new side.
+/// Judges a count or a peak, which drift does not affect. `run` holds the new side.
 pub(super) fn judge_amounts(
     all: &[Sides],
     run: &Run,
@@ -32,7 +32,7 @@ pub(super) fn judge_amounts(
         let least_change = metric.least_change() + code_bytes(sides).unwrap_or(0.0);
         Some(Measured { threshold: threshold.max(least_change / old.max(1.0)), ..case })
     };
-    // Runs stored without `wait_ns` have gridbench's code in their peaks, which is no growth.
+    // The peaks of runs without `wait_ns` include gridbench's code, which must not count as growth.
     let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
     let is_fair = |it: &&Sides| metric != Metric::Memory || has_code(&it.old) || !has_code(&it.new);
     let cases = Vec::from_iter(all.iter().filter(is_fair).filter_map(case));
@@ -63,7 +63,7 @@ pub(super) fn judge_times(
         }
     }
     let drift = new.overall.since(&old.overall);
-    // A neighbour that stays for the whole run moves every case the same way.
+    // Load that lasts the whole run moves every case alike, so averaging does not reduce it.
     let common = rough(0.0, drift.unwrap_or_default().doubt);
     let mean = |own| Shift::fixed(Estimate::sum(&[difference::average(&cases[own]), common]));
     let threshold = settings.threshold_for(Subject::StoredSolver);
@@ -73,7 +73,7 @@ pub(super) fn judge_times(
 /// The difference of the two sides' mean logarithms, with the error that their rounds show.
 fn measure<'a>(sides: &'a Sides, metric: Metric, threshold: f64) -> Option<Measured<'a>> {
     let [old, new] = [&sides.old, &sides.new].map(|rows| values(rows, metric));
-    // Taken against one of the values, equal amounts give a logarithm of exactly 0.
+    // Measuring from one of the values makes the shift between equal amounts exactly 0.
     let unit = log(*old.first().filter(|_| sides.is_comparable())?);
     let mean = |values: &[f64]| {
         let logs = Vec::from_iter(values.iter().map(|value| log(*value) - unit));

@@ -23,7 +23,7 @@ pub fn incomplete(run: &Run) -> Option<String> {
 /// Says so if the planned rounds spent much of their time waiting for a core.
 pub fn busy(run: &Run) -> Option<String> {
     const MOST_WAITING: f64 = 0.2;
-    /// A run that waited less than this in all may have met a single interruption.
+    /// A total wait below this may be a single interruption, and gets no warning.
     const BRIEF_NS: f64 = 50e6;
     let planned = || run.rows.iter().filter(|row| row.stage == 0);
     let total = |time: fn(&Row) -> Option<u64>| -> f64 {
@@ -40,7 +40,7 @@ pub fn busy(run: &Run) -> Option<String> {
     })
 }
 
-/// The conditions of a run that bear on its times, each under its name in the plural.
+/// The conditions that affect a run's times, each with the plural noun that warnings use.
 pub(super) fn conditions(info: &RunInfo) -> [(&'static str, String); 4] {
     let machines = info.machines();
     let machines: BTreeSet<String> =

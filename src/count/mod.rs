@@ -110,8 +110,8 @@ impl Counter {
     /// A count that was seen to repeat, less the cost of reading the inherited environment.
     ///
     /// Every process spends some hundred instructions on each variable as it starts. Removing the
-    /// variables could change what a program does, so the second count has each of them twice,
-    /// and what that adds is their cost. If it adds anything, a third count shows the repeat.
+    /// variables could change what a program does, so the second count has each of them twice, and
+    /// what that adds is their cost. If it adds any, a third count must match the first.
     pub fn count_and_repeat(
         &self,
         solver: &Solver,

@@ -1,4 +1,4 @@
-//! What the kernel's accounts say of a process. A kernel may lack them, and then they say nothing.
+//! A process's scheduling and I/O statistics. They are left empty if the kernel keeps none.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;

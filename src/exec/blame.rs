@@ -1,7 +1,7 @@
 //! Telling the machine's failure from the program's.
 //!
-//! The kernel does not say that a process ran into a `ulimit`: a system call fails, and the program
-//! makes of that what it will. So a limit is blamed if it is set and the program's end fits it.
+//! The kernel does not say that a process ran into a `ulimit`: a system call fails, and each
+//! program reacts differently. So a limit is blamed if it is set and the symptoms match it.
 
 use rustix::process::{Resource, getrlimit};
 
@@ -49,7 +49,7 @@ const NOT_STARTED: &[&str] = &[
     "text file busy",
 ];
 
-/// A program that needs this many open files, or processes, is at fault itself.
+/// Only a `ulimit` below these is blamed. A program that needs more is at fault itself.
 const USUAL_OPEN_FILES: u64 = 1024;
 const USUAL_PROCESSES: u64 = 4097;
 
@@ -76,7 +76,7 @@ impl Finished {
             || self.signal().is_some_and(|signal| from_outside.contains(&signal))
     }
 
-    /// What shows that the machine got in the program's way, whatever its exit code.
+    /// The machine's failure that the program ran into, if any, whatever its exit code.
     pub(super) fn machine_fault(&self) -> Option<String> {
         if matches!(self.usage.end, End::MemoryLimit | End::OutputLimit) {
             return None;
@@ -134,7 +134,7 @@ impl Finished {
             return Some(format!("{limit}, which is below its memory limit"));
         }
         let stack = self.stack.granted.filter(|&granted| granted < self.stack.wanted)?;
-        // A stack that overflows has been filled, which most other bad accesses have not done.
+        // A segfault counts as a stack overflow only if the peak reached the stack's size.
         let filled = self.signal() == Some(libc::SIGSEGV) && self.usage.peak_rss >= stack;
         let said = STACK_OVERFLOW.iter().any(|phrase| self.usage.stderr_tail.contains(phrase));
         let limit = inherited("-s", &units::bytes(stack as f64));

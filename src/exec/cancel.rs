@@ -28,7 +28,7 @@ impl Cancel {
         Ok(Self { fired: Arc::default(), reader, writer })
     }
 
-    /// One that Ctrl-C and SIGTERM fire from now on. SIGHUP is left as `nohup` may have set it.
+    /// A `Cancel` that Ctrl-C and SIGTERM fire. SIGHUP is left alone, so that `nohup` works.
     pub fn on_interrupt() -> io::Result<Self> {
         let cancel = Self::new()?;
         for signal in [libc::SIGINT, libc::SIGTERM] {

@@ -26,7 +26,7 @@ pub struct CommandLine {
     folder: PathBuf,
     /// Set on top of the environment that gridbench was given.
     env: Vec<(String, String)>,
-    /// If present, `program` is only its name.
+    /// Source code to build and run. If it is set, `program` is only a label.
     source: Option<SourceCode>,
     /// What its source code was built into. Clones share it.
     built: Arc<OnceLock<Arc<Built>>>,
@@ -89,7 +89,7 @@ impl CommandLine {
         self.built.get().is_some_and(|built| built.filled_its_heap(stderr))
     }
 
-    /// Whether `{key}` stands in it.
+    /// Whether `{key}` appears in its words or its environment.
     pub fn has_placeholder(&self, key: &str) -> bool {
         let values = self.env.iter().map(|(_, value)| value);
         let mut words = [&self.program].into_iter().chain(&self.arguments).chain(values);

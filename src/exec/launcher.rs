@@ -1,4 +1,4 @@
-//! The runner's end of a launcher.
+//! Starting a launcher process and sending it programs to run.
 
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::{AsFd, OwnedFd};
@@ -20,8 +20,8 @@ use super::{lock, machine, tree};
 
 /// How long after a time limit a silent launcher counts as lost.
 const GRACE: Duration = Duration::from_secs(10);
-/// A batch system signals a job's processes one by one. The runner waits for its own signal this
-/// long after any failure, and less before and after a repeat, which gives it time anyway.
+/// A batch system signals a job's processes one by one, so a program may die before the runner is
+/// told. The runner waits up to this long for its signal, or `SIGNAL_DELAY` around a repeat.
 const LONGEST_SIGNAL_DELAY: Duration = Duration::from_millis(500);
 const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 /// How often in a row one execution may be suspended before that is an error.
@@ -67,8 +67,8 @@ impl Doubt {
         if let Some(fault) = &self.machine_fault {
             bail!("{fault}");
         }
-        // A program may catch the signal that ends its job, and exit in any way. Waiting no longer
-        // than it ran keeps a run of many short failures quick.
+        // The program may have failed because the whole job is being terminated, so wait for that
+        // signal. The wait is no longer than the program ran, which keeps short failures quick.
         launcher.wait_for_signal(self.wall.min(LONGEST_SIGNAL_DELAY))
     }
 }
@@ -95,7 +95,7 @@ impl<'a> Launcher<'a> {
     /// program's fault: it is [`Cancelled`](super::Cancelled), the machine's or the harness's.
     ///
     /// An execution that may have been stopped or killed from outside is repeated. If that happens
-    /// again, the program did it.
+    /// again, the program is blamed.
     pub fn run(&mut self, mut request: Request) -> Result<Finished> {
         request.limits.time = request.limits.time.min(self.time_cap.unwrap_or(Duration::MAX));
         let program = request.words.first().context("the command is empty")?;
@@ -187,7 +187,7 @@ impl Process {
         tree::adopt_orphans()?;
         let (ours, theirs) = UnixStream::pair()?;
         let mut known = lock(&LAUNCHERS);
-        // In a process group of its own, it survives whatever is sent to the runner's.
+        // In its own process group, the launcher survives signals to the runner's group.
         let child = Command::new(SELF)
             .arg0("gridbench")
             .arg(LAUNCHER_VERB)
@@ -208,7 +208,7 @@ impl Process {
 
     /// None if the launcher has died, or was silent for `timeout` and has been killed.
     fn await_reply(&mut self, timeout: Duration, cancel: &Cancel) -> Result<Option<Reply>> {
-        // Counting waits, not reading the clock, leaves out the time that the job was suspended.
+        // This counts one-second waits, so that time spent suspended is not part of the timeout.
         for _ in 0..=timeout.as_secs() {
             let mut watched =
                 [PollFd::new(&self.channel, PollFlags::IN), PollFd::new(cancel, PollFlags::IN)];

@@ -83,9 +83,9 @@ fn laid_out(assembly: &str, layout: usize) -> String {
     text
 }
 
-/// Moves on to the place of `name` within a page of 4096 bytes. That depends on nothing else in the
-/// program, so a function that both sides of a pair have lies alike in both. Its cache line is
-/// random, and it takes the four 16-byte places within a line in turn.
+/// Assembly that pads to the offset of `name` within a 4096-byte page. Only the name and layout
+/// decide the offset, so a function has the same one on both sides of a pair. The cache line is
+/// random, and successive layouts cycle through the four 16-byte slots of a line.
 fn padding(name: &str, layout: usize) -> String {
     let random = |text: &str| usize::from(Sha256::digest(text)[0]);
     let line = random(&format!("{name} {layout}")) % 64;

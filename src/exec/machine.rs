@@ -44,7 +44,7 @@ pub(super) fn cpu_set(cpus: &[usize]) -> CpuSet {
     set
 }
 
-/// Keeps the calling thread to `cpus`, unless there are none.
+/// Pins the calling thread to `cpus`, unless that is empty.
 pub fn pin_thread(cpus: &[usize]) -> std::io::Result<()> {
     if cpus.is_empty() { Ok(()) } else { Ok(sched_setaffinity(None, &cpu_set(cpus))?) }
 }

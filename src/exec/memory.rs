@@ -146,7 +146,7 @@ fn shared_once(processes: &HashMap<ProcEntry, Resident>) -> u64 {
         // A process that hides its pages, as a set-uid program does, is counted whole.
         let of_data =
             kibibytes(&share, "Pss:").map_or(before.data, |all| all.saturating_sub(of_files));
-        // What a process gave up during the walk was counted again in those that kept it.
+        // Pages that a process freed during the walk may be counted again in those that share them.
         let given_up =
             before.data.saturating_sub(Resident::read(process).map_or(0, |now| now.data));
         data += of_data.saturating_sub(given_up);

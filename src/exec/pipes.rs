@@ -12,12 +12,12 @@ const LEAST_CAPACITY: usize = 1 << 16;
 /// Once the pipes of one user hold 64 MiB, Linux gives that user's new ones 8 KiB. A run takes at
 /// most this much, and leaves the rest to its programs.
 const ALL_PIPES: usize = 48 << 20;
-/// The launcher shares a core with the program, so waking for each small write would be charged
-/// to it. After a small read the pipe is left to fill, for a nanosecond per byte that it holds.
+/// The launcher shares a core with the program, so waking for each small write would be charged to
+/// it. After a read below this size, the pipe is left to fill for 1 ns per byte of its capacity.
 const SMALL_READ: usize = 1 << 15;
 
-/// The size for each of a job's two pipes. Runs side by side share the allowance too, so there
-/// are taken to be at least as many jobs as the machine has CPUs.
+/// The size for each of a job's two pipes. Other runs of this user share the same 64 MiB, so at
+/// least one job is assumed for each of the machine's CPUs.
 pub fn fair_capacity() -> usize {
     // SAFETY: `sysconf` only reads a setting.
     static CPUS: LazyLock<libc::c_long> =

@@ -30,7 +30,7 @@ const NOT_STARTED: &str = "it could not be started";
 /// Serves the orders that come through the socket on stdin.
 pub fn serve() -> io::Result<()> {
     tree::adopt_orphans()?;
-    // Under another name it is spared when the runner is killed by name, and can clean up.
+    // With its own name, the launcher survives `killall gridbench` and can clean up.
     rustix::thread::set_name(c"gb-launcher")?;
     let mut supervisor = Supervisor {
         runner: Channel(io::stdin().as_fd().try_clone_to_owned()?.into()),
@@ -137,7 +137,7 @@ impl Supervisor {
         let cpu_at_start = cpu_time();
         let (mut changed, mut waited) = (None, self.own_wait.total());
         let (end, wall, own_wait) = loop {
-            // One signal may stand for several children, so after each it looks again at once.
+            // One SIGCHLD may stand for several children, so look again at once after each.
             if self.wait(watch, if changed.is_some() { Instant::now() } else { next_tick })? {
                 bail!("the runner has given up on it");
             }
@@ -146,7 +146,7 @@ impl Supervisor {
             }
             changed = tree::changed_child();
             let wall = self.spawner.elapsed();
-            // If the program has ended, the launcher's wait for a core has kept the clock running.
+            // The clock runs on while the launcher waits for a core to notice the program's exit.
             let own_wait = self.own_wait.total().saturating_sub(waited);
             waited += own_wait;
             let ended = changed.and_then(|child| watch.reap(child));
@@ -162,7 +162,7 @@ impl Supervisor {
             if Instant::now() >= next_tick {
                 watch.memory.sample();
                 ticks += 1;
-                // Ever more rarely, since looking takes time from the program.
+                // Threads are counted ever more rarely, since that takes time from the program.
                 if ticks.is_power_of_two() {
                     watch.busy_threads = watch.busy_threads.max(tree::busy_threads());
                 }
@@ -187,7 +187,7 @@ impl Supervisor {
             end: watch.over_limit(wall).unwrap_or(end),
             wall,
             cpu: watch.cpu,
-            // While one thread waits, the program's others may run. That time is the program's own.
+            // Other threads may run while one waits, so the wait is capped at wall minus CPU time.
             wait: (watch.accounts.wait + own_wait).min(wall.saturating_sub(watch.cpu)),
             wrote_files: watch.accounts.written != Some(watch.output_bytes + watch.stderr_bytes),
             peak_rss: watch.memory.peak(),

@@ -1,8 +1,8 @@
 //! This process's descendants: finding and ending them.
 //!
-//! A subreaper inherits every orphan below it, so a process cannot get away by leaving its group
-//! or by forking twice. Only direct children are ever signalled: until they are reaped, their ids
-//! cannot pass to a stranger.
+//! A subreaper inherits every orphan below it, so a process cannot get away by leaving its group or
+//! by forking twice. Only direct children are ever signalled: until they are reaped, their ids
+//! cannot be reused by another process.
 
 use std::fs;
 use std::io;
@@ -37,7 +37,7 @@ impl ProcEntry {
         SAME_IDS.then_some(Self(pid as u64))
     }
 
-    /// One of its files. The name of a process, which some hold, can be any bytes.
+    /// Reads one of its files. Some hold the process's name, which need not be UTF-8.
     pub fn read(self, file: &str) -> Option<String> {
         let bytes = fs::read(format!("/proc/{}/{file}", self.0)).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
@@ -110,8 +110,8 @@ pub fn descendants() -> Vec<Descendant> {
     all
 }
 
-/// How many threads are ready to run: those of any one descendant, or those of all that have no
-/// children. A parent is left out of that sum, because a shell is ready for a moment after a fork.
+/// How many threads are ready to run: the most in one descendant or, if greater, the sum over the
+/// childless ones. Parents are not summed, because a shell is ready for a moment after a fork.
 pub fn busy_threads() -> usize {
     let is_ready =
         |thread: &ProcEntry| thread.read("status").is_some_and(|text| text.contains("\nState:\tR"));
@@ -186,7 +186,7 @@ pub fn kill_all(mut account: impl FnMut(Reaped)) {
                 let children = own_children();
                 let killed =
                     children.iter().filter(|&&pid| kill_process(pid, Signal::KILL).is_ok());
-                // What we may not signal, such as a set-uid program, we cannot wait out either.
+                // Give up on children that we may not signal, such as set-uid programs.
                 if killed.count() == 0 && !children.is_empty() {
                     return;
                 }

@@ -1,7 +1,7 @@
 //! Building gridbench itself, in several layouts.
 //!
 //! That takes minutes, so each side gets a lasting folder in the user's cache. Cargo runs there
-//! every time, and alone decides what is still fresh.
+//! every time, and decides what needs rebuilding.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};

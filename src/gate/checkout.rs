@@ -1,7 +1,7 @@
 //! A temporary copy of the user's project, in which its solvers are built.
 //!
-//! It is never kept for another command. A build may depend on any compiler, library or variable
-//! of the machine, so no key could tell when a kept one has gone stale.
+//! It is never cached. A build may depend on any compiler, library or variable of the machine, so
+//! nothing could tell when a cached copy has gone stale.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
@@ -20,11 +20,11 @@ use crate::solver::Solver;
 use crate::suite::{Plan, Suite};
 
 pub struct Checkout {
-    /// The working tree that it stands in for, without links.
+    /// The canonical path of the working tree that it is a copy of.
     pub root: PathBuf,
-    /// Its own top, without links.
+    /// The canonical path of the copy.
     pub path: PathBuf,
-    /// When it was still empty.
+    /// When the folder was created, before anything was built in it.
     pub made: SystemTime,
     _folder: TempFolder,
 }
@@ -53,7 +53,7 @@ impl Builds {
         Self { of_tasks, of_solvers: of_solvers.collect() }
     }
 
-    /// Takes the `build` lines from the `old` version of the recipe `today`, since a compiler's
+    /// Takes the `build` lines from `old`, an earlier version of the recipe `today`, since compiler
     /// flags are part of a program. A solver that is new, or whose program has been renamed, keeps
     /// today's lines.
     pub fn take_from(&mut self, old: &Plan, today: &Plan) -> Result<()> {
@@ -71,7 +71,7 @@ impl Builds {
         }
         self.of_tasks = old.task_builds().into();
         for (name, builds) in &mut self.of_solvers {
-            // The recipe's own `build` stands before that of each solver.
+            // Each solver's list starts with the recipe's top-level `build` lines.
             let own = builds.get(today.build.len()..).unwrap_or_default();
             *builds = match old_builds.get(&**name) {
                 Some(lines) => lines.to_vec(),
@@ -93,7 +93,7 @@ impl Builds {
 }
 
 impl Checkout {
-    /// An empty one.
+    /// Creates an empty checkout of the working tree `root`.
     pub fn new(root: &Path, cancel: &Cancel) -> Result<Self> {
         let folder = TempFolder::new(&mut Launcher::new(cancel))?;
         // Some builds take a name from their folder.
@@ -114,7 +114,7 @@ impl Checkout {
         Some(solver.running(command.in_folder(&self.path_of(command.folder())?)))
     }
 
-    /// Puts the working tree's `path` in the place of its own. Inside a folder it leaves out what
+    /// Replaces the checkout's `path` with the working tree's. Inside a folder it leaves out what
     /// git ignores, since that may have been built from today's sources.
     pub fn copy_in(&self, path: &Path) -> Result<()> {
         let path =

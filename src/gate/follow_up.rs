@@ -39,7 +39,7 @@ impl Gate {
         if self.settings.metric.is_time() {
             self.sample_until_decided(sampler)?;
             self.count_slower_cases(sampler)?;
-            // More instructions take away a case's allowance, which may open it again.
+            // A case with more instructions loses its allowance, and may then need more pairs.
             self.sample_until_decided(sampler)?;
         }
         Ok(())
@@ -58,7 +58,7 @@ impl Gate {
         Ok(())
     }
 
-    /// A count tells slower code from another layout, and names the function that grew.
+    /// Counts instructions, which tell slower code from a worse layout and show what grew.
     fn count_slower_cases(&self, sampler: &mut dyn Sampler) -> Result<()> {
         let Some(run) = sampler.so_far().filter(|_| self.pairing == Pairing::Builds) else {
             return Ok(());

@@ -27,7 +27,7 @@ const SETTINGS: [&str; 3] =
     ["core.hooksPath=/dev/null", "core.splitIndex=false", "core.fsmonitor=false"];
 
 pub struct Repository {
-    /// The top of the working tree, without links.
+    /// The canonical path of the top of the working tree.
     pub root: PathBuf,
     git_dir: PathBuf,
 }
@@ -166,7 +166,7 @@ impl Repository {
         Ok(names.map(|name| as_path(name).into()).collect())
     }
 
-    /// `build`, recorded as made from `commit`.
+    /// Returns `build` with the hash, time and depth of `commit` filled in.
     pub fn describe(&self, commit: &Commit, dirty: Option<bool>, build: BuildInfo) -> BuildInfo {
         let depth = self.git(&["rev-list", "--count", &commit.hash, "--"]).ok();
         let commit_depth =

@@ -41,7 +41,7 @@ pub struct Measured {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Conclusion {
     Passed,
-    /// A strict gate neither showed a regression nor ruled one out.
+    /// Nothing was compared, or a strict gate neither showed a regression nor ruled one out.
     Unsettled,
     Regression,
     Fault,
@@ -84,8 +84,8 @@ pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<
     publish(run)
 }
 
-/// Writes the summary and the report. `run.json` comes last, so that a run that it calls complete
-/// has both.
+/// Writes the summary and the report. `run.json` is written last, so that a run marked complete
+/// always has both.
 fn publish(run: Run) -> Result<Measured> {
     record::write_summary(&run.path.join(SUMMARY), &run.rows)?;
     let page = report::write(slice::from_ref(&run), &run.path.join("report"), &Default::default())?;

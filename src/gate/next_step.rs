@@ -8,9 +8,9 @@ use crate::compare::{Change, Comparison, Difference, Reason};
 const OVERHEAD_NS: f64 = 5e6;
 /// A step gives a case at least this many pairs.
 const LEAST_PAIRS: usize = 4;
-/// A step is planned to take this part of the time left, so that the next can use what it showed.
+/// A step takes this fraction of the time left, so that later steps can use its results.
 const STEP: f64 = 0.25;
-/// A solver's overall change is sampled until it is shown, or is under this part of the threshold.
+/// A solver's mean is sampled until it is clearly slower, or under this fraction of the threshold.
 const OVERALL: f64 = 1.0 / 3.0;
 
 /// More pairs for one case.
@@ -23,7 +23,7 @@ pub struct Wanted<'a> {
 /// The pairs to take next, most urgent first. None are wanted once everything is decided.
 pub fn next_step(verdicts: &Comparison, time_left: Duration, jobs: usize) -> Vec<Wanted<'_>> {
     let mut open = Vec::from_iter(verdicts.cases.iter().filter(|case| is_open(case)));
-    // Cases that look slower come first. Among the others, those that are cheapest to decide do.
+    // Cases that look slower come first, and then those that are cheapest to decide.
     let cost = |case: &Difference| pair_ns(case) * pairs_to_decide(case);
     let looks_slower = |case: &Difference| case.ratio > 1.0 + case.limit();
     open.sort_by(|a, b| looks_slower(b).cmp(&looks_slower(a)).then(cost(a).total_cmp(&cost(b))));
@@ -66,7 +66,7 @@ fn is_open(case: &Difference) -> bool {
 }
 
 fn is_open_total(total: &Difference) -> bool {
-    // A change smaller than an allowance that stays would mean nothing.
+    // More precision helps only if there is no allowance, or if more layouts will remove it.
     let can_be_precise = total.allowance == 0.0 || total.sampling.has_layouts;
     let is_shown = total.shift.interval().low > 1.0 && total.allowance == 0.0;
     let is_small = total.rules_out(total.threshold * OVERALL);
@@ -77,11 +77,11 @@ fn pair_ns(case: &Difference) -> f64 {
     case.sampling.pair_ns + 2.0 * OVERHEAD_NS
 }
 
-/// How many more pairs would narrow the interval until it no longer holds the limit.
+/// How many more pairs would narrow the interval until it excludes the case's limit.
 fn pairs_to_decide(case: &Difference) -> f64 {
     let reach = (case.shift.interval().high / case.ratio).ln();
     let distance = (case.ratio.ln().abs() - case.limit().ln_1p()).abs();
-    // The estimate will move, so it is not taken to lie right on the limit.
+    // The estimate will move, so it is assumed to be a third of `reach` from the limit at least.
     let narrowing = reach / distance.max(reach / 3.0).max(f64::MIN_POSITIVE);
     (case.samples as f64 * (narrowing.powi(2) - 1.0)).max(LEAST_PAIRS as f64)
 }

@@ -21,7 +21,7 @@ use crate::report::{self, Format, ReportOptions};
 
 /// The commit that nights are compared with.
 const ACCEPTED: &str = "accepted";
-/// The name of the run that creep is measured from.
+/// The name of the run from which the history measures change.
 const PIN: &str = "pin";
 const RUNS: &str = "runs";
 const LATEST: &str = "latest";
@@ -65,7 +65,7 @@ impl NightlyStore {
     pub fn accept(&self, recipe_folder: &Path, revision: &str) -> Result<Commit> {
         let commit = repository_for(recipe_folder, true)?.commit(revision)?;
         self.remember(ACCEPTED, &commit.hash)?;
-        // The next night that is accepted becomes the one that creep is measured from.
+        // Without this file, the next run of the accepted commit becomes the pin.
         files::remove(&self.folder.join(PIN))?;
         Ok(commit)
     }
@@ -166,7 +166,7 @@ impl NightlyStore {
     fn publish(&self, run: &Run, accepted: Option<&Commit>) -> Result<(History, PathBuf)> {
         let runs = self.folder.join(RUNS);
         let name = run.path.file_name().unwrap_or_default().to_string_lossy();
-        // Only a run of the accepted commit may be the pin, or a slowdown would pass for accepted.
+        // The pin must be a run of the accepted commit, or the history would accept a slowdown.
         let paths = compare::runs_in(&runs)?;
         let mut names = paths.iter().rev().filter_map(|path| path.file_name()?.to_str());
         let of_accepted = accepted.and_then(|it| names.find(|name| name.ends_with(it.short())));

@@ -16,7 +16,7 @@ use crate::task::{Registry, unknown};
 use crate::text::{find_named, same_name};
 use crate::units;
 
-/// By default the follow-up may take this long, or half as long as the planned rounds did.
+/// The default time for the follow-up, unless half the time of the planned rounds is longer.
 const FOLLOW_UP: Duration = Duration::from_secs(40);
 
 pub struct Gate {
@@ -84,7 +84,7 @@ impl Sampler for RealSampler<'_> {
     }
 }
 
-/// `--external` leaves out the recipe's solvers unless they are named, and `--compare` names two.
+/// Adds the two solvers of `--compare` to the named ones, since `--external` drops all others.
 fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Options {
     let Some(Pairing::Solvers { old, new }) = pairing else { return options };
     for name in [old, new] {
@@ -96,8 +96,8 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
     options
 }
 
-/// Loads a suite in which the two solvers that `gate` compares, if any, are timed alike.
-/// The gate gets their names as the suite spells them.
+/// Loads a suite in which the two solvers that `gate` compares, if any, are timed alike. The gate's
+/// names for them are changed to the suite's letter case.
 pub fn load_suite(
     registry: &Registry,
     plan: &Plan,

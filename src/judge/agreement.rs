@@ -1,7 +1,7 @@
 //! Judging where nothing knows the right answer: solvers must print the same as each other.
 //!
-//! The first of them that finishes sets the standard. Between revisions, each solver is compared
-//! with its own old self only, and the old one sets the standard.
+//! The output of the first to finish is the standard. Between revisions, each solver is compared
+//! only with its own old version, whose output is the standard.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub struct Agreement<'a> {
     pub between_revisions: bool,
     /// The first output of each solver; None if that execution did not finish.
     pub outputs: HashMap<(Name, Build), Option<Output>>,
-    /// Executions that failed off the clock. Each stands for its solver's next turn.
+    /// Failed executions of peers that were run early. Each is used as that solver's next round.
     pub early_failures: HashMap<(Name, Build), Execution>,
     /// The standard that the latest answer differed from, if it did.
     pub missed: Option<Output>,
@@ -45,7 +45,7 @@ impl<'a> Agreement<'a> {
 
     /// Returns the output as it is compared, and keeps it if it is the solver's first.
     pub fn record(&mut self, solver: &Solver, execution: &Execution) -> Option<Output> {
-        // Two revisions run in different folders, and a program may print its own.
+        // Two revisions run in different folders, so a folder's path is taken out of the output.
         let command = solver.command().filter(|_| self.between_revisions);
         let output = match command.and_then(|command| command.folder().canonicalize().ok()) {
             Some(folder) => replace_bytes(&execution.answer, &folder.to_string_lossy(), "."),

@@ -1,5 +1,5 @@
-//! What is known of one input's optimum, and the verdicts that follow from it. Nothing is put to
-//! a vote: a valid witness refutes, and a proof from outside the solver confirms.
+//! What is known of one input's optimum, and the verdicts that follow from it. There is no voting:
+//! a better valid answer refutes a claim, and an independent proof confirms it.
 
 use crate::objective::Objective;
 use crate::record::Verdict;
@@ -8,11 +8,11 @@ use crate::record::Verdict;
 pub struct Claim {
     /// Whose claim it is, as notes name it.
     pub source: String,
-    /// None for a source that may refute others but not confirm them.
+    /// The algorithm behind the claim. None for a source that may refute others but not confirm.
     pub method: Option<&'static str>,
-    /// The worth of an answer that is known to exist.
+    /// The objective of an answer that is known to exist.
     pub upper: Objective,
-    /// No answer is better, it says.
+    /// The source claims that no answer is better than this.
     pub lower: Objective,
 }
 
@@ -39,14 +39,14 @@ impl Evidence {
         )
     }
 
-    /// Takes the claim of a solver whose witness has been replayed.
+    /// Adds the claim of a solver whose answer the checker has found valid.
     pub fn add(&mut self, claim: Claim) {
         if !self.0.contains(&claim) {
             self.0.push(claim);
         }
     }
 
-    /// Grows whenever something new is learnt.
+    /// The number of distinct claims, by which a caller can tell that there is new evidence.
     pub fn count(&self) -> usize {
         self.0.len()
     }
@@ -62,7 +62,7 @@ impl Evidence {
         (standing.map(|claim| claim.lower).max().unwrap_or(Objective::Value(0)), upper)
     }
 
-    /// Says so if a valid answer beats what the harness itself held to be impossible.
+    /// A message if a valid answer beats the planted optimum or the checker's bound.
     pub fn self_contradiction(&self) -> Option<String> {
         let best = self.best()?;
         let beaten = |claim: &&Claim| {

@@ -54,9 +54,9 @@ impl Judgement {
 /// What the built-in references may spend on one input.
 #[derive(Clone, Copy)]
 pub struct Effort {
-    /// For each of them.
+    /// The budget of each reference.
     pub time: Duration,
-    /// For all of them together.
+    /// When all references must have ended.
     pub deadline: Option<Instant>,
     pub threads: usize,
 }
@@ -210,7 +210,7 @@ impl<'a> Judge<'a> {
 
     /// Runs references until `claim` is confirmed or refuted, or none is left.
     fn settle(&mut self, claim: &Claim, executor: &mut Executor) -> Result<()> {
-        // A built-in solver that admits a gap claims nothing that a reference could settle.
+        // A built-in solver whose bounds differ claims no optimum, so no reference is needed.
         let admits_gap = claim.lower < claim.upper && claim.method.is_some();
         for &reference in &self.task.info().references {
             let (lower, upper) = self.evidence.bounds();
@@ -303,7 +303,7 @@ impl<'a> Judge<'a> {
         ] {
             match content {
                 Some(content) => files::write_own(&folder.join(name), content)?,
-                // One left from an earlier input would mislead.
+                // A file left from an earlier input would mislead.
                 None => files::remove_own(&folder.join(name))?,
             }
         }

@@ -33,7 +33,7 @@ pub fn read_amendments(folder: &Path) -> Result<Vec<Row>> {
 pub struct AwaitedFailure {
     pub puzzle: Name,
     pub solver: Name,
-    /// Its place among the solver's expectations.
+    /// Its index among the solver's expectations.
     pub number: usize,
     /// As in `crash on some case`.
     pub expected_to: String,
@@ -42,8 +42,8 @@ pub struct AwaitedFailure {
     pub seen: bool,
 }
 
-/// If an expected failure never happened, the first row on which it could have is returned, marked as
-/// a broken expectation. Each shard lists the same failure again.
+/// For each expected failure that never happened, the first row on which it could have, marked as a
+/// broken expectation. `awaited` may list a failure once for each shard.
 pub fn broken_expectations(awaited: &[AwaitedFailure], rows: &[Row]) -> Vec<Row> {
     let failures = super::group(awaited, |one| (&one.puzzle, &one.solver, one.number));
     let unseen = failures.into_iter().filter(|parts| parts.iter().all(|part| !part.seen));

@@ -30,7 +30,7 @@ pub struct RunInfo {
     /// The generators, references and checkers of tasks that are defined by commands.
     #[serde(default)]
     pub programs: Vec<TaskProgram>,
-    /// What the run ended by comparing, if anything.
+    /// The run's gate, if it had one.
     pub gate: Option<GateInfo>,
     /// RFC 3339, in UTC.
     pub started: String,
@@ -60,9 +60,9 @@ impl RunInfo {
         [&self.machine].into_iter().chain(&self.resumed_on).chain(of_shards)
     }
 
-    /// A program that differs in `other`, which is a run of the same suite, as in `baseline`.
+    /// Names a program, such as the baseline, that differs in `other`, a run of the same suite.
     pub fn differing_program(&self, other: &Self) -> Option<String> {
-        // An old commit is built anew by each command, maybe to other bytes, so its commit names it.
+        // Rebuilding an old commit may give other bytes, so its programs' hashes are not compared.
         let baseline = |info: &Self| {
             info.baseline.as_ref().map(|build| (build.binary_sha256.clone(), build.commit.clone()))
         };
@@ -90,7 +90,7 @@ impl RunInfo {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BuildInfo {
     pub version: String,
-    /// Of the repository that holds the measured programs.
+    /// The commit of the repository that holds the measured programs.
     pub commit: Option<String>,
     /// Whether tracked files differed from the commit; None if that is unknown.
     pub dirty: Option<bool>,
@@ -147,7 +147,7 @@ pub struct SolverSetup {
     pub about: Option<String>,
     /// None for a built-in solver.
     pub command: Option<String>,
-    /// Of an external solver's program and scripts.
+    /// The hash of an external solver's program and scripts.
     pub program_sha256: Option<String>,
     /// The same for its baseline, if it has one.
     pub baseline_sha256: Option<String>,
@@ -157,7 +157,7 @@ pub struct SolverSetup {
     pub scope: Scope,
     pub threads: usize,
     pub limits: Limits,
-    /// In how many code layouts the gate's further rounds take turns; 0 for the build as it is.
+    /// The number of code layouts that follow-up rounds cycle through; 0 if there are none.
     #[serde(default)]
     pub layouts: usize,
     /// Whether nothing builds it, so that both sides of a pair run the same machine code.
@@ -170,7 +170,7 @@ pub struct TaskProgram {
     pub puzzle: String,
     pub role: String,
     pub command: String,
-    /// Of the program and its scripts.
+    /// The hash of the program and its scripts.
     pub sha256: String,
 }
 

@@ -33,12 +33,12 @@ fn whole_shard(run: &Run) -> Result<(Shard, &RunInfo)> {
     Ok((shard, info))
 }
 
-/// What the shards must agree on. One machine may have a shallow clone, or none.
+/// The parts of a build that shards must share. The rest may differ, as in a shallow clone.
 fn source(build: &BuildInfo) -> (&str, Option<&str>) {
     (&build.binary_sha256, build.commit.as_deref())
 }
 
-/// Shards of one suite with different numbers have no case in common.
+/// The merged `run.json`. It is an error unless `runs` are all the shards of one suite, once each.
 fn joint_info(runs: &[Run]) -> Result<RunInfo> {
     let first = runs.first().context("there is nothing to merge")?;
     let (Shard { count, .. }, model) = whole_shard(first)?;

@@ -67,7 +67,7 @@ impl Metric {
         value.filter(|_| row.is_solved())
     }
 
-    /// The value that comparisons use: a wall time is without its wait for a core.
+    /// The value that comparisons use. For wall time, the wait for a core is subtracted.
     pub fn compared(self, row: &Row) -> Option<u64> {
         let value = self.value(row)?;
         match self {

@@ -110,7 +110,7 @@ pub struct Row {
     pub stage: u32,
     /// None if the recipe expects nothing in particular.
     pub expectation: Option<Expectation>,
-    /// Counted in an execution of its own, off the clock. One round of a solver may stand for all.
+    /// Counted once, in a separate untimed execution, and so the same for all rounds.
     pub instructions: Option<u64>,
     /// The part of `wall_ns` for which the program was ready to run, but had no core.
     pub wait_ns: Option<u64>,
@@ -161,7 +161,7 @@ impl Row {
 /// A row of `calibration.csv`: one timing of a fixed workload, which tracks the machine's drift.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
-    /// Names one fixed workload for good; a changed workload takes a new name.
+    /// The workload's name. A changed workload must get a new name.
     pub workload: String,
     /// The case that was running on the same core.
     pub puzzle: String,

@@ -67,7 +67,7 @@ impl Assignment<'_> {
                 calibrator.before_round().iter().try_for_each(store_sample)?;
                 calibrated_rounds += 1;
             }
-            // The planned rounds time the build as it is, for the report and the history.
+            // Planned rounds use the ordinary build, since the report and history show them.
             let build =
                 |one: &Solver| if is_planned { one.clone() } else { one.in_layout(round as usize) };
             let due = self.order(stage, round).into_iter().filter(|one| is_due(one, round));

@@ -1,5 +1,5 @@
-//! Solvers that a recipe expects to be wrong or to crash on some case. Only the whole run can
-//! show that one never did.
+//! Expectations that a solver is wrong, or crashes, on at least one case. They can be checked only
+//! when the whole run has ended.
 
 use indexmap::IndexMap;
 

@@ -1,7 +1,7 @@
 //! Fixed workloads whose time tells how fast the machine is just now.
 //!
-//! Stored runs are corrected by them, so a workload must never change under its name. They share
-//! no code with any solver: a slowdown there would otherwise correct itself away.
+//! Stored runs are corrected by them, so a workload must never change under its name. They share no
+//! code with any solver, or the correction would hide a slowdown in that code.
 
 use std::collections::VecDeque;
 use std::hint::black_box;
@@ -14,15 +14,15 @@ pub type Sample = [(&'static str, u64); 2];
 const WORKLOADS: [(&str, Workload); 2] = [("mix-1", mix), ("flood-1", flood)];
 /// A round is short if it takes less than this many times as long as a sample.
 const SHORT_FACTOR: u32 = 3;
-/// So many rounds of a case each get a sample, unless they are short. A machine can change its pace
-/// within a tenth of a second, so older samples would speak of another moment.
+/// A sample precedes each of a case's first this many rounds, unless the rounds are short. A
+/// machine's speed can change within a tenth of a second, so older samples would be stale.
 const FIRST_ROUNDS: usize = 5;
-/// Between any other two samples, a job works for this many times as long as a sample takes.
+/// Otherwise, the time between samples is this many times the length of a sample.
 const WORK_FACTOR: u32 = 50;
 /// A case gets this many samples if it can, so that their median survives an outlier.
 const LEAST_SAMPLES: usize = 3;
 
-/// Samples one job's core so that short rounds do not each pay for a sample.
+/// Decides when to time the workloads on one job's core, so that they add little to short rounds.
 #[derive(Default)]
 pub struct Calibrator {
     /// When the last round began, and when the last sample ended.
@@ -43,7 +43,7 @@ impl Calibrator {
     }
 
     fn is_due(&self, now: Instant) -> bool {
-        // A sample that was held up must not put off the next ones.
+        // The cost is that of the quickest sample, so that a slow one does not delay the next.
         let quickest = self.latest.iter().map(|[a, b]| a.1 + b.1).min();
         let cost = Duration::from_nanos(quickest.unwrap_or(0));
         let passed = |since: Option<Instant>, factor: u32| {
@@ -68,8 +68,8 @@ impl Calibrator {
         sample
     }
 
-    /// Ends a case of `rounds` rounds. If they were too short to have samples enough of their own,
-    /// the case shares those that were taken just before it.
+    /// Ends a case of `rounds` rounds. If it has too few samples of its own, this returns those
+    /// taken just before it, to be stored for it too.
     pub fn after_case(&mut self, rounds: usize) -> impl Iterator<Item = &Sample> {
         let own = std::mem::take(&mut self.of_case);
         self.latest.iter().rev().take(rounds).skip(own)
@@ -80,7 +80,7 @@ fn step(state: u64) -> u64 {
     (state ^ (state >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1)
 }
 
-/// Arithmetic on several independent chains, which feels a busy sibling thread as solvers do.
+/// Independent chains of arithmetic. Like a solver, it slows if the core's other thread is busy.
 fn mix() -> u64 {
     let mut chains = black_box([1, 2, 3, 4, 5, 6]);
     for _ in 0..80_000 {

@@ -13,8 +13,7 @@ use crate::record::{self, CALIBRATION, FAILURES, PROFILES, RUN_JSON, TIMINGS};
 use crate::record::{Run, RunInfo, write_calibration};
 
 /// Joins `shards` in `out`, and returns the run with the lock on its folder. The stored `run.json`
-/// calls it incomplete until the caller writes the returned one, and until then the merge can be
-/// repeated.
+/// says incomplete until the caller writes the returned one. Until then, the merge can be repeated.
 pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<(Run, File)> {
     let runs: Vec<Run> = shards.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
     let folders = Vec::from_iter(runs.iter().map(|run| run.path.clone()));

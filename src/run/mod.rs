@@ -38,8 +38,8 @@ use crate::progress::Progress;
 use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run, RunInfo};
 use crate::suite::{Case, Suite};
 
-/// Further rounds get this many times the time limit. They may share their core, and they tell a
-/// hang from a program that only just missed its limit.
+/// Follow-up rounds get this many times the time limit. Sharing a core takes longer, and a longer
+/// limit tells a hang from a program that only just timed out.
 const LONGER_LIMIT: u32 = 3;
 
 /// How to run a suite, as opposed to what it holds.
@@ -205,7 +205,7 @@ impl<'a> Runner<'a> {
             let case = *cases.get(&(&*extra.puzzle, &*extra.case))?;
             let mut earlier = earlier.remove(&(case.puzzle(), &*case.name))?;
             let first = earlier.iter().map(|row| row.round).max()?.checked_add(1)?;
-            // A timeout would have the solver skipped, though it is asked for.
+            // An earlier timeout would make these rounds skip the solver.
             earlier.retain(|row| row.outcome != Outcome::Timeout);
             let solvers = case.settings.solvers.iter();
             let solvers = solvers.filter(|solver| extra.solvers.contains(&solver.name)).collect();
@@ -226,7 +226,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Ends the run, which is complete if it ran `to_the_end` and left no case unfinished. The
-    /// stored `run.json` calls it incomplete until the caller writes the returned one.
+    /// stored `run.json` says incomplete until the caller writes the returned one.
     pub fn finish(&self, to_the_end: bool) -> Result<Run> {
         let mut info = self.info().clone();
         let errors = std::mem::take(&mut *lock(&self.errors));

@@ -25,7 +25,7 @@ pub struct Watched {
     pub command: String,
     pub sha256: String,
     files: Vec<PathBuf>,
-    /// Of each file when it was hashed.
+    /// The stamp that each file had when it was hashed.
     stamps: Vec<Option<Stamp>>,
 }
 
@@ -53,12 +53,12 @@ impl Programs {
                     Program::External { command, .. } => {
                         let mut files = command.files()?;
                         let prepare = solver.handling.prepare.iter();
-                        // One that cannot be found is reported when it is run.
+                        // A missing `prepare` command is reported when it is run.
                         let found = prepare.flat_map(|it| it.in_folder(command.folder()).files());
                         files.extend(found.flatten());
                         programs.add(puzzle, role, command.text(), files)?;
                     }
-                    // The kernel keeps this process's own binary as it was.
+                    // The running binary cannot change, even if its file is replaced.
                     Program::Builtin { binary, .. } if binary.as_os_str() == SELF => {}
                     Program::Builtin { binary, .. } => {
                         programs.add(puzzle, role, "", vec![binary.clone()])?

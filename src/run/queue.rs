@@ -12,7 +12,7 @@ use crate::record::{Build, Name};
 use crate::solver::Solver;
 use crate::suite::Case;
 
-/// Where a piece of work stands among the others.
+/// The family and size of a case, which decide when it may start.
 #[derive(Debug, Clone, Copy)]
 pub struct Place {
     /// Numbered from 0 in the order in which they should start.
@@ -22,7 +22,7 @@ pub struct Place {
 
 #[derive(Default)]
 struct Family {
-    /// By size.
+    /// The indices of the cases that have not started, smallest case first.
     waiting: VecDeque<usize>,
     /// How many of each size have not finished their first round.
     unsettled: BTreeMap<usize, usize>,
@@ -53,7 +53,7 @@ impl Queue {
         Self { places, families: Mutex::new(families), changed: Condvar::new() }
     }
 
-    /// Waits until something may start; None when everything has.
+    /// Waits until a case may start. Returns None once all have started.
     pub fn next(&self) -> Option<Ticket<'_>> {
         let mut families = lock(&self.families);
         while families.values().any(|family| !family.waiting.is_empty()) {

@@ -16,14 +16,14 @@ use crate::record::{Build, Name, Outcome};
 use crate::solver::{Execution, Solver};
 use crate::suite::Case;
 
-/// A shorter execution gets too few turns to gain anything.
+/// An execution shorter than this gets too few turns on the core to gain precision.
 const SHORTEST_NS: u64 = 16_000_000;
 /// CPU time cannot show a sleep, so a program may sleep for at most this part of its time.
 const MOST_SLEEP: f64 = 0.02;
 /// Two larger programs might not fit into memory together.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// The solvers whose latest execution on a case only computed, on one core.
+/// The solvers that may share a core on a case, going by their latest execution on it.
 #[derive(Default)]
 pub struct Sharers(Mutex<HashSet<(String, Name, Build)>>);
 

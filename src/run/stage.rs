@@ -13,7 +13,7 @@ use super::threads::ThreadWatch;
 use crate::exec::{Cancel, lock};
 use crate::progress::Progress;
 
-/// After so many cases that the harness or the task's own commands failed on, the rest would too.
+/// The run stops after this many errors of the harness or the task, since more would follow.
 const MOST_ERRORS: usize = 5;
 
 /// What went wrong without being any timed solver's fault.
@@ -49,7 +49,7 @@ pub struct Stage<'a> {
     pub cancel: &'a Cancel,
     pub progress: &'a dyn Progress,
     pub timeouts: Timeouts,
-    /// Those that have been said.
+    /// The warnings that have been printed.
     pub warnings: Mutex<HashSet<String>>,
     pub errors: &'a Mutex<HarnessErrors>,
 }
@@ -63,7 +63,7 @@ impl Stage<'_> {
         }
     }
 
-    /// Follow-up rounds would only repeat what the planned ones have shown.
+    /// Prints a new warning, except in follow-up rounds, which would only repeat earlier ones.
     pub fn warn_once(&self, warning: String) {
         if self.purpose == Purpose::Planned && lock(&self.warnings).insert(warning.clone()) {
             self.progress.say(&format!("warning: {warning}"));

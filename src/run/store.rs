@@ -1,4 +1,4 @@
-//! A run's folder while the run is on: locked, and whole after a stop at any moment.
+//! The folder of a run in progress. It is locked, and stays readable if the run is killed.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::record::{self, AMENDMENTS, CALIBRATION, RUN_FILES, RUN_JSON, Row, RunInfo, TIMINGS};
 use crate::record::{csv_line, read_rows, write_calibration, write_rows};
 
-/// Locks the folder of a run. Unless it holds a run already, nothing in it may be in the way.
+/// Locks the folder of a run. Files named like a run's are refused, unless it holds a run.
 pub fn lock_folder(folder: &Path, progress: &dyn Progress) -> Result<File> {
     if !folder.join(RUN_JSON).exists() {
         files::ensure_unused(folder, RUN_FILES)?;
@@ -166,7 +166,7 @@ fn difference(stored: &RunInfo, now: &RunInfo) -> Option<String> {
     Some(format!("the {program} has changed, and a different {program} needs a new run"))
 }
 
-/// The record of a run that goes on here and now.
+/// The `run.json` of a run that is being resumed on this machine.
 fn resumed(stored: RunInfo, now: RunInfo, progress: &dyn Progress) -> RunInfo {
     let mut info = RunInfo { complete: false, gate: now.gate, ..stored };
     info.pinned &= now.pinned;

@@ -1,9 +1,9 @@
 //! Finding out which of the user's programs run on several cores at once.
 //!
 //! Such a program gets a true time only with all CPUs and no other job beside it. Many size their
-//! thread pool by the CPUs that they may use, so they show their threads only when they have all.
-//! A program therefore gets the whole machine on its first input, and on any that is over twice as
-//! large as those before. If it uses one core there, it is pinned from then on.
+//! thread pool by the CPUs that they may use, so a pinned one looks single-threaded. A program
+//! therefore gets the whole machine on its first input, and on any that is over twice as large as
+//! those before. If it uses one core there, it is pinned from then on.
 
 use std::collections::HashMap;
 use std::sync::Mutex;

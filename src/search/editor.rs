@@ -44,7 +44,7 @@ impl Editor {
         }
     }
 
-    /// Whether an edit changed so little that those tried before it are not worth another try.
+    /// Whether an edit changed so little that the edits which failed before it need no new try.
     pub fn is_minor(&self, edit: Edit, bytes_before: usize, bytes_after: usize) -> bool {
         match self {
             Self::Puzzle => bytes_after == bytes_before,

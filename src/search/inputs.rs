@@ -22,7 +22,7 @@ pub fn hash(text: &[u8]) -> u64 {
 #[derive(Clone)]
 pub struct Input {
     pub source: Source,
-    /// As a recipe's expectations name it.
+    /// The family's name, as a recipe's expectations give it.
     pub family: Name,
     pub size: usize,
     /// Whether `size` was given to a generator.
@@ -79,7 +79,7 @@ impl Generator {
 pub struct Inputs {
     /// The kept inputs and the recipe's own files.
     pub given: Vec<Input>,
-    /// Every family as it stands, and also with each setting that the recipe gives it.
+    /// Every family with its default parameters, and with each set that the recipe gives it.
     pub generators: Vec<Generator>,
     pub max_size: usize,
 }

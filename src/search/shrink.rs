@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
         slowest: Duration,
     ) -> Result<Shrunk<'a>> {
         let (out, uncut_path) = (&self.options.out, self.options.out.join(UNCUT_FILE));
-        // This guards against a kill. It is saved again below, and an error is reported then.
+        // Save it now in case gridbench is killed. The later save reports any error.
         let _ = found.save(out).and_then(|()| files::remove_own(&uncut_path));
         self.progress.status("found a failure; shrinking it");
         let nothing = |ending| Smaller { generated: None, edited: None, ending };
@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
         let Some(last) = smaller.edited.as_mut().or(smaller.generated.as_mut()) else {
             return Ok(Some(smaller));
         };
-        // After Ctrl-C nothing can be run, and only a timeout under the short limit proves nothing.
+        // After Ctrl-C it cannot be rechecked, so it is kept unless the time limit was shortened.
         let stands = self.interrupt.is_fired() && hurried.limits.time == full_limit;
         if !stands && !self.fails_again(last, &found.solver)? {
             return Shrinker::new(self, found, &found.solver, 1).shrink(found).map(Some);
@@ -264,7 +264,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         Ok(found.into_iter().next())
     }
 
-    /// Also None for an input that the validator refuses or that the reference cannot solve.
+    /// None if the solver does not fail alike, or if the validator or the reference fails.
     fn failure_on(&self, input: Input, executor: &mut Executor) -> Option<Counterexample<'a>> {
         let trial = self.search.begin(input, executor).ok()?;
         trial.run_reference(Some(self.search.reference_limit()), executor).ok()?;

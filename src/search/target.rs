@@ -25,7 +25,7 @@ pub struct Target {
     pub(super) kept: Option<PathBuf>,
     /// The arguments that name the task to `run`.
     task_arguments: Vec<String>,
-    /// As the user gave them.
+    /// The options as the user gave them, without the search's defaults.
     pub(super) options: Options,
 }
 
@@ -62,7 +62,7 @@ impl Target {
         if options.solvers.is_empty() && options.externals.is_empty() {
             solvers.retain(|solver| solver.command().is_some());
         } else {
-            // Whoever names a solver wants to see it fail, even if the recipe expects that.
+            // A named solver's failures are reported even if the recipe expects them.
             solvers.iter_mut().for_each(|solver| solver.expect.clear());
         }
         ensure!(

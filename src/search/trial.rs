@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
     pub(super) fn fails_again(&self, found: &Counterexample, solver: &Solver) -> Result<bool> {
         let (input, text, failure) = (&found.trial.input, found.text(), &found.failure);
         self.alone(|executor| {
-            // The source may know the answer, but a generator need not print the same text twice.
+            // The source may come with a known answer, so it is used if it gives the same text.
             let mut trial = self.begin(input.clone(), executor)?;
             if trial.judge.instance.text() != text {
                 trial = self.begin(input.with_text(&text), executor)?;

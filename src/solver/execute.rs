@@ -164,8 +164,8 @@ impl Execution {
         self.work = Some(work);
         self.peak_rss = peak_bytes.unwrap_or(self.peak_rss);
         if scope == Scope::Solve {
-            // Whatever the process slept is charged to the timed solves. For the rest of their time
-            // off the processor, they waited for a core.
+            // Any sleep of the process is assumed to be in the timed solves. The rest of their time
+            // off the processor was spent waiting for a core.
             let slept = self.wall_ns.saturating_sub(self.cpu_ns + self.wait_ns?);
             let slept = slept.checked_div(iterations)?;
             self.wait_ns = Some(wall_ns.saturating_sub(cpu_ns).saturating_sub(slept));

@@ -39,7 +39,7 @@ pub struct Handling {
     pub prepare: Option<CommandLine>,
     /// The file that holds the answer, in place of stdout.
     pub output: Option<String>,
-    /// The exit codes that are no crash; None for 0 alone.
+    /// The exit codes that mean success; None for 0 alone.
     pub exit_codes: Option<Vec<u8>>,
 }
 
@@ -58,7 +58,7 @@ impl Handling {
             || self.output.iter().any(|path| has_placeholder(path, key))
     }
 
-    /// Whether two executions at once might meet in the same files.
+    /// Whether two executions at once might use the same files.
     pub fn uses_fixed_files(&self) -> bool {
         let mut texts = self.prepare.iter().map(CommandLine::text).chain(self.output.as_deref());
         texts.any(|text| !has_placeholder(text, "tmp"))
@@ -99,7 +99,7 @@ impl Handling {
         Ok(finished)
     }
 
-    /// No placeholders are left. `own_folder` was made for this execution.
+    /// Like `run`, once the placeholders are filled. `own_folder` was made for this execution.
     fn run_filled(
         &self,
         command: &CommandLine,

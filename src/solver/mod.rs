@@ -35,7 +35,7 @@ pub struct Solver {
     /// Untimed executions before its first timed one on a case.
     pub warmup: u32,
     pub expect: Vec<Expect>,
-    /// Whether its two sides may be different machine code, though the source is the same.
+    /// Whether it is compiled, so that its two sides may differ in code layout.
     pub compiled: bool,
     /// Further builds of `program`, whose code lies in other places.
     pub layouts: Arc<[Program]>,
@@ -101,7 +101,7 @@ impl Solver {
         self.layouts.len()
     }
 
-    /// Itself in the layout `index`, counted round and round; or as it is, if it has no layouts.
+    /// This solver in layout `index`, modulo the number of layouts. It is unchanged if it has none.
     pub fn in_layout(&self, index: usize) -> Self {
         let layout = index.checked_rem(self.layouts()).map(|index| &self.layouts[index]);
         Self { program: layout.unwrap_or(&self.program).clone(), ..self.clone() }
@@ -144,7 +144,7 @@ impl Solver {
         }
     }
 
-    /// Whether `{key}` stands in its command, or in what goes with that.
+    /// Whether `{key}` appears in its command, `env`, `prepare` or `output`.
     pub fn has_placeholder(&self, key: &str) -> bool {
         self.command().is_some_and(|command| command.has_placeholder(key))
             || self.handling.has_placeholder(key)

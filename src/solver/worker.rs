@@ -28,11 +28,11 @@ pub fn hello(registry: &Registry) -> Hello {
     }
 }
 
-/// The solves to time next, or None if the `iterations` that took `wall` stand as the result.
+/// The size of the next batch, or None if the `iterations` that took `wall` are the result.
 ///
-/// The first solve is `cold`, which adds some tenths of a millisecond. It stands only where that
-/// hardly matters, or a solve near the line would get two different times by chance. After it,
-/// batches grow until one fills a quarter of the target.
+/// The first solve is `cold`, which adds some tenths of a millisecond, so it is the result only if
+/// it is long enough for that not to matter. Otherwise batches grow until one takes at least a
+/// quarter of `batch_ns`.
 fn next_batch(cold: bool, iterations: u64, wall: u64, batch_ns: u64) -> Option<u64> {
     let enough = if cold { batch_ns.saturating_mul(4) } else { batch_ns / 4 };
     (wall < enough && iterations < MOST_ITERATIONS)

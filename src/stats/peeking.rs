@@ -1,9 +1,9 @@
 //! Error rates that hold however often one looks at a growing sample.
 //!
-//! Whoever samples until a test rejects will see it reject by chance. So each look must use a
-//! stricter level. These functions convert between the two by the normal mixture boundary of
-//! Howard, Ramdas, McAuliffe and Sekhon (2021): with chance `level`, the z score of `n` values
-//! ever passes z² = (1 + 1/n) · ln((1 + n) / level²).
+//! A test that is repeated as a sample grows will reject by chance in the end. So each look must
+//! use a stricter level. These functions convert between the two by the normal mixture boundary of
+//! Howard, Ramdas, McAuliffe and Sekhon (2021): with chance `level`, the z score of `n` values ever
+//! passes z² = (1 + 1/n) · ln((1 + n) / level²).
 
 use std::f64::consts::SQRT_2;
 

@@ -22,7 +22,7 @@ pub fn noise_of_series(series: &[f64]) -> Option<f64> {
 /// The level stretches of `series`, in order. `noise` must be above zero.
 pub fn find_levels(series: &[f64], noise: f64) -> Vec<Range<usize>> {
     let penalty = 3.0 * noise * (series.len() as f64).ln();
-    // One value cannot pay for a step, and two cannot pay for a step there and back.
+    // With this cap, one outlier never justifies a step, nor two a step there and back.
     let cap = 0.75 * penalty;
     let mut grid = sorted(series);
     grid.dedup_by(|value, kept| *value - *kept < noise / 4.0);

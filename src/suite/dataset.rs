@@ -67,8 +67,8 @@ pub fn write(
     files::replace(&out.join(MANIFEST), [csv_line(COLUMNS)?, lines].concat())
 }
 
-/// Removes an earlier manifest, which would be false from the first new input on. The inputs that
-/// it lists with a seed were generated, so they count as gridbench's own even if no other list says so.
+/// Removes an earlier manifest, which new inputs would make wrong. The inputs that it lists with a
+/// seed were generated, so they are first recorded as gridbench's own files.
 fn remove_manifest(out: &Path) -> Result<()> {
     let (path, own) = (out.join(MANIFEST), OwnFiles::read(out));
     let manifest = fs::read(&path).unwrap_or_default();

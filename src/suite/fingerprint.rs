@@ -11,7 +11,7 @@ use crate::files::{hex, sha256};
 use crate::solver::{Handling, Program, Solver};
 use crate::task::{Checker, Commands, Judging};
 
-/// Leaves out paths, which differ between the machines of a sharded run.
+/// The hash leaves out paths, which differ between the machines of a sharded run.
 pub fn fingerprint(cases: &[Case], seed: u64) -> String {
     let mut hash = Sha256::new_with_prefix(seed.to_le_bytes());
     for Case { settings, family, name, size, source } in cases {

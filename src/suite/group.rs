@@ -1,4 +1,4 @@
-//! One group of cases, multiplied out.
+//! Expanding one group of a plan, such as a `[[cases]]` table, into its cases.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -99,7 +99,7 @@ impl Group<'_> {
         Ok(cases)
     }
 
-    /// Those named. By default all of a puzzle's, and for a command task its own generator.
+    /// The families that the group names. The default is all of a puzzle's, or a task's generator.
     fn families(&self) -> Result<Vec<&FamilyInfo>> {
         let (plan, task) = (self.plan, &self.settings.task);
         let info = task.info();

@@ -136,8 +136,8 @@ pub fn recognise<'a>(
     ))
 }
 
-/// Whether `paths` hold the inputs of some task other than `puzzles`. Without stored answers, only
-/// a user who `has_commands` can have such a task.
+/// Whether `paths` hold the inputs of some task other than `puzzles`. A file without a stored
+/// answer is considered only if the user gave external solvers (`has_commands`).
 ///
 /// Boggle reads any line without blanks, so only a board or a word of letters counts as a puzzle's.
 /// A word is also a valid answer to itself. A folder of words with stored answers is therefore

@@ -29,8 +29,8 @@ impl KeptFolders {
         Some(Self { shared: kept.join(name), own: kept.join(own) })
     }
 
-    /// If the task has no folder yet, that of another task of its name. It may be this task's from
-    /// before a change.
+    /// If the task has no folder yet, the folder of another task with the same name. That may be
+    /// this task's own, from before an edit changed its hash.
     pub fn namesake(&self) -> Option<PathBuf> {
         let pattern =
             glob::Pattern::escape(self.shared.to_str()?) + "-" + &"[0-9a-f]".repeat(HASH_DIGITS);

@@ -108,7 +108,7 @@ fn expand(folder: &Path, pattern: &Path) -> Result<Vec<PathBuf>> {
     let matches = matches.with_context(|| format!("`{}` is no glob", pattern.display()))?;
     let matches: Vec<PathBuf> = matches.collect::<Result<_, _>>()?;
     ensure!(!matches.is_empty(), "no file matches `{}`", pattern.display());
-    // The crate drops a leading `./`, which the root of the cases' names still has.
+    // `glob` drops a leading `./`. It is put back, so that the paths still start with their root.
     let dot = if folder.join(pattern).starts_with(".") { "." } else { "" };
     Ok(matches.iter().map(|path| Path::new(dot).join(path)).collect())
 }
@@ -143,7 +143,7 @@ fn is_aside(file: &Path) -> bool {
 
 /// Whether the file is part of a run, a manifest, or a failure that gridbench saved below `root`.
 fn is_result(file: &Path, root: &Path) -> bool {
-    // Whoever points into a run's `failures` wants the inputs there.
+    // A user who names a path inside a run's `failures` wants the inputs there.
     let wants_failures = root.iter().any(|part| part == FAILURES);
     let is_ours = |path: &Path| {
         let is_of_run = RUN_FILES.iter().any(|name| path.ends_with(name));

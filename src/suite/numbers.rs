@@ -8,7 +8,7 @@ use crate::text::any_case;
 #[derive(Debug, Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a number of seeds from 1 to 1000000, or a list of seeds")]
 pub enum Seeds {
-    /// So many, counting up from the suite's seed.
+    /// This many seeds, counting up from the suite's seed.
     Count(Count),
     These(Vec<u64>),
 }

@@ -40,14 +40,14 @@ pub struct Options {
     pub inputs: Vec<PathBuf>,
     /// Generated cases of these sizes, in place of the plan's cases.
     pub sizes: Vec<usize>,
-    /// The folder of inputs that `stress --keep` has kept.
+    /// The folder of the inputs that `stress` and `worst` have kept.
     pub kept: Option<PathBuf>,
     pub shard: Option<Shard>,
     pub task: TaskOptions,
 }
 
 impl Options {
-    /// Whether they name the solvers, in place of the plan's choice.
+    /// Whether the options name solvers, which then replace the plan's choice.
     pub(super) fn names_solvers(&self) -> bool {
         !self.solvers.is_empty() || !self.externals.is_empty()
     }
@@ -76,7 +76,7 @@ impl Options {
         }
     }
 
-    /// As when the shell has expanded `--input *.in` to two files.
+    /// Whether `file` is probably an input, as when the shell has expanded `--input *.in`.
     fn looks_like_an_input(&self, file: &Path) -> bool {
         self.inputs.iter().any(|input| input.is_file() && input.extension() == file.extension())
     }

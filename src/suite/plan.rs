@@ -1,4 +1,4 @@
-//! What a suite is to hold, in no file's format. Recipes and packages are read into this.
+//! A suite's description, independent of file format. Recipes and packages are read into it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
@@ -83,7 +83,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Each of its solvers that `other` has too, with that one.
+    /// The solvers that both plans have, paired by name.
     pub fn solvers_also_in<'a>(
         &'a self,
         other: &'a Self,
@@ -96,7 +96,7 @@ impl Plan {
         self.task.as_ref().map_or(&[], |task| &task.value.build)
     }
 
-    /// A task of which the options say everything.
+    /// An empty plan, for a task that the command line defines.
     pub fn none() -> Self {
         let task = Some(Commands::new(UNNAMED_TASK.into()).into());
         Self { name: UNNAMED_TASK.into(), task, ..Self::default() }
@@ -145,8 +145,8 @@ pub struct GroupPlan {
     pub solvers: Option<Placed<Vec<String>>>,
     pub rounds: Option<u32>,
     pub limits: LimitPlan,
-    /// By a solver's name. They win over the solver's own.
+    /// Limits for single solvers, by name. They override the solver's own.
     pub solver_limits: HashMap<String, LimitPlan>,
-    /// In place of the task's.
+    /// How this group's answers are judged, if that differs from the task.
     pub judging: Option<Judging>,
 }

@@ -11,8 +11,8 @@ use super::{Case, Source};
 use crate::record::{Name, Shard};
 use crate::task::unknown;
 
-/// Files of one name are told apart by their folders. Any other second case of a name gets the
-/// ending `~2`, and so on.
+/// Makes the cases' names unique. Files of one name are told apart by their folders. Any other
+/// repeated name gets the ending `~2`, and so on.
 pub fn name_apart(cases: &mut [Case]) {
     name_by_folders(cases);
     let mut taken: HashSet<(String, Name)> = HashSet::new();

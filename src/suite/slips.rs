@@ -1,4 +1,4 @@
-//! Slips in setting up a suite.
+//! Finding likely mistakes (slips) in the setup of a suite.
 
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
@@ -11,11 +11,11 @@ use crate::record::group;
 use crate::task::{Commands, Judging};
 use crate::text::{same_name, visible};
 
-/// A generator is tried at the suite's largest size up to this, or else at its smallest.
+/// A generator is tested at the largest size that is at most this, or else at the smallest.
 const TRIAL_SIZE: usize = 1000;
 
 impl Suite {
-    /// Says the suite's warnings, and tries out its generators and its reference, once they are built.
+    /// Prints the suite's warnings, and tests its generators and reference, which must be built.
     pub fn point_out_slips(&self, cancel: &Cancel, progress: &dyn Progress) -> Result<()> {
         let mut launcher = Launcher::new(cancel);
         let mut warnings = IndexSet::<_>::from_iter(self.warnings.iter().cloned());
@@ -38,8 +38,8 @@ impl Suite {
         Ok(cancel.check()?)
     }
 
-    /// One empty answer may be right, but a reference that has no other is broken. Beside a checker
-    /// it does no harm. A reference that fails is left for the run to report.
+    /// Whether the reference prints nothing on every input, with no checker to judge instead. One
+    /// empty answer may be right. A reference that fails is left for the run to report.
     fn has_silent_reference(&self, launcher: &mut Launcher) -> bool {
         let is_only_judge = |task: &Commands| {
             task.reference.is_some()

@@ -96,7 +96,7 @@ pub fn read_calibration(folder: &Path, growing: bool) -> Result<Vec<Calibration>
     if path.exists() { read_file(&path, growing, parse_calibration) } else { Ok(Vec::new()) }
 }
 
-/// The rows of a file that a stopped run may go on writing to, so no spreadsheet may have saved it.
+/// The rows of a file that a resumed run will append to. A rewritten file is refused.
 pub fn read_rows(path: &Path) -> Result<Vec<Row>> {
     read_file(path, true, |text| {
         if !COLUMNS.join(",").starts_with(text.lines().next().unwrap_or_default()) {
@@ -139,7 +139,7 @@ fn parse_rows(text: &str) -> Result<Vec<Row>, ParseError> {
 /// A line of either table, whose time stands in the column `time`.
 fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
     Ok(Row {
-        // These two come first as the likeliest to show how the file writes its numbers.
+        // These are read first, since they best show how the file formats its numbers.
         peak_rss_bytes: cells.number("peak_rss_bytes", Rounded)?,
         round: cells.count("round")?.unwrap_or(0),
         puzzle: cells.required("puzzle", Cells::key)?,

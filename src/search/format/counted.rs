@@ -11,11 +11,11 @@ use super::{Column, Format};
 pub enum Indices {
     /// A line that names a lost item goes too, as an edge goes with its vertex.
     Dropped,
-    /// They name the next item.
+    /// An index of a removed item moves to the next item.
     Moved,
-    /// They are numbered anew, which keeps a permutation one.
+    /// They are replaced by their ranks, so that a permutation stays a permutation.
     Ranked,
-    /// A vertex becomes one with a neighbour, which keeps a tree one.
+    /// The removed vertex is merged into a neighbour, so that a tree stays a tree.
     Merged,
     Unchanged,
 }

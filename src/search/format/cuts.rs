@@ -45,7 +45,7 @@ struct Cut {
 pub enum Edit {
     Cut,
     Lower,
-    /// Cuts and lower numbers that are unlike the samples. Only for a validator to judge.
+    /// Edits that break the samples' patterns. They are tried only if there is a validator.
     Bold,
     Random,
 }
@@ -195,8 +195,8 @@ fn stretches(length: usize) -> impl Iterator<Item = Range<usize>> {
     widths.flat_map(of_width).take(MOST)
 }
 
-/// For a format that was guessed wrong: drops a line or a token, alone and with each number
-/// lowered by one that might count it.
+/// Cuts for when the format was guessed wrong. Each drops a line or a token, and may also lower by
+/// one a number that might count it.
 fn blind_cuts(lines: Vec<Line>) -> impl Iterator<Item = Option<Vec<u8>>> {
     let mut cuts = Vec::new();
     for (line, tokens) in lines.iter().enumerate() {

@@ -89,7 +89,7 @@ impl Format {
         for at in 0..format.columns.len() {
             format.columns[at].bound = format.learn_bound(&format.columns[at], &subcases);
         }
-        // That one size never exceeds another is more often the generator's habit than a rule.
+        // Sizes get no bound: if one never exceeds another, that is seldom a rule of the task.
         let sizes = format.sizes();
         for column in format.columns.iter_mut().filter(|column| sizes.contains(&column.field())) {
             column.bound = None;
@@ -111,7 +111,7 @@ impl Format {
         let tokens = match self.learn_length(block, &widths, subcases) {
             counted @ Length::Counted(_) => counted,
             _ if widest > 2 && lines().all(|(_, line)| is_prefixed(line)) => Length::Prefixed,
-            // Such as queries of several kinds.
+            // Short lines of varying length are probably queries of several kinds.
             Length::Free if !is_single && widest <= WIDEST_RECORD => Length::Unknown,
             other => other,
         };
@@ -188,8 +188,8 @@ impl Format {
         }
     }
 
-    /// The least field that the column's numbers never exceed, and that they come near to even
-    /// where it is large.
+    /// The smallest field that bounds the column's numbers. They must come near it even in the
+    /// samples where it is large, or it would be a bound only by chance.
     fn learn_bound(&self, column: &Column, subcases: &[Subcase]) -> Option<Field> {
         let highest = |of: &Subcase| {
             self.places(column, of).into_iter().filter_map(|at| at.get(of).number()).max()
@@ -299,7 +299,7 @@ impl Format {
 }
 
 impl Column {
-    /// What the column is called if it is on a header.
+    /// The field that this column is, if its block is a header.
     fn field(&self) -> Field {
         Field { block: self.block, token: self.position }
     }

@@ -100,7 +100,7 @@ impl Outline {
         best.map_or_else(|| Self::plain_list(samples), |(_, outline)| outline)
     }
 
-    /// The number of blocks, and more for each sign that the outline fits only by arithmetic.
+    /// The number of blocks, plus a penalty for each sign that the outline fits only by chance.
     fn cost(&self, subcases: &[Vec<&[Line]>]) -> usize {
         // Two blocks of `n` lines also read as `n` cases of two, but true cases have a header.
         let lacks_headers = self.blocks.len() == 1 || self.fields(1, subcases).is_empty();

@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use super::tokens::{Line, Token};
 
-/// It is given the block's lines, and how many things their first tokens can name.
+/// A test of a block's lines. The number bounds their first column, as a vertex count does.
 pub type Pattern = fn(&[Line], Option<usize>) -> bool;
 
 pub const ALL: &[Pattern] = &[

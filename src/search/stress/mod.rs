@@ -26,7 +26,7 @@ const BROKEN_REFERENCE: usize = 8;
 
 pub struct StressResult<'a> {
     pub coverage: Coverage,
-    /// Until the first failure, or in all.
+    /// The time until the first failure, or the whole search's if there was none.
     pub time: Duration,
     /// What else the user should know.
     pub notes: Vec<String>,

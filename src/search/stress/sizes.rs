@@ -1,7 +1,7 @@
 //! Which size and which generator `stress` tries next.
 //!
-//! The sizes are divided into ranges, each ending half as high again as the one before. Every range
-//! first gets a few inputs, smallest first. After that, the range that has had the least time is next.
+//! The sizes are divided into ranges, whose ends grow by a factor of 1.5. Every range first gets a
+//! few inputs, smallest first. After that, the range that has had the least time is next.
 
 use std::fmt;
 use std::iter::successors;
@@ -112,7 +112,7 @@ impl SizeLimit {
     pub fn largest(&self) -> usize {
         match self.least_failed {
             None => usize::MAX,
-            // Its time depends on more than the size, so it needs a margin.
+            // It has both passed and failed at such sizes, so stay a quarter below.
             Some(size) if size <= self.largest_passed => size - size.div_ceil(4),
             Some(_) if self.failures >= MOST_FAILURES => self.largest_passed,
             Some(size) => self.largest_passed.midpoint(size),

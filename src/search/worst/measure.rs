@@ -17,9 +17,9 @@ use crate::search::{Counterexample, Search};
 use crate::solver::{Execution, Program, Solver};
 use crate::task::Rng;
 
-/// By a noisy metric, a new record is measured this many times, and the least result stands.
+/// With a noisy metric, a new highest cost is measured this many times, and the least one counts.
 const MEASUREMENTS: usize = 3;
-/// How the origin of a child begins.
+/// The prefix of `Input::origin` for a mutated input.
 const CHANGED: &str = "a changed input of ";
 
 pub enum Candidate<'e> {
@@ -54,7 +54,7 @@ pub struct Meter<'s, 'a> {
     pub search: &'s Search<'a>,
     pub solver: Solver,
     pub metric: Metric,
-    /// If the metric is instructions.
+    /// Set only if the metric is instructions.
     pub counter: Option<Counter>,
 }
 

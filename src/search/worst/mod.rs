@@ -197,7 +197,7 @@ impl Climb<'_, '_> {
                 ParamValue::Number(number) => number,
                 ParamValue::Text(_) => param.default,
             };
-            // A default below 1 marks a share, and any other a count.
+            // A parameter whose default is below 1 is a fraction. Any other is a count.
             let new = if param.default < 1.0 {
                 f64::from(rng.random_range(0..=100)) / 100.0
             } else {

@@ -14,13 +14,13 @@ use crate::task::Rng;
 const CLIMBERS: usize = 8;
 /// At most this many climbers come from one family.
 const PER_FAMILY: usize = 3;
-/// After so many children without a gain, a climber takes one that costs at least half as much.
+/// After this many children without a gain, a climber accepts one with as little as half its cost.
 const STUCK: usize = 300;
 
 /// An input with its cost.
 #[derive(Clone)]
 pub struct Costed {
-    /// What it is or descends from.
+    /// The input itself, or the one that it was mutated from.
     pub input: Input,
     pub text: Arc<[u8]>,
     pub cost: u64,
@@ -40,7 +40,7 @@ pub struct Population {
 }
 
 impl Population {
-    /// A climber's id and its input. Each is taken somewhat less often than the one before.
+    /// Picks a random climber, favouring the costliest, and returns its id and its input.
     pub fn choose(&self, rng: &mut Rng) -> Option<(usize, &Costed)> {
         let climber = self.climbers.iter().find(|_| rng.random_ratio(2, 5));
         climber.or(self.climbers.first()).map(|climber| (climber.id, &climber.current))

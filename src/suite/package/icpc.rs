@@ -123,7 +123,7 @@ impl Icpc<'_> {
         Ok((Commands { judging: judging(&tests[0].0)?, ..self.package.task() }, groups))
     }
 
-    /// Those of problem.yaml, then those of the nearest file that sets any.
+    /// The validator's flags: those of problem.yaml, then those of the nearest file that sets any.
     fn validator_flags(&self, input: &Path, data: &Path) -> Result<Vec<String>> {
         let folders = input.ancestors().skip(1).take_while(|folder| folder.starts_with(data));
         let of_groups = folders
@@ -144,7 +144,7 @@ impl Icpc<'_> {
         }
         let mut found = entries(&root.join("output_validators"));
         found.retain(|path| path.is_dir() || Language::of(path).is_some());
-        // The newer folder is the program itself, unless it only wraps one.
+        // `output_validator/` is itself the program, unless it holds just one subfolder.
         let newer = root.join("output_validator");
         match &entries(&newer)[..] {
             [] => {}
@@ -189,8 +189,8 @@ impl Icpc<'_> {
         let Some(language) = sources(path)?.first().and_then(|main| Language::of(main)) else {
             return Ok(None);
         };
-        // The copy has no neighbours that an import could find. But a compiler may put the path of
-        // its source into the binary, which must be the same in every run.
+        // Scripts run from the copy, so that they cannot import other solutions. Compiled code is
+        // built from the original, since its path may end up in the binary, which must not vary.
         let is_compiled = matches!(language, Language::C | Language::Cpp | Language::Rust);
         let mut files = sources(if is_compiled { path } else { &folder })?;
         files.retain(|file| Language::of(file) == Some(language));

@@ -1,4 +1,4 @@
-//! The YAML files of an ICPC package. A key is read here, known to change no verdict, or refused.
+//! The YAML files of an ICPC package. Each key is used, ignored as harmless, or refused.
 
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
@@ -108,7 +108,7 @@ impl Keys for Submissions {
             for key in ["language", "entrypoint"] {
                 ensure!(keys[key].is_null(), "gridbench does not support the key `{key}`");
             }
-            // Only this very pattern can let an accepted solution fail. Others add demands.
+            // Only the pattern `accepted` can let such a solution fail. Others only add demands.
             let mut permitted = keys["permitted"].as_sequence().into_iter().flatten();
             let may_fail = pattern == "accepted" && permitted.any(|verdict| verdict != "AC");
             ensure!(!may_fail, "gridbench does not support `permitted` failures in `accepted`");

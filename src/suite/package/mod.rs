@@ -118,7 +118,7 @@ impl Package<'_> {
 
 /// The content of one of a package's YAML files.
 trait Keys: DeserializeOwned + Default {
-    /// An error names what gridbench cannot run rightly.
+    /// Returns an error that names any setting which gridbench does not support.
     fn check(&self) -> Result<()>;
 }
 

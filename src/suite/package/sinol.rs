@@ -17,7 +17,7 @@ use crate::suite::plan::{GroupPlan, LimitPlan, Plan};
 use crate::suite::prepare::build_sources;
 use crate::task::{Checker, CheckerStyle, Commands, CompareBy, Comparison, Judging};
 
-/// Files in `prog/` with these endings are no programs.
+/// Files in `prog/` with these endings are not programs.
 const NO_PROGRAMS: [&str; 6] = ["", "e", "h", "hpp", "o", "txt"];
 
 #[derive(Default, Deserialize)]
@@ -39,7 +39,7 @@ struct Config {
 
 impl Keys for Config {
     fn check(&self) -> Result<()> {
-        // Every file of prog/ is at hand when a solution is built and run, so the extra ones are too.
+        // `extra_*files` can be ignored, since every file of prog/ is available to a solution.
         let harmless = "title_* scores subtask_dependencies extra_*files fake_time num_processes \
             testrun_soc sinol_contest_type sinol_latex_compiler sinol_static_tests \
             sinol_undocumented_*";
@@ -148,7 +148,7 @@ impl Sinol<'_> {
         Some(self.package.command(path, source, &self.folder))
     }
 
-    /// Those named as `abc.cpp`, `abc2.cpp`, `abcs1.cpp` (slow) or `abcb1_greedy.cpp` (bad).
+    /// Programs named like `abc.cpp`, `abc2.cpp`, `abcs1.cpp` (slow) or `abcb1_greedy.cpp` (bad).
     fn solutions(&self) -> Vec<Solution> {
         let is_solution = |path: &&PathBuf| {
             let Some(rest) = stem(path).strip_prefix(&self.id) else { return false };
@@ -205,7 +205,7 @@ impl Sinol<'_> {
         })
     }
 
-    /// Those in `in/` once the generator has run, each with its answer in `out/` if it has one.
+    /// The tests in `in/` after the generator has run, each with its answer from `out/`, if any.
     fn tests(&self) -> Result<Vec<Test>> {
         let Package { root, progress, .. } = self.package;
         let (folder, task) = (self.generate()?, &self.id);
@@ -261,7 +261,7 @@ impl Sinol<'_> {
         Ok(folder)
     }
 
-    /// One for each run of tests with the same group and the same limits.
+    /// One plan for each stretch of consecutive tests with the same group and limits.
     fn groups(&self, tests: &[Test], solutions: &[Solution]) -> Result<Vec<GroupPlan>> {
         let mut groups: Vec<GroupPlan> = Vec::new();
         for test in tests {

@@ -21,8 +21,8 @@ pub struct Solution {
 }
 
 impl Package<'_> {
-    /// Builds the solutions that will run, and the right ones if `with_right_ones`. Leaves out, by
-    /// name, those that cannot run here. A right one that fails to build is an error.
+    /// Builds the solutions that will run, and the right ones if `with_right_ones`. Those that
+    /// cannot run here are skipped with a message. A right one that does not build is an error.
     pub(super) fn solvers(
         &self,
         solutions: &[Solution],

@@ -14,7 +14,7 @@ use crate::suite::plan::SolverPlan;
 use crate::text::{fill, has_placeholder, visible};
 
 impl RecipeReader<'_> {
-    /// The recipe has `earlier` solvers before this table.
+    /// The solvers of one table. `earlier` is the number of solvers in the tables before it.
     pub(super) fn solvers(
         &self,
         table: Spanned<SolverTable>,
@@ -99,7 +99,7 @@ impl RecipeReader<'_> {
     }
 }
 
-/// All builds run before any solver, so one command would time the last build under every name.
+/// Refuses variants with different builds but one command: all would run the last build.
 fn ensure_builds_stay_apart(variants: &[SolverPlan]) -> Result<(), String> {
     let mut first_with_command = HashMap::new();
     for variant in variants {

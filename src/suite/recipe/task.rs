@@ -54,7 +54,7 @@ impl RecipeReader<'_> {
         Ok(Placed { value: commands, place })
     }
 
-    /// Returns the name of its family.
+    /// Adds a `[[cases]]` table's generator to the task, and returns the name of its family.
     pub(super) fn add_generator(
         &self,
         text: &Spanned<String>,
