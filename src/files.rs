@@ -143,8 +143,8 @@ impl OwnFiles {
             .with_context(|| format!("cannot write {}", list.display()))
     }
 
-    /// Writes a file and its folder, unless another's file is there. One that already holds these
-    /// bytes is left alone, and so stays whose it was.
+    /// Writes a file and creates its folder, unless a file that gridbench did not write is there. A
+    /// file that already holds these bytes is left alone, and is not recorded as gridbench's.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         if path.is_file() && fs::read(path).is_ok_and(|present| present == bytes) {
             return Ok(());

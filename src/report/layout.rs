@@ -8,7 +8,7 @@ use crate::text::printable;
 
 /// Between two columns.
 const GAP: usize = 2;
-/// How far a name or prose gives way in a narrow terminal.
+/// The width to which a name or prose may be reduced in a narrow terminal.
 const NARROW: usize = 26;
 
 /// The width of the terminal on stdout, or else `COLUMNS`. None in a plain pipe.
@@ -18,7 +18,7 @@ pub fn terminal_width() -> Option<usize> {
     width.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|&width| width > 0)
 }
 
-/// What a column holds, which decides how it gives way in a narrow terminal.
+/// What a column holds, which decides how it shrinks in a narrow terminal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     /// Cut in the middle.
@@ -27,7 +27,7 @@ pub enum Content {
     Prose,
     /// Aligned to the right.
     Figure,
-    /// A figure that is left out.
+    /// A figure that is dropped if the table does not fit.
     Detail,
 }
 

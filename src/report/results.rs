@@ -249,8 +249,8 @@ pub fn any_unconfirmed(results: &[&CaseResult]) -> bool {
     results.iter().any(|result| result.summary.is_unconfirmed())
 }
 
-/// A faulty round for each solver and case that has one. Each solver's smallest input for each
-/// kind of fault comes before anyone's second, so that the first few show every kind.
+/// One faulty round for each solver and case that has any. The smallest input for each solver and
+/// kind of fault comes first, so that the first few entries show every kind.
 pub fn faults(rows: &[Row]) -> Vec<&Row> {
     let mut faults = Vec::from_iter(rows.iter().filter(|row| row.is_fault()));
     let gravity = |row: &Row| (Reverse(State::of(row)), row.size);

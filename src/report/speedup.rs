@@ -100,7 +100,7 @@ impl Speedups {
 /// One solver against another, over a whole puzzle.
 pub struct HeadToHead {
     pub speedups: Speedups,
-    /// Whether it rests on a single case. The range is then that over the rounds.
+    /// Whether it comes from a single case. The range is then over that case's rounds.
     pub is_one_case: bool,
     pub is_unconfirmed: bool,
 }

@@ -113,7 +113,7 @@ pub fn shorten(text: &str, columns: usize) -> String {
         letters.take_while(fits).collect()
     }
     let text = printable(text);
-    // Marks without a width must not make the result endless.
+    // Characters are counted too, since any number of zero-width ones would fit.
     if text.width().max(text.chars().count() / 2) <= columns {
         return text;
     }

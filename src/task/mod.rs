@@ -118,8 +118,8 @@ pub trait Instance: Send + Sync {
         UNNAMED_INPUT
     }
 
-    /// Whether only the answers of other solvers can judge one. `revised` is the command of a
-    /// solver that is being compared with its old self, and so must not be its own reference.
+    /// Whether only other solvers' answers can judge an answer. `revised` is the command of a
+    /// solver that is compared with its old version, and so cannot be its own reference.
     fn needs_peers(&self, _revised: Option<&CommandLine>) -> bool {
         false
     }

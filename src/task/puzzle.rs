@@ -11,7 +11,7 @@ use super::{Control, Family, Generated, Rng, SolverInfo, Variant, unknown};
 use crate::objective::Objective;
 use crate::text::{ParseError, find_named};
 
-/// A minimisation puzzle whose answers carry a witness that can be replayed.
+/// A minimisation puzzle whose answers hold a solution, such as a path, that can be checked.
 pub trait Puzzle: Sized + 'static {
     type Input: Send + Sync;
     type Answer: Send + Sync;
@@ -45,10 +45,10 @@ pub trait Puzzle: Sized + 'static {
 
     fn read_answer(text: &[u8]) -> Result<Self::Answer, ParseError>;
     fn write_answer(answer: &Self::Answer) -> Vec<u8>;
-    /// What the answer claims to be worth, without a replay.
+    /// The objective that the answer claims, without checking it.
     fn objective(answer: &Self::Answer) -> Objective;
 
-    /// Replays the witness and returns its worth, or why it is invalid. Says nothing of
+    /// Checks the answer and returns its objective, or why it is invalid. Says nothing of
     /// optimality, and shares no search code with a solver.
     fn check(input: &Self::Input, answer: &Self::Answer) -> Result<Objective, String>;
     /// A lower bound simple enough to trust without a second opinion.
@@ -56,7 +56,7 @@ pub trait Puzzle: Sized + 'static {
 
     /// Form number `which` of the input; all forms have the same optimum, and 0 changes nothing.
     fn symmetry(input: Self::Input, which: usize) -> Self::Input;
-    /// Inputs that are simpler in a well-founded order, boldest cuts first.
+    /// Strictly simpler inputs, so that shrinking ends. The largest cuts come first.
     fn shrink(input: &Self::Input) -> Box<dyn Iterator<Item = Self::Input> + Send + '_>;
     /// A random neighbour of the same size, for `worst` to climb by.
     fn mutate(input: &Self::Input, rng: &mut Rng) -> Self::Input;

@@ -62,7 +62,7 @@ fn card(row: &Row, run: &Path, room: &mut usize) -> Markup {
     }
 }
 
-/// The file, if it is a PNG that fits into `room`, which it then takes from.
+/// The file, if it is a PNG of at most `room` bytes. Its size is subtracted from `room`.
 fn read_png(path: &Path, room: &mut usize) -> Option<Vec<u8>> {
     let mut png = Vec::new();
     std::fs::File::open(path).ok()?.take(*room as u64 + 1).read_to_end(&mut png).ok()?;

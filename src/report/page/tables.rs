@@ -15,7 +15,7 @@ use crate::units;
 
 const MOST_PUZZLES: usize = 12;
 const MOST_SOLVERS: usize = 100;
-/// A browser still sorts this many at once.
+/// A browser can still sort this many rows without a delay.
 const MOST_ROWS: usize = 6000;
 const MOST_BYTES: usize = 3_000_000;
 /// The headings of the table of cases, with their classes in the style sheet.

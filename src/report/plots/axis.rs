@@ -16,7 +16,7 @@ pub enum Unit {
     Factor,
     /// Shown as a change, such as `+5%`, or as a factor if it is large.
     Ratio,
-    /// Linear from here on.
+    /// This and `Percent` get a linear axis, and the others a logarithmic one.
     Count,
     Percent,
 }

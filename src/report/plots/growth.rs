@@ -9,9 +9,9 @@ const STRAIGHT: f64 = 0.25;
 /// The slope of a curve on log-log axes, over its largest sizes. `curve` holds a size and a mark
 /// for each, by rising size.
 ///
-/// There is none unless the data bear it out. It takes three sizes without a failure that span a
-/// factor of two, with values of at least `least` that lie on a straight line. If the next size
-/// failed, that must be a timeout which the line foretells.
+/// It needs three sizes without a failure that span a factor of two, with values of at least
+/// `least` that lie on a straight line. If the next size failed, that must be a timeout which the
+/// line predicts.
 pub fn exponent(curve: &[(f64, Mark)], least: f64) -> Option<f64> {
     let finished = curve.iter().take_while(|(_, mark)| mark.failure.is_none());
     let logs = finished.map(|(size, mark)| Some((size.ln(), mark.value?.ln())));

@@ -16,7 +16,7 @@ const FARTHEST_LIMIT: f64 = 100.0;
 
 #[derive(Clone, Copy)]
 pub struct Mark {
-    /// Into the puzzle's solvers.
+    /// An index into the puzzle's solvers.
     pub solver: usize,
     pub style: Style,
     /// None where half of the cases or more have failed.

@@ -63,7 +63,7 @@ pub enum PlotKind {
 #[derive(Default)]
 pub struct PlotOptions<'a> {
     pub title: Option<&'a str>,
-    /// The solver that speed-ups are taken over; by default the plainest.
+    /// The solver that speed-ups are relative to; by default the first one listed.
     pub relative_to: Option<&'a str>,
     /// Whether the plot was asked for by itself. It is then drawn even if it shows little.
     pub alone: bool,
@@ -94,7 +94,7 @@ struct PlotData<'a> {
 }
 
 struct PlottedSolver {
-    /// Into [`PuzzleResults::solvers`].
+    /// An index into [`PuzzleResults::solvers`].
     index: usize,
     label: String,
     style: Style,

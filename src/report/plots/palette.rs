@@ -79,7 +79,7 @@ fn styles<'a>(solvers: impl Iterator<Item = &'a Name>) -> HashMap<Name, Style> {
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
     pub colour: Colour,
-    /// Into [`MARKERS`].
+    /// An index into [`MARKERS`].
     marker: usize,
     /// Drawn with thin lines and hollow markers.
     baseline: bool,

@@ -25,7 +25,7 @@ pub fn families(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
         return Err("there is only one kind of input".into());
     }
 
-    // A solver that ran on only some rows would lift those to the top, so it has no say.
+    // Only solvers that ran on every row decide the order, or their rows would rank too high.
     let mut rows_of = vec![0; data.puzzle.solvers.len()];
     rows.iter().flat_map(|(_, marks)| marks).for_each(|mark| rows_of[mark.solver] += 1);
     let most = rows_of.iter().copied().max();

@@ -43,7 +43,7 @@ pub fn values(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
             "{}, on log-log axes. Points are medians; bars show the range over seeds and rounds.",
             data.measured()
         ),
-        // Most of the memory is the process's own.
+        // Memory gets no exponent, since much of it is the fixed cost of a process.
         has_exponents: metric != Metric::Memory,
     };
     plot(data, plots, &measure, |solver, by_solver| Mark::of(solver, &by_solver[solver.index]))

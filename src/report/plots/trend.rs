@@ -1,4 +1,4 @@
-//! Times over many runs: a panel for each solver, and for each case that went its own way.
+//! Times over many runs: a panel for each solver, and for each case that moved differently.
 
 use super::axis::{Axis, TICK, Unit};
 use super::chart::{self, ALARM, Area, FOOT, LABEL, MARGIN};
@@ -56,7 +56,7 @@ pub fn notable(history: &History) -> Vec<&Series> {
     all
 }
 
-/// Each run's commit. Where that tells no two runs apart, the day on which it started or its name.
+/// Each run's commit. If all runs have the same one, the day on which it started, or its name.
 fn tick_labels(runs: &[RunSummary]) -> Vec<String> {
     let commits_differ = runs.iter().any(|run| run.commit != runs[0].commit);
     let label = |run: &RunSummary| {

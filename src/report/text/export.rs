@@ -55,7 +55,7 @@ pub fn export(run: &Run, build: Build, format: ExportFormat) -> Result<String> {
     }
 }
 
-/// Where a format would give two benchmarks one name, each case gets a hash of what it is.
+/// Names the benchmarks. Where two would get the same name, a hash is added to each.
 fn with_names(benchmarks: Vec<Benchmark>, format: ExportFormat) -> BTreeMap<String, Benchmark> {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for benchmark in &benchmarks {
@@ -75,7 +75,7 @@ fn with_names(benchmarks: Vec<Benchmark>, format: ExportFormat) -> BTreeMap<Stri
 
 fn name(summary: &Summary, tag: &str, format: ExportFormat) -> String {
     let Row { puzzle, solver, case, scope, size, .. } = summary.row;
-    // Part of the name, so that no tracker draws one line through times of different worth.
+    // These go into the name, so that no tracker plots different kinds of time as one series.
     let scope = if *scope == Scope::Process { "/scope=process" } else { "" };
     let verdict = if summary.is_unconfirmed() { "/verdict=unconfirmed" } else { "" };
     if format != ExportFormat::Gobench {

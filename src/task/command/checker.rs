@@ -113,7 +113,7 @@ fn rejected(checker: &Finished, finding: &str, comment: &str) -> Ruling {
     Ruling::Rejected(checker.with_stderr(&cause))
 }
 
-/// `_pc(n)` exits with n, whatever else that code means, so only its words on stderr tell it apart.
+/// testlib's partial score `_pc(n)` exits with n, which may be any code, so stderr identifies it.
 fn testlib(checker: &Finished) -> Ruling {
     let stdout = String::from_utf8_lossy(&checker.stdout);
     let comment = stdout.lines().next().unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct CommandInstance {
     reference_answer: OnceLock<Vec<u8>>,
     /// Set once the checker has accepted the right answer.
     accepts_right_answer: OnceLock<()>,
-    /// Set once the checker has been shown worthless answers: the one that it accepted, if any.
+    /// Set once the checker has been tested on worthless answers. It names any that was accepted.
     accepted_junk: OnceLock<Option<&'static str>>,
 }
 
@@ -103,7 +103,7 @@ impl CommandInstance {
         })
     }
 
-    /// A broken checker often exits as if the answer were wrong. It then rejects the right one too.
+    /// An error if the checker rejects the right answer, since a crash can look like a rejection.
     fn ensure_checker_works(
         &self,
         checker: &Checker,
@@ -160,7 +160,7 @@ impl CommandInstance {
             Ruling::Accepted | Ruling::Scored(_) => {}
         }
         let is_copy = Comparison::default().check(answer, right).is_ok();
-        // The right answer itself is right whatever the checker is like, so one trial is enough.
+        // A copy of the right answer is right anyway, so the checker need not be tested again.
         if is_copy && self.task.checker_is_sound.load(Ordering::Relaxed) {
             return Ok(Check::Accepted("the checker"));
         }

@@ -43,7 +43,7 @@ pub struct Commands {
     /// Reads an input on stdin, and exits 0 if it is valid.
     pub validator: Option<CommandLine>,
     pub reference: Option<CommandLine>,
-    /// A contest's stored answers come before its reference, and may be mere hints for its checker.
+    /// In a contest, stored answers override the reference, and may be only hints for the checker.
     pub is_contest: bool,
     pub judging: Judging,
     /// How the solvers' answers are compared with each other, where nothing else judges them.
@@ -64,7 +64,7 @@ pub fn parse_ignore(pattern: &str) -> Result<Regex, String> {
     regex.map_err(|error| format!("`{pattern}` is no regular expression: {error}"))
 }
 
-/// How one of the task's own commands failed. `--time-limit` is the solvers', and would not help.
+/// How one of the task's own commands failed. A timeout also names the key that sets its limit.
 fn failure(finished: &Finished) -> String {
     let mut ending = finished.ending();
     if finished.usage.end == End::TimeLimit {

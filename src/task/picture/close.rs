@@ -40,7 +40,7 @@ pub(super) fn draw(picture: &Picture, view: View) -> (Vec<Shape>, Vec<Shape>) {
     (tiles, shapes)
 }
 
-/// The walk without the steps that it has taken before, so that the grid bounds its length.
+/// The walk without its repeated steps, so that the size of the grid bounds the drawing.
 fn fresh_stretches(walk: &[Spot]) -> Vec<&[Spot]> {
     let mut taken = HashSet::new();
     let stretches = walk.chunk_by(|&from, &to| from != to && taken.insert((from, to)));

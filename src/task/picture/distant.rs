@@ -5,7 +5,7 @@ use super::view::{View, WALK};
 use super::{Picture, Spot, Tile};
 use crate::drawing::{Bitmap, Colour, Paint, Shape};
 
-/// A walk of more blocks would be a blot as a line; it shades the image instead.
+/// A walk through more blocks than this is shaded, since a line would be unreadable.
 const LONGEST_LINE: usize = 12_000;
 /// How far the blast is widened on each side, in pixels.
 const GLOW: usize = 6;
@@ -16,7 +16,7 @@ fn block(&(row, column): &Spot, view: View) -> Spot {
     (row / view.shrink as u32, column / view.shrink as u32)
 }
 
-/// The walk, a piece for each stay in a block.
+/// The walk, split wherever it enters another block.
 fn stays(picture: &Picture, view: View) -> impl Iterator<Item = &[Spot]> {
     picture.walk.chunk_by(move |a, b| block(a, view) == block(b, view))
 }
