@@ -160,7 +160,7 @@ impl Builder<'_> {
         fill(&checkout)?;
         self.carry_into(&checkout)?;
         let builds = self.builds_in(&checkout, commit)?;
-        let built = checkout.build(self.suite, &builds, 0, self.cancel);
+        let built = checkout.build(self.suite, &builds, 1, self.cancel);
         let layouts = built.and_then(|()| self.build_layouts(&repository.root, builds, fill));
         side.layouts = layouts.map_err(|error| DoesNotBuild::wrap(commit, error))?;
         Ok(Side { checkout: Some(checkout), ..side })
@@ -230,7 +230,7 @@ impl Builder<'_> {
             checkout.build(self.suite, &builds, layout, self.cancel)?;
             Ok(checkout)
         };
-        let checkouts = (1..=LAYOUTS).into_par_iter().map(build).collect::<Result<_>>()?;
+        let checkouts = (2..LAYOUTS + 2).into_par_iter().map(build).collect::<Result<_>>()?;
         Ok(Some((builds, checkouts)))
     }
 }

@@ -65,8 +65,8 @@ fn failure(owner: &str) -> String {
 
 /// Runs one build command. An error ends with the last of what it printed.
 pub fn run_build(build: &CommandLine, launcher: &mut Launcher) -> Result<()> {
-    // A gate fills in other numbers for its further builds.
-    build.filled(&[("layout", "0")]).run_untimed(launcher)
+    // A gate gives its further builds other numbers. None is 0, which lld takes for a random seed.
+    build.filled(&[("layout", "1")]).run_untimed(launcher)
 }
 
 /// Builds, side by side, the source files that `commands` name. Returns the failures, each with

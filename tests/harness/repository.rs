@@ -331,11 +331,11 @@ fn a_gate_on_times_builds_each_side_once_for_each_layout() {
         sorted(text.split_whitespace().map(|number| number.parse().unwrap()).collect::<Vec<u32>>())
     };
     project.gridbench("run bench/r.toml --out ../plain").exits(0);
-    assert_eq!((numbers("builds"), numbers("builds.ran")), (vec![0], vec![0; 6]));
+    assert_eq!((numbers("builds"), numbers("builds.ran")), (vec![1], vec![1; 6]));
     project.gridbench("run bench/r.toml --against HEAD --rounds 2 --threshold 1% --follow-up-budget 3s --out ../out");
-    assert_eq!(numbers("builds"), Vec::from_iter((0..=16).flat_map(|layout| [layout; 2])));
-    assert!(numbers("builds.ran").last() > Some(&0), "no layout was run");
-    assert!(project.0.read("repo/bench/mine").contains("echo 0 "));
+    assert_eq!(numbers("builds"), Vec::from_iter((1..=17).flat_map(|layout| [layout; 2])));
+    assert!(numbers("builds.ran").last() > Some(&1), "no layout was run");
+    assert!(project.0.read("repo/bench/mine").contains("echo 1 "));
 }
 
 #[test]
