@@ -394,7 +394,7 @@ fn an_unconfirmed_time_is_marked_everywhere() {
     scratch.derive("nights/1", |row| set(row, "verdict", "unconfirmed"));
     scratch.derive("nights/2", |_| ());
     for verb in ["compare old nights/1", "history nights"] {
-        scratch.says(0, verb, "? marks answers");
+        scratch.says(0, verb, "? marks unconfirmed answers");
         scratch.says(0, &format!("{verb} --format csv"), ",unconfirmed");
         scratch.says(0, &format!("{verb} --format json"), "\"unconfirmed\": true");
     }

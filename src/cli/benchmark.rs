@@ -11,7 +11,7 @@ use super::{print, say, select, shown};
 use crate::compare::{self, Pairing, Settings};
 use crate::exec::{Cancel, CommandLine};
 use crate::gate::{self, Benchmark, Conclusion, Gate, Measured};
-use crate::record::{Metric, Scope};
+use crate::record::{FAILURES, Metric, Scope};
 use crate::report::{self, Format};
 use crate::suite::{Options, TaskOptions, parse_command};
 use crate::task::Registry;
@@ -120,6 +120,9 @@ pub fn present(measured: &Measured, other: Option<Metric>, format: Option<Format
         tell(format, &format!("\n{}", report::metric_table(run, metric)))?;
     }
     tell(format, &format!("\nResults: {}\nReport:  {}\n", shown(&run.path), shown(page)))?;
+    if run.path.join(FAILURES).exists() {
+        tell(format, &format!("Outputs of failures: {}\n", shown(&run.path.join(FAILURES))))?;
+    }
     let Some(verdict) = verdict else {
         // The tables count only what was run. A verdict carries this warning itself.
         if measured.conclusion() == Conclusion::Incomplete

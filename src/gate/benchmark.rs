@@ -10,7 +10,7 @@ use super::{Conclusion, Gate, Measured, publish};
 use crate::compare::{self, Comparison};
 use crate::exec::Cancel;
 use crate::progress::Progress;
-use crate::record::{BuildInfo, Run};
+use crate::record::{Build, BuildInfo, Outcome, Row, Run};
 use crate::run::{Runner, Setup};
 use crate::solver::Binary;
 use crate::suite::Suite;
@@ -29,6 +29,11 @@ pub struct Benchmark<'a> {
     pub cancel: &'a Cancel,
     pub progress: &'a dyn Progress,
 }
+
+/// The error of a run that left a case undone, as when a solver wrote no `output` file.
+#[derive(Debug, thiserror::Error)]
+#[error("a run could not be finished")]
+pub struct Unfinished;
 
 /// What the solvers are paired with.
 pub enum Baseline {
@@ -129,6 +134,16 @@ impl Benchmark<'_> {
         if measured.conclusion() == Conclusion::Incomplete {
             self.progress.say(&format!("The run is incomplete: {hint}"));
         }
+        let is_old_crash =
+            |row: &Row| row.build == Build::Baseline && row.outcome == Outcome::Crash;
+        if old.is_some_and(|old| old.checkout.is_some())
+            && measured.run.rows.iter().any(is_old_crash)
+        {
+            self.progress.say(
+                "The old side crashed. It has only the files of its commit; give it another with \
+                 --input FILE and {input}, or with `carry` in a recipe.",
+            );
+        }
         // A verdict carries this warning itself.
         if let Some(warning) = compare::busy(&measured.run).filter(|_| self.gate.is_none()) {
             self.progress.say(&format!("warning: {warning}"));
@@ -143,7 +158,7 @@ impl Benchmark<'_> {
         let suite = self.builder().with_sides(new, Some(old))?;
         let to = Destination { out: Some(out.into()), resume: false };
         let run = self.run_rounds(&self.open(&suite, new, Some(old), to)?)?;
-        ensure!(run.info.as_ref().is_some_and(|info| info.complete), "a run could not be finished");
+        ensure!(run.info.as_ref().is_some_and(|info| info.complete), Unfinished);
         let verdict = self.gate.context("there is no gate")?.verdict(&run)?;
         Ok((run, verdict))
     }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, bail};
 
 use super::Conclusion;
-use super::benchmark::Benchmark;
+use super::benchmark::{Benchmark, Unfinished};
 use super::checkout::DoesNotBuild;
 use super::git::{Commit, Repository};
 use super::revision::Side;
@@ -173,17 +173,19 @@ impl Search<'_> {
             let Some(&at) = untried.get(untried.len() / 2) else { break };
             let commit = self.repository.commit(&line[at])?;
             tried.insert(commit.hash.clone());
-            let trial = self.build(&commit)?.map(|new| self.pair(new, &good_end)).transpose()?;
+            let trial = self.build(&commit)?.map(|new| self.pair(new, &good_end));
             let said = match trial {
                 None => "does not build",
-                Some(trial) if is_bad(&trial) => {
+                Some(Err(error)) if error.is::<Unfinished>() => "fails in another way",
+                Some(Err(error)) => return Err(error),
+                Some(Ok(trial)) if is_bad(&trial) => {
                     line.truncate(at);
                     bad = trial;
                     "is bad"
                 }
-                Some(trial) if !is_comparable(&trial.verdict) => "fails in another way",
-                Some(trial) if is_unsettled(&trial) => "is unsettled",
-                Some(trial) => {
+                Some(Ok(trial)) if !is_comparable(&trial.verdict) => "fails in another way",
+                Some(Ok(trial)) if is_unsettled(&trial) => "is unsettled",
+                Some(Ok(trial)) => {
                     line.drain(..=at);
                     last_good = Some(trial.new);
                     "is good"

@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use walkdir::WalkDir;
 
@@ -26,7 +26,7 @@ const PYTHON_CACHE: &str = "__pycache__";
 
 impl Checkout {
     /// Runs its solvers once on each case, off the clock. It is an error if one of them opens a file
-    /// of the working tree that is different here.
+    /// of the working tree that is different here, or if none of them uses any file here.
     pub fn ensure_isolated(&self, suite: &Suite, cancel: &Cancel) -> Result<()> {
         let tracked = BTreeSet::from_iter(Repository::holding(&self.root)?.files(&[])?);
         let differs = |name: &PathBuf| match fs::read(self.path.join(name)) {
@@ -36,14 +36,20 @@ impl Checkout {
         // What was built here is not tracked, but the working tree may have its own build of it.
         let entries = WalkDir::new(&self.path).into_iter();
         let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
-        let own =
-            entries.filter_map(|entry| Some(entry.path().strip_prefix(&self.path).ok()?.into()));
-        let watcher = Watcher::new(&self.root, own.chain(tracked.iter().cloned()))?;
+        let own = entries.filter_map(|it| Some(it.path().strip_prefix(&self.path).ok()?.into()));
+        let names = BTreeSet::from_iter(own.chain(tracked.iter().cloned()));
+        let (watcher, here) =
+            (Watcher::new(&self.root, &names)?, Watcher::new(&self.path, &names)?);
+        let mut may_be_used =
+            suite.cases.is_empty() || suite.solvers().any(|it| it.command().is_none());
 
         let (mut executor, mut timed_out) = (Executor::unpinned(cancel), HashSet::new());
         for case in &suite.cases {
             // The run itself reports a generator or a solver that fails.
-            let Ok(instance) = case.instance(&mut executor.launcher) else { continue };
+            let Ok(instance) = case.instance(&mut executor.launcher) else {
+                may_be_used = true;
+                continue;
+            };
             let input = Input::of(&*instance)?;
             for solver in &case.settings.solvers {
                 let is_own =
@@ -51,11 +57,13 @@ impl Checkout {
                 if !is_own || timed_out.contains(&solver.name) {
                     continue;
                 }
-                self.ensure_own_program(solver)?;
+                may_be_used |= self.names_own_program(solver)?;
                 let mut leak = || {
-                    watcher.opened();
+                    _ = (watcher.opened(), here.opened());
                     let execution = solver.run(case.puzzle(), &input, &mut executor);
-                    if execution.is_ok_and(|it| it.outcome == Outcome::Timeout) {
+                    let outcome = execution.ok().map(|it| it.outcome);
+                    may_be_used |= outcome != Some(Outcome::Finished) || !here.opened().is_empty();
+                    if outcome == Some(Outcome::Timeout) {
                         timed_out.insert(&solver.name);
                     }
                     watcher.opened().into_iter().find(differs)
@@ -72,12 +80,18 @@ impl Checkout {
                 }
             }
         }
-        Ok(cancel.check()?)
+        cancel.check()?;
+        ensure!(
+            may_be_used,
+            "no solver uses a file of the repository, so every commit would run the same installed \
+             program; name yours by its path, as in ./tool"
+        );
+        Ok(())
     }
 
-    /// An error if the command names no program of this checkout, but one of the working tree, or one
-    /// that a build has just installed elsewhere.
-    fn ensure_own_program(&self, solver: &Solver) -> Result<()> {
+    /// Whether the command names a program of this checkout. It is an error if it names instead one
+    /// of the working tree, or one that a build has just installed elsewhere.
+    fn names_own_program(&self, solver: &Solver) -> Result<bool> {
         let files = solver.command().map(|command| command.files()).transpose()?;
         let files =
             Vec::from_iter(files.iter().flatten().filter_map(|file| file.canonicalize().ok()));
@@ -86,14 +100,15 @@ impl Checkout {
                 .and_then(|it| it.modified())
                 .is_ok_and(|time| time > self.made && time <= SystemTime::now())
         };
+        let is_own = files.iter().any(|file| file.starts_with(&self.path));
         match files.iter().find(|file| file.starts_with(&self.root) || is_new(file)) {
-            Some(file) if !files.iter().any(|file| file.starts_with(&self.path)) => bail!(
+            Some(file) if !is_own => bail!(
                 "`{}` would run {} at every commit; keep the program inside the repository, and \
                  write its path relative to the recipe",
                 solver.name,
                 file.display()
             ),
-            _ => Ok(()),
+            _ => Ok(is_own),
         }
     }
 }
@@ -106,17 +121,17 @@ struct Watcher {
 
 impl Watcher {
     /// Watches the folders that hold these `names`, which are relative to `root`.
-    fn new(root: &Path, names: impl Iterator<Item = PathBuf>) -> Result<Self> {
+    fn new(root: &Path, names: &BTreeSet<PathBuf>) -> Result<Self> {
         let failure = "cannot watch the working tree; raise the limits under /proc/sys/fs/inotify";
         let inotify =
             inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).context(failure)?;
-        let both = |name: PathBuf| [name.with_file_name(""), name.with_file_name(PYTHON_CACHE)];
+        let both = |name: &PathBuf| [name.with_file_name(""), name.with_file_name(PYTHON_CACHE)];
         let mut folders = HashMap::new();
-        for folder in BTreeSet::from_iter(names.flat_map(both)) {
+        for folder in BTreeSet::from_iter(names.iter().flat_map(both)) {
             match inotify::add_watch(&inotify, root.join(&folder), WatchFlags::OPEN) {
                 Ok(watch) => _ = folders.insert(watch, folder),
                 Err(rustix::io::Errno::NOSPC) => bail!(failure),
-                // The working tree has no such folder.
+                // There is no such folder below `root`.
                 Err(_) => {}
             }
         }

@@ -33,6 +33,8 @@ use crate::record::{Metric, Row, Run};
 use plots::{Figure, Palette, PlotOptions};
 use results::PuzzleResults;
 
+const UNCONFIRMED: &str = "A ? marks unconfirmed answers: nothing shows that they are right.";
+
 const PAGE: &str = "index.html";
 const UNSIGNED_PAGE: &str = r#"<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">"#;
 /// The plots of a report, in the order of its page. `plot` draws the others on request.

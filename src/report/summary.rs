@@ -290,7 +290,7 @@ pub fn legend(tables: &[Table]) -> String {
         sentences.push("A > means that a timeout was counted as the time limit.");
     }
     if cells().any(|cell| cell.starts_with('?')) {
-        sentences.push("A ? marks unconfirmed answers: nothing shows that they are right.");
+        sentences.push(super::UNCONFIRMED);
     }
     sentences.join(" ")
 }

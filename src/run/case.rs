@@ -8,9 +8,7 @@ use super::solitude::Solitude;
 use super::stage::{Purpose, Stage};
 use crate::exec::{Executor, lock};
 use crate::judge::{Claim, Effort, Judge, Judgement};
-use crate::record::{
-    Build, Expectation, FAILURES, Name, Outcome, Row, Verdict, failure_folder, sha256,
-};
+use crate::record::{Build, Expectation, Name, Outcome, Row, Verdict, failure_folder};
 use crate::solver::{Cores, Execution, Solver};
 use crate::suite::Case;
 
@@ -52,7 +50,7 @@ impl<'a> CaseRun<'a> {
     ) -> Result<Self> {
         let _shared = stage.solitude.as_ref().map(Solitude::share);
         let mut judge = new_judge(case, executor)?;
-        let input_sha256: Name = sha256(&judge.instance.text()).into();
+        let input_sha256: Name = case.input_sha256(&judge.instance.text()).into();
         ensure!(
             earlier.iter().all(|row| row.input_sha256 == input_sha256),
             "the generator gave another input for the same size and seed"
@@ -144,11 +142,9 @@ impl<'a> CaseRun<'a> {
                 self.stage.timeouts.record(self.case, solver);
             }
             if self.judge.saw_disagreement() {
-                self.stage.warn_once(format!(
-                    "the outputs differ; both are kept in {}. If that is intended, add --unchecked. \
-                     To leave out a part that varies, such as a date, add --ignore REGEX",
-                    self.stage.store.folder.join(FAILURES).display()
-                ));
+                let advice = "the outputs differ. If that is intended, add --unchecked. To leave \
+                              out a part that varies, such as a date, add --ignore REGEX";
+                self.stage.warn_once(advice.into());
             }
             fill(&mut row, solver, &execution, judgement);
             self.finish(&mut row, solver);

@@ -7,7 +7,7 @@ use super::{Extra, Runner, by_case};
 use crate::count::{Count, Counter, NoCount};
 use crate::exec::{Cancelled, Executor};
 use crate::judge::{Effort, Judge};
-use crate::record::{Metric, NO_COUNT, Row, sha256};
+use crate::record::{Metric, NO_COUNT, Row};
 use crate::solver::{Program, Solver};
 use crate::suite::Case;
 use crate::units;
@@ -139,7 +139,7 @@ impl Subject<'_> {
         ensure!(!(is_builtin && rows.iter().any(|row| row.is_bounded())), NoCount::Budget);
         let instance = case.instance(&mut executor.launcher)?;
         ensure!(
-            sha256(&instance.text()) == *rows[0].input_sha256,
+            case.input_sha256(&instance.text()) == *rows[0].input_sha256,
             "the generator gave another input for the same size and seed"
         );
         // The timed rows have been checked against the references, so matching them is enough.

@@ -76,7 +76,10 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
                 name: solver.name.to_string(),
                 about: match &solver.program {
                     Program::Builtin { info, .. } => Some(info.about.into()),
-                    Program::External { .. } => None,
+                    Program::External { .. } if settings.choice.is_empty() => None,
+                    Program::External { command, .. } => {
+                        Some(format!("such as {}", command.text()))
+                    }
                 },
                 command: command.map(|command| command.text().into()),
                 program_sha256: programs.hash_of(puzzle, &solver.name, Build::Current),

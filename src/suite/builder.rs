@@ -204,7 +204,7 @@ impl<'a> Builder<'a> {
             }
             for choice in plan.matrix.choices() {
                 let settings = self.resolver.settings(task, plan, &choice)?;
-                cases.extend(plain.iter().map(|case| with_choice(case, &choice, &settings)));
+                cases.extend(plain.iter().map(|case| with_choice(case, &settings)));
             }
         }
         Ok(cases)
@@ -271,9 +271,8 @@ impl<'a> Builder<'a> {
 }
 
 /// `case` for one choice of a `matrix`, named as in `words.txt-pattern=a`.
-fn with_choice(case: &Case, choice: &[(&str, &str)], settings: &Arc<CaseSettings>) -> Case {
-    let values = Vec::from_iter(choice.iter().map(|(key, value)| format!("{key}={value}")));
-    let label = printable(values.join(",").trim());
+fn with_choice(case: &Case, settings: &Arc<CaseSettings>) -> Case {
+    let label = printable(settings.choice.join(",").trim());
     let labelled =
         |name: &str| if name == NO_INPUT { label.clone() } else { format!("{name}-{label}") };
     let mut case =

@@ -37,7 +37,7 @@ pub use prepare::{prepare, run_build};
 pub use recipe::EMBEDDED;
 
 use crate::exec::{Launcher, Limits, lock};
-use crate::record::{Name, Shard};
+use crate::record::{Name, Shard, sha256};
 use crate::solver::{Expect, Solver};
 use crate::task::{Instance, Task, Validity, Variant};
 use crate::text::same_name;
@@ -150,6 +150,14 @@ impl Case {
         }
     }
 
+    /// What identifies it across runs: the hash of its input `text` and of its choice of a `matrix`.
+    pub fn input_sha256(&self, text: &[u8]) -> String {
+        match &self.settings.choice[..] {
+            [] => sha256(text),
+            choice => sha256(format!("{}\0{}", sha256(text), choice.join("\0")).as_bytes()),
+        }
+    }
+
     /// An input that the task's validator refuses is an error.
     pub fn instance(&self, launcher: &mut Launcher) -> Result<Box<dyn Instance>> {
         // Generators run one at a time. Two that shared a scratch file would swap their inputs,
@@ -195,6 +203,8 @@ pub struct CaseSettings {
     pub task: Arc<dyn Task>,
     pub solvers: Vec<Solver>,
     pub rounds: u32,
+    /// One choice of the group's `matrix`, each part as `key=value`.
+    pub choice: Vec<String>,
     /// The group's limits, before any solver's own.
     pub limits: Limits,
     /// See [`Options::between_revisions`].

@@ -205,6 +205,7 @@ impl<'a> Resolver<'a> {
         Ok(Arc::new(CaseSettings {
             limits: self.limits(&*task, group, None),
             rounds: self.rounds(group),
+            choice: values.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             between_revisions: self.options.between_revisions,
             task,
             solvers,

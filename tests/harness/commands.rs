@@ -155,8 +155,37 @@ fn between_revisions_each_command_is_judged_by_its_old_self() {
 }
 
 #[test]
+fn revisions_are_not_compared_by_a_program_that_uses_nothing_of_them() {
+    let folder = Folder::new();
+    folder.write("repo/tool.awk", "BEGIN { print 1 }");
+    let git = "GIT_CONFIG_GLOBAL=/dev/null git -c user.name=t -c user.email=t@localhost";
+    folder.shell(&format!("cd repo; {git} init; {git} add .; {git} commit -m first")).exits(0);
+    let against = |commands: &str| {
+        let options = "--against HEAD --threshold 100000% --rounds 1";
+        folder.shell(&format!("cd repo; \"$G\" run {commands} {options}"))
+    };
+    against("--external 'it=echo 1'").exits(2).says("no solver uses a file of the repository");
+    against("--external 'it=echo 1' --external 'own=sh -c \"awk -f *.awk\"'").exits(0);
+}
+
+#[test]
 fn a_matrix_key_that_no_solver_uses_is_pointed_out() {
     let recipe = "solvers = [{ name = 'it', command = 'echo {wrod}' }]
         cases = [{ matrix = { word = ['a'] } }]";
     run_recipe(&Folder::new(), recipe, "").exits(0).says("no solver uses `{word}`");
+}
+
+#[test]
+fn stored_runs_match_the_cases_of_a_matrix_by_their_choice() {
+    let folder = Folder::new();
+    for (out, costs) in [("old", "[100, 900]"), ("new", "[900, 5000]")] {
+        let solver = "name = 'it'\ncommand = 'sh -c \"echo gridbench: work={cost} >&2\"'";
+        let cases = format!("[[cases]]\nmatrix = {{ cost = {costs} }}");
+        folder.write("r.toml", format!("rounds = 1\n[[solvers]]\n{solver}\n{cases}"));
+        folder.run(&format!("run r.toml --out {out}")).exits(0);
+    }
+    let said = folder.run("compare old new --metric work --all --format csv");
+    let row = |case: &str| said.stdout.lines().find(|line| line.contains(case)).unwrap_or_default();
+    assert!(row("cost=900").contains("no change"), "{}", said.stdout);
+    assert!(row("cost=100").contains("missing case"), "{}", said.stdout);
 }

@@ -117,6 +117,7 @@ fn bad_solver_settings_are_refused_with_their_cause() {
         ("name = '{a}'\nmatrix = { a = [[1]] }".into(), "expected a number"),
         ("name = '{a}'\nmatrix = { a = [''] }".into(), "name is empty"),
         ("name = '{input}'\nmatrix = { input = [1] }".into(), "another name"),
+        ("name = '{tmp}'\nmatrix = { tmp = [1] }".into(), "another name"),
         ("name = '{a}'\nmatrix = { a = [1, 2] }\nbuild = 'make {a}'".into(), "the last build"),
         (format!("{wide}, c = {hundred} }}"), "over 10000 choices"),
         (

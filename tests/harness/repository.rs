@@ -416,6 +416,27 @@ fn bisect_passes_over_failures_that_the_bad_end_does_not_have() {
 }
 
 #[test]
+fn bisect_skips_a_commit_that_writes_no_output_file() {
+    let project = Project::new();
+    project.0.write("repo/bench/r.toml", format!("{RECIPE}\noutput = '{{tmp}}/out'"));
+    project.shell("sed -i 's|./mine|./mine {tmp}/out|' bench/r.toml").exits(0);
+    let writing = |solver: &str| solver.replacen('\n', "\nexec > $1\n", 1);
+    project.commit("good", &writing(&costing(FAST)));
+    project.commit("wrong", &writing(WRONG));
+    project.commit("silent", &costing(FAST));
+    project.commit("last", &writing(WRONG));
+    assert_eq!(project.culprit("good..last"), "wrong");
+}
+
+#[test]
+fn an_old_side_that_lacks_an_untracked_file_is_told_how_to_get_it() {
+    let project = Project::new();
+    project.0.write("repo/data", "1\n");
+    let said = project.gridbench("run --external 'it=cat data' --against first --out ../out");
+    said.exits(4).says("only the files of its commit").says("out/failures");
+}
+
+#[test]
 fn bisect_calls_no_commit_good_that_may_have_the_slowdown() {
     let project = Project::new();
     let noisy = project.commit("noisy", &costing(NOISY));

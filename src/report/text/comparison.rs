@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::page::Page;
-use super::{Format, UNCONFIRMED, case_name, csv, json, mark, some_of, verdict};
+use super::{Format, case_name, csv, json, mark, some_of, verdict};
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
 use crate::record::{Metric, group};
+use crate::report::UNCONFIRMED;
 use crate::report::layout::Content;
 use crate::report::words;
 use crate::stats::Interval;

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::page::Page;
-use super::{Format, UNCONFIRMED, case_name, csv, finding_causes, json, mark, some_of, verdict};
+use super::{Format, case_name, csv, finding_causes, json, mark, some_of, verdict};
 use crate::compare::{Change, History, Reason, Series, Step};
 use crate::record::Metric;
+use crate::report::UNCONFIRMED;
 use crate::report::layout::Content::{self, Detail, Figure, Name, Prose};
 use crate::report::words;
 use crate::units::{count, percent};

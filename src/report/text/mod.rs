@@ -32,8 +32,6 @@ pub enum Format {
 /// The most rows that a table for people shows unless all are asked for.
 const MOST_ROWS: usize = 40;
 
-const UNCONFIRMED: &str = "? marks answers that are valid, but that nothing showed to be optimal.";
-
 fn json(value: &impl Serialize) -> Result<String> {
     let mut text = String::new();
     // JSON leaves some characters bare that a terminal acts on; as escapes they mean the same.

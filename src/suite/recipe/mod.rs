@@ -172,10 +172,9 @@ impl RecipeReader<'_> {
         let mut matrix = Matrix::default();
         let Some(given) = given else { return Ok(matrix) };
         for (key, values) in given.get_ref() {
-            if key == "input" {
-                return Err(
-                    self.fault(given, "`{input}` is the input's path; give the key another name")
-                );
+            if key == "input" || key == "tmp" {
+                let cause = format!("`{{{key}}}` stands for a path; give the key another name");
+                return Err(self.fault(given, cause));
             } else if values.is_empty() {
                 return Err(self.fault(given, format!("`{key}` has no values")));
             }
