@@ -97,7 +97,7 @@ impl Benchmark<'_> {
             Some(repository.describe(&head, repository.is_dirty().ok(), harness.clone()))
         };
         Ok(match &harness.commit {
-            // The commit of gridbench says nothing of somebody's own programs.
+            // gridbench's own commit would not identify a user's programs.
             _ if self.suite.solvers().all(|solver| solver.command().is_some()) => {
                 checked_out().unwrap_or(BuildInfo { commit: None, ..harness })
             }
@@ -107,7 +107,7 @@ impl Benchmark<'_> {
         })
     }
 
-    /// `build` under the name `commit`, with its place in the history if the repository has it.
+    /// `build` labelled as `commit`, with that commit's time and depth if the repository has it.
     fn relabel(&self, build: BuildInfo, commit: &str) -> BuildInfo {
         let unplaced = BuildInfo { dirty: None, commit_time: None, commit_depth: None, ..build };
         let placed = || {

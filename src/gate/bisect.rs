@@ -1,4 +1,4 @@
-//! Finding the commit that brought the failure which the bad end of a range has.
+//! Finding the commit that introduced the failure seen at the bad end of a range.
 //!
 //! The search halves one line of descent, and pairs each commit with the good end. If it ends at a
 //! merge, it goes on in the merged branch, where commits are paired with the branch's own start. So
@@ -41,7 +41,7 @@ pub(super) struct Trial {
 impl Benchmark<'_> {
     pub(super) fn revision(&self, repository: &Repository, commit: Commit) -> Result<Revision> {
         let side = self.builder().side_at(repository, &commit)?;
-        // A run compiles source files itself, but could not tell that this commit is at fault.
+        // Source files are compiled here, so that a failure is reported as this commit's.
         let solvers = self.suite.solvers().filter_map(|one| side.checkout.as_ref()?.solver(one));
         suite::prepare([], &Vec::from_iter(solvers), self.cancel, self.progress)
             .map_err(|error| DoesNotBuild::wrap(&commit, error))?;
@@ -128,7 +128,7 @@ fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<Failure> {
 struct Search<'a> {
     /// Commits are built for the whole suite, since one solver may need the build of another.
     whole: &'a Benchmark<'a>,
-    /// They are run on the solvers and cases that fail at the bad end.
+    /// Commits are run only on the solvers and cases that fail at the bad end.
     narrow: Benchmark<'a>,
     repository: &'a Repository,
     gravest: Failure,
@@ -159,8 +159,8 @@ impl Search<'_> {
         let mut line = self.repository.line_between(&good_end.commit, &bad.new.commit)?;
         let (commits, cases) = (count(line.len() + 1, "commit"), self.narrow.suite.cases.len());
         self.whole.progress.say(&format!("Searching {commits} on {}.", count(cases, "case")));
-        // A slowdown that is nearer to none than to the bad end's is not the one that is searched
-        // for. The bad end's ratio is noisy, so the least that it can be is taken.
+        // A commit is bad once its slowdown is half of the bad end's, on a log scale. The bad end's
+        // ratio is noisy, so the low end of its interval is used.
         let least = self.failure_in(&bad).and_then(|failure| failure.least_ratio);
         let halfway = least.map(f64::sqrt);
         let is_bad = |trial: &Trial| self.failure_in(trial).is_some_and(|one| one.ratio >= halfway);

@@ -21,7 +21,7 @@ use crate::record::Outcome;
 use crate::solver::{Input, Solver};
 use crate::suite::Suite;
 
-/// Python may read a module from this folder beside its source, and leave the source closed.
+/// Python may load a module from this folder without opening its source file.
 const PYTHON_CACHE: &str = "__pycache__";
 
 impl Checkout {
@@ -68,7 +68,7 @@ impl Checkout {
                     }
                     watcher.opened().into_iter().find(differs)
                 };
-                // An editor may open a file at the same moment, so it has to happen twice.
+                // An editor may open a file by coincidence, so it must be seen twice.
                 if let Some(name) = leak().and_then(|_| leak()) {
                     bail!(
                         "`{}` reads {} of the working tree at every commit. Make it find its files \

@@ -19,8 +19,8 @@ pub struct CaseRun<'a> {
     pub judge: Judge<'a>,
     input_sha256: Name,
     rows: Vec<Row>,
-    /// One execution for each solver and objective, by its place in `rows`, in case a later answer
-    /// refutes it.
+    /// One execution for each solver and objective, with its index in `rows`. It is kept so that it
+    /// can be saved as a failure if a later answer refutes it.
     answers: Vec<(usize, Execution)>,
     /// The solvers that have had their warm-up.
     warm: HashSet<(Name, Build)>,
@@ -111,7 +111,7 @@ impl<'a> CaseRun<'a> {
         }
     }
 
-    /// Stores the row of `solver` in this round. It is run now, unless it has run on a `shared` core.
+    /// Runs `solver` and stores its row. An execution on a `shared` core is used instead, if given.
     pub fn execute(
         &mut self,
         solver: &Solver,
@@ -134,7 +134,7 @@ impl<'a> CaseRun<'a> {
                 }
                 None => self.attempt(solver, executor),
             };
-            // A program that is being replaced may fail in any way, so this is asked first.
+            // A replaced program may fail in any way, so that is checked before the result.
             self.stage.programs.ensure_unchanged(self.case.puzzle(), solver)?;
             let (execution, judgement) = attempt?;
             self.stage.sharers.inspect(|sharers| sharers.record(self.case, solver, &execution));
@@ -155,7 +155,7 @@ impl<'a> CaseRun<'a> {
                 self.answers.push((self.rows.len(), execution));
             }
         }
-        // Earlier rows are mended first: once this row is stored, a resumed run would not look again.
+        // Earlier rows are corrected first, since a resumed run would not revisit a stored row.
         if self.judge.evidence.count() > known {
             self.rejudge(executor)?;
         }
@@ -193,7 +193,7 @@ impl<'a> CaseRun<'a> {
         };
         stage.threads.inspect(|seen| seen.record(solver, size, execution.used_threads));
         if execution.used_threads && !is_wide && solver.threads == 1 && !executor.cpus.is_empty() {
-            // Its threads crowded one core, so its time is false. A fault stands all the same.
+            // Its threads shared one core, so its time is wrong. A wrong answer or crash counts.
             let is_wrong = judgement.as_ref().is_some_and(Judgement::is_wrong);
             if needs_all_cpus() && !is_wrong && execution.outcome != Outcome::Crash {
                 return self.attempt(solver, executor);
@@ -207,8 +207,8 @@ impl<'a> CaseRun<'a> {
         Ok((execution, judgement))
     }
 
-    /// Jobs that write the same file break each other, so an external solver's first failure is
-    /// looked at again while the others wait. The failure stands, unless its answer was right.
+    /// Repeats an external solver's first failure while the other jobs wait, in case the jobs share
+    /// a file. The failure still counts, but an answer that is now judged right is an error.
     fn check_failure_alone(
         &self,
         solver: &Solver,
@@ -245,7 +245,7 @@ impl<'a> CaseRun<'a> {
         Ok(())
     }
 
-    /// Takes the time away from a wrong row, and holds the row against the recipe's expectations.
+    /// Clears the times of a wrong answer, and checks the row against the recipe's expectations.
     fn finish(&self, row: &mut Row, solver: &Solver) {
         if row.is_wrong() {
             (row.wall_ns, row.cpu_ns, row.wait_ns, row.iterations) = (None, None, None, None);
@@ -312,7 +312,7 @@ fn fill(row: &mut Row, solver: &Solver, execution: &Execution, judgement: Option
             (row.outcome == Outcome::Timeout).then_some(solver.limits.time.as_nanos() as u64);
         return;
     };
-    // An external heuristic proves nothing, but where it hit the optimum its time counts.
+    // An external heuristic proves no bound, but a confirmed optimum is ranked like any other.
     let settled = solver.command().is_some() && verdict == Verdict::Confirmed;
     row.lower_bound = execution.lower_bound.filter(|_| !settled);
     (row.verdict, row.objective, row.note) = (Some(verdict), objective, note.into());

@@ -127,12 +127,12 @@ impl Runner<'_> {
 }
 
 impl Subject<'_> {
-    /// The same for all the cases of one build of a solver.
+    /// Identifies one build of a solver, whatever the case.
     fn program(&self) -> (&str, String) {
         (self.case.puzzle(), self.solver.label())
     }
 
-    /// A count of the same work that was timed.
+    /// Counts instructions, and checks that the input and result match those of the timed rounds.
     fn count(&self, counter: &Counter, executor: &mut Executor) -> Result<Count> {
         let Self { case, solver, rows } = self;
         let is_builtin = matches!(solver.program, Program::Builtin { .. });

@@ -161,7 +161,7 @@ impl<'a> Builder<'a> {
                 families.iter().all(|name| task.info().family(name).is_ok())
                     && solvers.iter().all(|name| self.resolver.has_solver(task, name))
             };
-            // If no puzzle has all that is named, the error says what is missing.
+            // If no puzzle fits, all are kept, so that a later error names what is missing.
             if tasks.iter().any(fits) {
                 tasks.retain(fits);
             }
@@ -188,7 +188,7 @@ impl<'a> Builder<'a> {
         for plan in groups {
             let task = self.resolver.task_of(&plan.place, plan.puzzle.as_ref())?;
             let settings = self.resolver.settings(task, plan, &[])?;
-            // Each variant of a sweep counts as another case.
+            // The limit is on cases times solver variants.
             let room = MOST_CASES / self.plan.largest_sweep.max(1) - cases.len();
             for key in plan.matrix.0.keys() {
                 if !settings.solvers.iter().any(|solver| solver.has_placeholder(key)) {
@@ -239,7 +239,7 @@ impl<'a> Builder<'a> {
         Ok(cases)
     }
 
-    /// The inputs that `stress` has kept for this puzzle.
+    /// The inputs that `stress` and `worst` have kept for this task.
     fn kept_cases(&mut self, settings: &Arc<CaseSettings>) -> Result<Vec<Case>> {
         let task = &*settings.task;
         let Some(kept) = KeptFolders::of(task, self.plan, self.options) else {

@@ -49,12 +49,12 @@ pub struct Suite {
     pub seed: u64,
     pub rounds: u32,
     pub limits: Limits,
-    /// Those of the shard, if there is one.
+    /// The cases to run. With a shard, only those of that shard.
     pub cases: Vec<Case>,
     pub shard: Option<Shard>,
-    /// Whether `--filter` has left cases out.
+    /// Whether `--filter` or `--family` has left cases out.
     pub filtered: bool,
-    /// Those of each group of cases in the whole suite, once.
+    /// The settings of each group of cases, including the groups of other shards.
     pub settings: Vec<Arc<CaseSettings>>,
     /// A hash of all that decides which executions the whole suite has and how they run.
     pub sha256: String,
@@ -62,7 +62,7 @@ pub struct Suite {
     pub recipe: Option<PathBuf>,
     /// The paths of the working tree that are laid over each old checkout.
     pub carry: Vec<PathBuf>,
-    /// Slips in setting up, and files that were passed over.
+    /// Warnings about likely mistakes in the setup, and about skipped files.
     warnings: Vec<String>,
 }
 
@@ -76,7 +76,7 @@ impl Suite {
         self.settings.iter().flat_map(|settings| &settings.solvers)
     }
 
-    /// Itself with each solver replaced by those that `replace` gives for its puzzle and the solver.
+    /// A copy in which each solver is replaced by the result of `replace(puzzle, solver)`.
     pub fn with_solvers(&self, replace: impl Fn(&str, &Solver) -> Vec<Solver>) -> Self {
         let mut suite = self.clone();
         let mut replaced = HashMap::new();
@@ -177,7 +177,7 @@ impl Case {
         Ok(instance)
     }
 
-    /// A family is named by its label, or by the family that the label is a setting of.
+    /// Whether `name` is the case's family, with or without the parameters in its label.
     fn is_of_family(&self, name: &str) -> bool {
         same_name(&self.family, name)
             || matches!(&self.source, Source::Generated { variant, .. } if same_name(&variant.family, name))

@@ -69,8 +69,8 @@ pub fn run_build(build: &CommandLine, launcher: &mut Launcher) -> Result<()> {
     build.filled(&[("layout", "1")]).run_untimed(launcher)
 }
 
-/// Builds, side by side, the source files that `commands` name. Returns the failures, each with
-/// the place of the first command that names the file.
+/// Builds, side by side, the source files that `commands` name. Returns the failures, each with the
+/// index of the first command that names the file.
 pub(super) fn build_sources(
     commands: &[&CommandLine],
     cancel: &Cancel,

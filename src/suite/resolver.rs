@@ -145,7 +145,7 @@ impl<'a> Resolver<'a> {
         self.options.rounds.or(group.rounds).or(self.plan.rounds).unwrap_or(ROUNDS)
     }
 
-    /// The command line wins over a solver's limits, those over the group's, those over the plan's.
+    /// The order of precedence is the command line, the solver, the group, and then the plan.
     pub fn limits(
         &self,
         task: &dyn Task,
@@ -212,7 +212,7 @@ impl<'a> Resolver<'a> {
         }))
     }
 
-    /// Those that the options name, or else those that the group names, or else all.
+    /// The solvers that the options name, or else those that the group names, or else all.
     fn choose(
         &self,
         candidates: &Candidates<'a>,

@@ -70,7 +70,7 @@ impl RecipeReader<'_> {
     fn parse(&self, text: &str) -> Result<Recipe> {
         let offset = |error: &toml::de::Error| error.span().map_or(0, |span| span.start);
         let table: toml::Table = text.parse().map_err(|error| {
-            // Spelled out, since the culprit is often a character that looks like another.
+            // The text is shown escaped, since the cause is often a look-alike character.
             let rest = text.get(offset(&error)..).and_then(|rest| rest.lines().next());
             let found: String = rest.unwrap_or_default().chars().take(24).collect();
             self.place_at(offset(&error)).fault(format!("{}; found {found:?}", error.message()))
