@@ -149,21 +149,39 @@ esac
 "#;
 
 #[test]
-fn a_suspect_gets_fresh_rounds_and_a_slowdown_exits_3() {
+fn a_slowdown_against_an_old_worker_exits_3() {
     let folder = Folder::new();
     // It takes as much memory as the real one, so that only the time is in question.
     let weigh = format!("'{GRIDBENCH}' list > /dev/null; case");
     folder.write_program("old", &OLD_WORKER.replace("\ncase", &format!("\n{weigh}")));
-    // Two pairs prove nothing, however far apart they are.
     folder.run("run --input board.in --solver layered --solver naive --baseline ./old --rounds 2 --time-limit 60s --out out").exits(3).says("layered");
     let stages = HashSet::<_>::from_iter(columns(&folder.rows(), "solver build stage"));
     assert!(
-        stages.contains("layered baseline 1")
+        stages.contains("layered baseline 0")
             && !stages.contains("naive baseline 0")
             && !stages.contains("naive current 1"),
         "{stages:?}"
     );
     folder.run("compare out").exits(3);
+}
+
+#[test]
+fn further_pairs_share_a_core_only_if_both_sides_just_compute() {
+    let folder = Folder::new();
+    let compute = "for (i = 0; i < 3000000; i++) x += i; print 1";
+    let shared_rows = |extra: &str| {
+        folder.write("old.awk", &format!("BEGIN {{ {compute} }}"));
+        folder.write("new.awk", &format!("BEGIN {{ {compute}; {extra} }}"));
+        let sides = "--external 'old=awk -f old.awk' --external 'new=awk -f new.awk'";
+        // One pair decides nothing, so the gate takes more, whatever the verdict then is.
+        let gate = "--compare old,new --rounds 1 --threshold 0% --follow-up-budget 3s";
+        folder.shell(&format!("rm -rf out; \"$G\" run {sides} {gate} --out out"));
+        let rows = columns(&folder.rows(), "stage shared_core");
+        assert!(rows.iter().any(|row| row.starts_with("1 ")), "{rows:?}");
+        rows.iter().filter(|row| row.ends_with("true")).count()
+    };
+    assert!((0..5).any(|_| shared_rows("") > 0));
+    assert_eq!(shared_rows("print 1 > \"scratch\""), 0);
 }
 
 #[test]
