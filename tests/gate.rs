@@ -207,7 +207,7 @@ fn a_recipes_solver_is_compared_with_an_external_one() {
     let line = "run task.toml --external new=cat --compare old,new --threshold 1000000% --out run";
     scratch.says(0, line, "Comparing new (new) with old (old)");
     let typo = "run task.toml --external new=cat --compare old,nwe";
-    scratch.says(2, typo, "unknown solver `nwe`; expected one of old, new");
+    scratch.says(2, typo, "unknown solver `nwe`; expected one of new, old");
 }
 
 #[test]
