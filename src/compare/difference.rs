@@ -65,7 +65,7 @@ pub struct Sampling {
 }
 
 /// One case as an estimator has measured it, before the verdict.
-pub(super) struct Measured<'a> {
+pub(super) struct EstimatedCase<'a> {
     pub sides: &'a Sides<'a>,
     pub shift: Shift,
     pub causes: Causes,
@@ -77,7 +77,7 @@ pub(super) struct Measured<'a> {
 /// The verdict on each case, and on the geometric mean of each solver that has several. A solver's
 /// cases must be adjacent. `mean` estimates that mean from a range of `cases`.
 pub(super) fn judge(
-    cases: &[Measured],
+    cases: &[EstimatedCase],
     metric: Metric,
     solver_threshold: f64,
     mean: impl Fn(Range<usize>) -> Shift,
@@ -97,7 +97,7 @@ pub(super) fn judge(
             stats::mean(judged.iter().map(|case| log(value(case)))).map_or(0.0, f64::exp)
         };
         let allowance = mean_of(|case| 1.0 + case.allowance) - 1.0;
-        let total = Measured {
+        let total = EstimatedCase {
             shift: mean(own),
             causes: Causes { allowance, ..first.causes },
             threshold: solver_threshold,
@@ -116,13 +116,14 @@ pub(super) fn judge(
 }
 
 /// The mean of the shifts of `cases`, whose errors are independent.
-pub(super) fn average(cases: &[Measured]) -> Estimate {
+pub(super) fn average(cases: &[EstimatedCase]) -> Estimate {
     Estimate::average(&Vec::from_iter(cases.iter().map(|case| case.shift.log)))
 }
 
 impl Difference {
-    fn of(measured: &Measured, metric: Metric, tests: usize) -> Self {
-        let Measured { sides, ref shift, ref causes, threshold, samples, sampling } = *measured;
+    fn of(measured: &EstimatedCase, metric: Metric, tests: usize) -> Self {
+        let EstimatedCase { sides, ref shift, ref causes, threshold, samples, sampling } =
+            *measured;
         let (row, rules) = (sides.label(), Rules { threshold, tests });
         let (change, reason) = decide(shift, causes, &rules);
         let [old, new] = [&sides.old, &sides.new]

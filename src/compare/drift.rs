@@ -22,8 +22,8 @@ impl MachineSpeed {
     /// How much slower the machine has become; None if the two share no workload.
     pub fn since(&self, old: &Self) -> Option<Drift> {
         let logs = || self.0.iter().filter_map(|(name, now)| Some(now - old.0.get(name)?));
-        let doubt = logs().reduce(f64::max)? - logs().reduce(f64::min)?;
-        Some(Drift { log: stats::mean(logs())?, doubt })
+        let spread = logs().reduce(f64::max)? - logs().reduce(f64::min)?;
+        Some(Drift { log: stats::mean(logs())?, spread })
     }
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Drift {
     pub log: f64,
     /// How far the workloads disagree. A change of clock rate slows them alike. Other load on the
     /// machine does not, and may slow a solver far more than either workload.
-    pub doubt: f64,
+    pub spread: f64,
 }
 
 /// The machine's speed over a whole run, and while each of its cases ran.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::difference::{self, Difference, Measured, Sampling};
+use super::difference::{self, Difference, EstimatedCase, Sampling};
 use super::sides::{Sides, log, values};
 use super::{Causes, Reason, Settings, Shift};
 use crate::record::{Build, Metric, Row, RunInfo};
@@ -15,6 +15,8 @@ const LAYOUT_ALLOWANCE: f64 = 0.06;
 /// learns the input, and how well it does depends strongly on the layout.
 const SMALL_BATCH_ALLOWANCE: f64 = 0.18;
 const SMALL_SIZES: Range<u64> = 0..1000;
+/// Pairs in fewer layouts than this keep the allowance.
+const FEWEST_LAYOUTS: usize = 4;
 
 /// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
 const BORROWED: f64 = 4.0;
@@ -40,7 +42,7 @@ pub(super) fn judge(all: &[Sides], info: Option<&RunInfo>, settings: &Settings) 
             gap.low.max(1.0 / gap.high) > 1.0 + by_layout
         });
         let (sample, shift) = shared.filter(|_| !sharing_misleads).unwrap_or(ordinary);
-        measured.push(Measured {
+        measured.push(EstimatedCase {
             sides: case.sides,
             shift,
             causes: Causes { allowance: case.allowance(sample), reason: Reason::Layout },
@@ -143,7 +145,7 @@ impl Sample {
             by_layout.entry(layout).or_default().push(*shift);
         }
         let mut layouts = BTreeMap::new();
-        let values = if by_layout.len() as f64 >= BORROWED {
+        let values = if by_layout.len() >= FEWEST_LAYOUTS {
             let medians =
                 by_layout.iter().map(|(layout, own)| Some((*layout, stats::median(own)?)));
             layouts.extend(medians.flatten());

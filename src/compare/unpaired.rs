@@ -1,6 +1,6 @@
 //! Shifts without pairs: of a count or a peak in any run, and of the times of two stored runs.
 
-use super::difference::{self, Difference, Measured, Sampling};
+use super::difference::{self, Difference, EstimatedCase, Sampling};
 use super::drift::MachineSpeeds;
 use super::settings::Subject;
 use super::sides::{Sides, log, values};
@@ -30,7 +30,7 @@ pub(super) fn judge_amounts(
         let case = measure(sides, metric, threshold)?;
         let old = *values(&sides.old, metric).last()?;
         let least_change = metric.least_change() + code_bytes(sides).unwrap_or(0.0);
-        Some(Measured { threshold: threshold.max(least_change / old.max(1.0)), ..case })
+        Some(EstimatedCase { threshold: threshold.max(least_change / old.max(1.0)), ..case })
     };
     // The peaks of runs without `wait_ns` include gridbench's code, which must not count as growth.
     let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
@@ -55,23 +55,23 @@ pub(super) fn judge_times(
             let sides = case.sides;
             let drift =
                 new.beside(sides.new[0]).since(old.beside(sides.old[0])).unwrap_or_default();
-            let correction = rough(-drift.log, drift.doubt.hypot(BETWEEN_RUNS));
+            let correction = rough(-drift.log, drift.spread.hypot(BETWEEN_RUNS));
             let shift = Shift::fixed(Estimate::sum(&[case.shift.log, correction]));
             let allowance = if settings.metric == Metric::Wall { stall(sides) } else { 0.0 };
             let causes = Causes { allowance, reason: Reason::BusyMachine };
-            cases.push(Measured { shift, causes, ..case });
+            cases.push(EstimatedCase { shift, causes, ..case });
         }
     }
     let drift = new.overall.since(&old.overall);
     // Load that lasts the whole run moves every case alike, so averaging does not reduce it.
-    let common = rough(0.0, drift.unwrap_or_default().doubt);
+    let common = rough(0.0, drift.unwrap_or_default().spread);
     let mean = |own| Shift::fixed(Estimate::sum(&[difference::average(&cases[own]), common]));
     let threshold = settings.threshold_for(Subject::StoredSolver);
     (difference::judge(&cases, settings.metric, threshold, mean), drift.map(|it| it.log.exp()))
 }
 
 /// The difference of the two sides' mean logarithms, with the error that their rounds show.
-fn measure<'a>(sides: &'a Sides, metric: Metric, threshold: f64) -> Option<Measured<'a>> {
+fn measure<'a>(sides: &'a Sides, metric: Metric, threshold: f64) -> Option<EstimatedCase<'a>> {
     let [old, new] = [&sides.old, &sides.new].map(|rows| values(rows, metric));
     // Measuring from one of the values makes the shift between equal amounts exactly 0.
     let unit = log(*old.first().filter(|_| sides.is_comparable())?);
@@ -79,7 +79,7 @@ fn measure<'a>(sides: &'a Sides, metric: Metric, threshold: f64) -> Option<Measu
         let logs = Vec::from_iter(values.iter().map(|value| log(*value) - unit));
         Estimate::trimmed_mean(&logs).or(logs.first().map(|lone| rough(*lone, 0.0)))
     };
-    Some(Measured {
+    Some(EstimatedCase {
         sides,
         shift: Shift::fixed(Estimate::sum(&[mean(&new)?, mean(&old)?.times(-1.0)])),
         causes: Causes::default(),

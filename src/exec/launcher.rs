@@ -45,15 +45,18 @@ pub struct Launcher<'a> {
 
 /// What must be ruled out before a crash or a wrong answer is held against a program.
 #[derive(Debug, Clone)]
-pub struct Doubt {
+pub struct OutsideCause {
     wall: Duration,
     machine_fault: Option<String>,
 }
 
 impl Finished {
-    pub fn doubt(&self) -> Doubt {
+    pub fn outside_cause(&self) -> OutsideCause {
         let cause = self.machine_fault().or_else(|| self.shortfall());
-        Doubt { wall: self.usage.wall, machine_fault: cause.map(|cause| self.excuse(&cause)) }
+        OutsideCause {
+            wall: self.usage.wall,
+            machine_fault: cause.map(|cause| self.excuse(&cause)),
+        }
     }
 
     fn excuse(&self, cause: &str) -> String {
@@ -61,7 +64,7 @@ impl Finished {
     }
 }
 
-impl Doubt {
+impl OutsideCause {
     /// Fails if the machine may be to blame.
     pub fn rule_out(&self, launcher: &Launcher) -> Result<()> {
         if let Some(fault) = &self.machine_fault {

@@ -37,7 +37,7 @@ use std::time::Duration;
 pub use cancel::{Cancel, Cancelled};
 pub use command::CommandLine;
 pub use finished::Finished;
-pub use launcher::{Doubt, Launcher};
+pub use launcher::{Launcher, OutsideCause};
 pub use layout::{LAYOUTS, shuffle_flag};
 pub use machine::{all_cpus, cpu_count, cpu_name, host_name, os_name};
 pub use memory::own_peak_without_code;

@@ -65,14 +65,14 @@ impl Judge<'_> {
         executor: &mut Executor,
     ) -> Result<(Verdict, String)> {
         let peers = self.agreement.peers(solver);
-        let mut doubt = "there is no reference or checker, and no other solver agrees".to_owned();
+        let mut why_not = "there is no reference or checker, and no other solver agrees".to_owned();
         if peers.len() < 2 {
-            return Ok((Verdict::Unconfirmed, doubt));
+            return Ok((Verdict::Unconfirmed, why_not));
         }
-        let (mut is_standard, mut seconder) = (true, None);
+        let (mut is_standard, mut agreeing) = (true, None);
         for peer in peers {
             let is_itself = key(peer) == key(solver);
-            if seconder.is_some() && !is_itself {
+            if agreeing.is_some() && !is_itself {
                 continue;
             }
             let Some(theirs) = self.first_output(peer, solver, executor)? else { continue };
@@ -82,15 +82,15 @@ impl Judge<'_> {
                     self.agreement.missed = Some(theirs);
                     return Ok((Verdict::Invalid, format!("differs from {name}: {cause}")));
                 }
-                Check::Accepted(_) if !is_itself => seconder = Some(name),
-                Check::Unconfirmed(cause) => doubt = cause,
+                Check::Accepted(_) if !is_itself => agreeing = Some(name),
+                Check::Unconfirmed(cause) => why_not = cause,
                 _ => {}
             }
             is_standard = false;
         }
-        Ok(match seconder {
+        Ok(match agreeing {
             Some(name) => (Verdict::Confirmed, format!("the same output as {name}")),
-            None => (Verdict::Unconfirmed, doubt),
+            None => (Verdict::Unconfirmed, why_not),
         })
     }
 

@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
         self.agreement.missed = None;
         if execution.outcome != Outcome::Finished {
             if execution.outcome == Outcome::Crash {
-                execution.doubt.rule_out(&executor.launcher)?;
+                execution.outside_cause.rule_out(&executor.launcher)?;
             }
             return Ok(None);
         }
@@ -159,7 +159,7 @@ impl<'a> Judge<'a> {
             None => self.judge(&Submission::of(solver, execution), executor)?,
         };
         if judgement.is_wrong() {
-            execution.doubt.rule_out(&executor.launcher)?;
+            execution.outside_cause.rule_out(&executor.launcher)?;
         }
         Ok(Some(judgement))
     }

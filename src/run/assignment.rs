@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 
 use super::calibration::{Calibrator, Sample};
 use super::case::CaseRun;
+use super::machine_lock::MachineLock;
 use super::queue::Ticket;
 use super::sharing;
-use super::solitude::Solitude;
 use super::stage::{Purpose, Stage};
 use crate::exec::{Executor, Launcher, lock};
 use crate::record::{Outcome, Row};
@@ -76,7 +76,7 @@ impl Assignment<'_> {
             if let [first, second] = &solvers[..]
                 && self.shares_core(stage, executor)
             {
-                let _shared = stage.solitude.as_ref().map(Solitude::share);
+                let _shared = stage.machine_lock.as_ref().map(MachineLock::share);
                 let both = sharing::run_both([first, second], &run.judge, executor, &mut beside)?;
                 shared.extend(both);
             }
@@ -98,7 +98,7 @@ impl Assignment<'_> {
 
     fn shares_core(&self, stage: &Stage, executor: &Executor) -> bool {
         let is_sharer =
-            |one: &&Solver| stage.sharers.is_some_and(|all| all.contains(self.case, one));
+            |one: &&Solver| stage.core_sharing.is_some_and(|all| all.contains(self.case, one));
         self.may_share_core && !executor.cpus.is_empty() && self.solvers.iter().all(is_sharer)
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 
-use super::solitude::Solitude;
+use super::machine_lock::MachineLock;
 use super::stage::{Purpose, Stage};
 use crate::exec::{Executor, lock};
 use crate::judge::{Claim, Effort, Judge, Judgement};
@@ -48,7 +48,7 @@ impl<'a> CaseRun<'a> {
         stage: &'a Stage,
         executor: &mut Executor,
     ) -> Result<Self> {
-        let _shared = stage.solitude.as_ref().map(Solitude::share);
+        let _shared = stage.machine_lock.as_ref().map(MachineLock::share);
         let mut judge = new_judge(case, executor)?;
         let input_sha256: Name = case.input_sha256(&judge.instance.text()).into();
         ensure!(
@@ -128,7 +128,7 @@ impl<'a> CaseRun<'a> {
             row.shared_core = shared.is_some().then_some(true);
             let attempt = match shared {
                 Some(execution) => {
-                    let _shared = self.stage.solitude.as_ref().map(Solitude::share);
+                    let _shared = self.stage.machine_lock.as_ref().map(MachineLock::share);
                     let judged = self.judge.judge_execution(solver, &execution, executor);
                     judged.map(|judgement| (execution, judgement))
                 }
@@ -137,7 +137,9 @@ impl<'a> CaseRun<'a> {
             // A replaced program may fail in any way, so that is checked before the result.
             self.stage.programs.ensure_unchanged(self.case.puzzle(), solver)?;
             let (execution, judgement) = attempt?;
-            self.stage.sharers.inspect(|sharers| sharers.record(self.case, solver, &execution));
+            self.stage
+                .core_sharing
+                .inspect(|core_sharing| core_sharing.record(self.case, solver, &execution));
             if execution.outcome == Outcome::Timeout {
                 self.stage.timeouts.record(self.case, solver);
             }
@@ -182,9 +184,9 @@ impl<'a> CaseRun<'a> {
             // Judging may run any other solver of the case.
             let mut solvers = self.case.settings.solvers.iter();
             let is_alone = is_wide || solvers.any(|one| one.handling.uses_fixed_files());
-            let solitude = stage.solitude.as_ref();
-            let _alone = solitude.filter(|_| is_alone).map(Solitude::alone);
-            let _shared = solitude.filter(|_| !is_alone).map(Solitude::share);
+            let machine_lock = stage.machine_lock.as_ref();
+            let _alone = machine_lock.filter(|_| is_alone).map(MachineLock::alone);
+            let _shared = machine_lock.filter(|_| !is_alone).map(MachineLock::share);
             if self.warm.insert((solver.name.clone(), solver.build)) {
                 self.judge.try_after_warmup(placed, executor)?
             } else {
@@ -217,12 +219,14 @@ impl<'a> CaseRun<'a> {
         executor: &mut Executor,
     ) -> Result<()> {
         let is_failure = row.is_fault() && (row.is_wrong() || row.outcome == Outcome::Crash);
-        let is_first = |solitude: &&Solitude| !lock(&solitude.checked).contains(&solver.name);
-        let solitude = self.stage.solitude.as_ref().filter(is_first);
-        let Some(solitude) = solitude.filter(|_| is_failure && solver.command().is_some()) else {
+        let is_first =
+            |machine_lock: &&MachineLock| !lock(&machine_lock.checked).contains(&solver.name);
+        let machine_lock = self.stage.machine_lock.as_ref().filter(is_first);
+        let Some(machine_lock) = machine_lock.filter(|_| is_failure && solver.command().is_some())
+        else {
             return Ok(());
         };
-        let _alone = solitude.alone();
+        let _alone = machine_lock.alone();
         let Ok(mut judge) = new_judge(self.case, executor) else { return Ok(()) };
         judge.evidence = self.judge.evidence.clone();
         if row.is_wrong() && !self.judge.saw_disagreement() {
@@ -234,7 +238,7 @@ impl<'a> CaseRun<'a> {
                 solver.label()
             );
         }
-        lock(&solitude.checked).insert(solver.name.clone());
+        lock(&machine_lock.checked).insert(solver.name.clone());
         if matches!(judge.try_solver(solver, executor), Ok((_, Some(again))) if !again.is_wrong()) {
             self.stage.warn_once(format!(
                 "{} failed beside other jobs, but passed when it ran again alone. It fails only \

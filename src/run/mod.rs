@@ -8,12 +8,12 @@ mod counting;
 mod folder;
 mod info;
 mod journal;
+mod machine_lock;
 mod merge;
 mod programs;
 mod queue;
 mod schedule;
 mod sharing;
-mod solitude;
 mod stage;
 mod store;
 mod threads;
@@ -25,10 +25,10 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use assignment::Assignment;
+use machine_lock::MachineLock;
 pub use merge::merge;
 use programs::Programs;
-use sharing::Sharers;
-use solitude::Solitude;
+use sharing::CoreSharing;
 use stage::{HarnessErrors, Purpose, Stage};
 use store::Store;
 use threads::ThreadWatch;
@@ -72,7 +72,7 @@ pub struct Runner<'a> {
     pool: JobPool,
     threads: Option<ThreadWatch>,
     /// None without a gate.
-    sharers: Option<Sharers>,
+    core_sharing: Option<CoreSharing>,
     counts_all: bool,
     programs: Programs,
     store: Store,
@@ -128,7 +128,7 @@ impl<'a> Runner<'a> {
             suite,
             pool,
             threads: setup.jobs.is_none_or(|jobs| jobs == 1).then(ThreadWatch::default),
-            sharers: setup.gate.as_ref().map(|_| Sharers::default()),
+            core_sharing: setup.gate.as_ref().map(|_| CoreSharing::default()),
             counts_all: setup.count,
             programs,
             store,
@@ -160,11 +160,11 @@ impl<'a> Runner<'a> {
             seed,
             store: &self.store,
             programs: &self.programs,
-            solitude: (self.pool.jobs > 1 && work.len() > 1).then(Solitude::default),
+            machine_lock: (self.pool.jobs > 1 && work.len() > 1).then(MachineLock::default),
             cancel: self.cancel,
             progress: self.progress,
             threads: self.threads.as_ref(),
-            sharers: self.sharers.as_ref(),
+            core_sharing: self.core_sharing.as_ref(),
             timeouts: Default::default(),
             warnings: Default::default(),
             errors: &self.errors,

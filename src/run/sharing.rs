@@ -25,13 +25,13 @@ const MOST_BYTES: u64 = 1 << 30;
 
 /// The solvers that may share a core on a case, going by their latest execution on it.
 #[derive(Default)]
-pub struct Sharers(Mutex<HashSet<(String, Name, Build)>>);
+pub struct CoreSharing(Mutex<HashSet<(String, Name, Build)>>);
 
 fn key(case: &Case, solver: &Solver) -> (String, Name, Build) {
     (case.to_string(), solver.name.clone(), solver.build)
 }
 
-impl Sharers {
+impl CoreSharing {
     pub fn record(&self, case: &Case, solver: &Solver, execution: &Execution) {
         let Execution { wall_ns, cpu_ns, wait_ns, .. } = *execution;
         let slept = wait_ns.map(|wait_ns| wall_ns.saturating_sub(cpu_ns + wait_ns));

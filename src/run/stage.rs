@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::Instant;
 
+use super::machine_lock::MachineLock;
 use super::programs::Programs;
 use super::queue::Timeouts;
-use super::sharing::Sharers;
-use super::solitude::Solitude;
+use super::sharing::CoreSharing;
 use super::store::Store;
 use super::threads::ThreadWatch;
 use crate::exec::{Cancel, lock};
@@ -42,10 +42,10 @@ pub struct Stage<'a> {
     pub store: &'a Store,
     pub programs: &'a Programs,
     /// None if only one case runs at a time.
-    pub solitude: Option<Solitude>,
+    pub machine_lock: Option<MachineLock>,
     /// None if the user asked for several jobs, so that no program may take all CPUs.
     pub threads: Option<&'a ThreadWatch>,
-    pub sharers: Option<&'a Sharers>,
+    pub core_sharing: Option<&'a CoreSharing>,
     pub cancel: &'a Cancel,
     pub progress: &'a dyn Progress,
     pub timeouts: Timeouts,

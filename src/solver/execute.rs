@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use super::own_report::OwnReport;
 use super::protocol::{Job, Report, VERSION};
 use super::{Cores, Input, Program, Solver};
-use crate::exec::{Doubt, End, Executor, Finished, Launcher, Request, all_cpus};
+use crate::exec::{End, Executor, Finished, Launcher, OutsideCause, Request, all_cpus};
 use crate::objective::Objective;
 use crate::record::{Outcome, Scope};
 
@@ -36,7 +36,7 @@ pub struct Execution {
     /// How the process ended.
     pub ending: String,
     pub stderr_tail: String,
-    pub doubt: Doubt,
+    pub outside_cause: OutsideCause,
 }
 
 impl Solver {
@@ -133,7 +133,7 @@ impl Execution {
             used_threads: usage.busy_threads > 1 || usage.cpu > usage.wall.mul_f64(1.1) + START_UP,
             work: None,
             ending: finished.describe(),
-            doubt: finished.doubt(),
+            outside_cause: finished.outside_cause(),
             stderr_tail: finished.usage.stderr_tail,
             answer: finished.stdout,
         }

@@ -36,8 +36,8 @@ impl Estimate {
     /// The sum of independent estimates, with Welch and Satterthwaite's degrees of freedom.
     pub fn sum(parts: &[Self]) -> Self {
         let variance: f64 = parts.iter().map(|part| part.variance).sum();
-        let doubt: f64 = parts.iter().map(|part| part.variance.powi(2) / part.freedom).sum();
-        let freedom = if doubt > 0.0 { variance.powi(2) / doubt } else { 1.0 };
+        let weight: f64 = parts.iter().map(|part| part.variance.powi(2) / part.freedom).sum();
+        let freedom = if weight > 0.0 { variance.powi(2) / weight } else { 1.0 };
         Self { value: parts.iter().map(|part| part.value).sum(), variance, freedom }
     }
 

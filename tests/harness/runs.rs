@@ -170,8 +170,8 @@ fn further_pairs_share_a_core_only_if_both_sides_just_compute() {
     let folder = Folder::new();
     let compute = "for (i = 0; i < 3000000; i++) x += i; print 1";
     let shared_rows = |extra: &str| {
-        folder.write("old.awk", &format!("BEGIN {{ {compute} }}"));
-        folder.write("new.awk", &format!("BEGIN {{ {compute}; {extra} }}"));
+        folder.write("old.awk", format!("BEGIN {{ {compute} }}"));
+        folder.write("new.awk", format!("BEGIN {{ {compute}; {extra} }}"));
         let sides = "--external 'old=awk -f old.awk' --external 'new=awk -f new.awk'";
         // One pair decides nothing, so the gate takes more, whatever the verdict then is.
         let gate = "--compare old,new --rounds 1 --threshold 0% --follow-up-budget 3s";

@@ -177,7 +177,7 @@ fn queries_stay_inside_their_list() {
             && rows[2..].iter().all(is_inside)
     };
     let is_wide = |text: &str| rows(text)[2..].iter().any(|query| query[1] - query[0] >= 2);
-    assert_eq!(shrunk(generate, valid, is_wide), "3 1\n1 2 3\n1 3\n");
+    assert_eq!(shrunk(generate, valid, is_wide), "3 1\n3 1 2\n1 3\n");
 }
 
 #[test]

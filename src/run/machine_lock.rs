@@ -6,13 +6,13 @@ use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use crate::record::Name;
 
 #[derive(Default)]
-pub struct Solitude {
+pub struct MachineLock {
     machine: RwLock<()>,
     /// The solvers whose first failure has been checked alone.
     pub checked: Mutex<HashSet<Name>>,
 }
 
-impl Solitude {
+impl MachineLock {
     /// To be held while a job runs any program.
     pub fn share(&self) -> RwLockReadGuard<'_, ()> {
         self.machine.read().unwrap_or_else(PoisonError::into_inner)
