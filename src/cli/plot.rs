@@ -35,7 +35,7 @@ pub(super) struct Args {
     title: Option<String>,
 }
 
-/// The cases that `plot` and `report` show.
+// The cases that `plot` and `report` show. A doc comment would replace the help of those verbs.
 #[derive(clap::Args)]
 pub(super) struct CaseFlags {
     /// Only this puzzle

@@ -47,7 +47,7 @@ use serde::{Deserialize, Serialize};
 pub use source::{BUILD_LIMITS, Language, MissingTool, SourceCode};
 pub use supervisor::serve;
 pub use temp::TempFolder;
-pub use tuning::{cpu_time, fix_allocator_policy, report_full_files_as_errors};
+pub use tuning::{cpu_time, fix_allocator_policy, report_full_files_as_errors, thread_cpu_time};
 
 /// This binary, even after its file has been replaced.
 pub const SELF: &str = "/proc/self/exe";

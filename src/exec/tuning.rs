@@ -7,6 +7,11 @@ pub fn cpu_time() -> Duration {
     read_clock(libc::CLOCK_PROCESS_CPUTIME_ID)
 }
 
+/// The CPU time that the calling thread has used.
+pub fn thread_cpu_time() -> Duration {
+    read_clock(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
 /// Goes through libc because under valgrind 3.19, rustix crashes while it looks for the vDSO.
 pub(super) fn read_clock(clock: libc::clockid_t) -> Duration {
     // SAFETY: a `timespec` is plain integers, and the pointer is to a live local.

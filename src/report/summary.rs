@@ -6,6 +6,7 @@ use super::results::{self, CaseResult, PuzzleResults, any_unconfirmed, least_mea
 use super::speedup::{self, HeadToHead, Speedups};
 use super::words::{self, shorten};
 use crate::record::{Build, Metric, Outcome, Quantity, Run, Scope, Verdict, group};
+use crate::stats::FEWEST_FOR_INTERVAL;
 use crate::units::count;
 
 /// Two solvers are level if neither wins everywhere and their typical ratio is under this.
@@ -234,13 +235,17 @@ fn faster_of_one_case(solvers: &[Solver]) -> Option<String> {
     best.all[0].value().filter(|_| best.puzzle.metric.unit() == Quantity::Nanoseconds)?;
     let pair = HeadToHead::of(best.puzzle, &next.all, &best.all)?;
     let (winner, loser) = (best.name(), next.name());
-    let once = if best.all[0].summary.values.len() == 1 { ", in a single round" } else { "" };
+    let caveat = match best.all[0].summary.values.len() {
+        1 => ", in a single round",
+        2..FEWEST_FOR_INTERVAL => ", in too few rounds to be sure",
+        _ => "",
+    };
     Some(match next.all[0].failure() {
         Some(_) => format!("{winner} finished, and {loser} did not."),
         None if is_level(&pair) => {
             format!("These rounds do not show whether {winner} or {loser} is faster.")
         }
-        None => format!("{winner} is {} faster than {loser}{once}.", pair.speedups.median),
+        None => format!("{winner} is {} faster than {loser}{caveat}.", pair.speedups.median),
     })
 }
 

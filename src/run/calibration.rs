@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use crate::exec::thread_cpu_time;
+
 type Workload = fn() -> u64;
 /// The time of each workload, in nanoseconds.
 pub type Sample = [(&'static str, u64); 2];
@@ -55,9 +57,10 @@ impl Calibrator {
 
     fn sample(&mut self) -> Sample {
         let sample = WORKLOADS.map(|(name, workload)| {
-            let start = Instant::now();
+            // The times that it corrects leave out the wait for a core, so it must too.
+            let start = thread_cpu_time();
             black_box(workload());
-            (name, start.elapsed().as_nanos() as u64)
+            (name, (thread_cpu_time() - start).as_nanos() as u64)
         });
         self.sampled = Some(Instant::now());
         if self.latest.len() == LEAST_SAMPLES {
