@@ -6,14 +6,17 @@ use crate::record::Expectation;
 
 #[test]
 fn two_commands_end_in_whether_they_agree_and_which_is_faster() {
-    let race = |a: [u64; 3], b: [u64; 3]| {
-        table([a.map(|ms| timed("c", "a", ms)), b.map(|ms| timed("c", "b", ms))].concat())
+    let race = |a: &[u64], b: &[u64]| {
+        let a = a.iter().map(|&ms| timed("c", "a", ms));
+        table(a.chain(b.iter().map(|&ms| timed("c", "b", ms))))
     };
-    let clear = race([29, 30, 31], [9, 10, 11]);
+    let clear = race(&[29, 30, 30, 30, 31], &[9, 10, 10, 10, 11]);
     assert_eq!(line(&clear, "b"), "b 10.0 ms 9.00 ms to 11.0 ms 3.00× faster");
-    let closing = "The outputs agree: all 6 answers were verified. b is 3.00× faster than a.\n";
+    let closing = "The outputs agree: all 10 answers were verified. b is 3.00× faster than a.\n";
     assert!(clear.ends_with(closing) && clear.lines().count() == 6, "{clear}");
-    assert!(race([10, 12, 14], [11, 15, 16]).ends_with("do not show whether a or b is faster.\n"));
+    assert!(race(&[29, 30], &[9, 10]).ends_with("faster than a, in too few rounds to be sure.\n"));
+    let close = race(&[10, 12, 14], &[11, 15, 16]);
+    assert!(close.ends_with("do not show whether a or b is faster.\n"));
 }
 
 #[test]
