@@ -17,6 +17,8 @@ const SMALL_BATCH_ALLOWANCE: f64 = 0.18;
 const SMALL_SIZES: Range<u64> = 0..1000;
 /// Pairs in fewer layouts than this keep the allowance.
 const FEWEST_LAYOUTS: usize = 4;
+/// Fewer pairs on a shared core than this do not replace the ordinary ones.
+const FEWEST_SHARED: usize = 4;
 
 /// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
 const BORROWED: f64 = 4.0;
@@ -92,7 +94,7 @@ impl<'a> Case<'a> {
         Some(Self {
             sides,
             ordinary: Sample::of(&ordinary, layouts)?,
-            shared: Sample::of(&shared, layouts),
+            shared: Sample::of(&shared, layouts).filter(|it| it.pairs >= FEWEST_SHARED),
             layout_allowance: layout_allowance(sides, info),
             sampling: Sampling { pair_ns, has_layouts: layouts > 0, sharing_misleads: false },
         })

@@ -17,6 +17,7 @@ use std::time::Duration;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::accounts::OwnWait;
 use super::tuning::read_clock;
 use super::{Request, machine, signals};
 
@@ -24,6 +25,8 @@ use super::{Request, machine, signals};
 pub struct Spawner {
     /// Set just before `exec`, so that the fork and the setting of limits are off the clock.
     started_ns: AtomicU64,
+    /// How long the child had waited for a core by then.
+    waited_ns: AtomicU64,
     /// Why the program could not be started, or 0.
     errno: AtomicI32,
     child_stack: UnsafeCell<[u128; 1 << 14]>,
@@ -61,6 +64,11 @@ impl Spawner {
     pub fn elapsed(&self) -> Duration {
         let started = Duration::from_nanos(self.started_ns.load(Ordering::SeqCst));
         read_clock(libc::CLOCK_MONOTONIC).saturating_sub(started)
+    }
+
+    /// How long the latest program waited for a core before its clock started.
+    pub fn wait_before_start(&self) -> Duration {
+        Duration::from_nanos(self.waited_ns.load(Ordering::SeqCst))
     }
 
     /// Starts the program in a session of its own, with `streams` as its stdin, stdout and stderr.
@@ -120,6 +128,7 @@ impl Spawner {
                 // Rust ignores SIGPIPE, and a program would inherit that.
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 libc::sigprocmask(libc::SIG_UNBLOCK, &plan.held, std::ptr::null_mut());
+                self.waited_ns.store(OwnWait::open().total().as_nanos() as u64, Ordering::SeqCst);
                 self.start_clock();
                 libc::execv(plan.words[0], plan.words.as_ptr());
             }

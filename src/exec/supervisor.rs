@@ -182,13 +182,14 @@ impl Supervisor {
         }
         tree::kill_all(|child| watch.charge(&child));
         watch.pump(&mut self.buffer)?;
+        let wait = watch.accounts.wait.saturating_sub(self.spawner.wait_before_start());
         Ok(Reply::Ended(Usage {
             // A limit can also be passed between the last look and the exit.
             end: watch.over_limit(wall).unwrap_or(end),
             wall,
             cpu: watch.cpu,
             // Other threads may run while one waits, so the wait is capped at wall minus CPU time.
-            wait: (watch.accounts.wait + own_wait).min(wall.saturating_sub(watch.cpu)),
+            wait: (wait + own_wait).min(wall.saturating_sub(watch.cpu)),
             wrote_files: watch.accounts.written != Some(watch.output_bytes + watch.stderr_bytes),
             peak_rss: watch.memory.peak(),
             busy_threads: watch.busy_threads,

@@ -4,7 +4,7 @@
 //! core's speed. The ratio of their CPU times is then several times as precise as that of two
 //! executions in a row.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Mutex;
 use std::thread;
 
@@ -23,9 +23,10 @@ const MOST_SLEEP: f64 = 0.02;
 /// Two larger programs might not fit into memory together.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// The solvers that may share a core on a case, going by their latest execution on it.
+/// For each solver on a case, how many more of its executions only computed than did not. A busy
+/// machine can hide one sleep or fake one, so a single execution must not decide.
 #[derive(Default)]
-pub struct CoreSharing(Mutex<HashSet<(String, Name, Build)>>);
+pub struct CoreSharing(Mutex<HashMap<(String, Name, Build), i64>>);
 
 fn key(case: &Case, solver: &Solver) -> (String, Name, Build) {
     (case.to_string(), solver.name.clone(), solver.build)
@@ -41,15 +42,19 @@ impl CoreSharing {
             && !execution.used_threads
             && !execution.wrote_files
             && !solver.handling.uses_fixed_files();
-        if only_computed && cpu_ns >= SHORTEST_NS && execution.peak_rss <= MOST_BYTES {
-            lock(&self.0).insert(key(case, solver));
-        } else {
-            lock(&self.0).remove(&key(case, solver));
+        let fits = cpu_ns >= SHORTEST_NS && execution.peak_rss <= MOST_BYTES;
+        let mut leads = lock(&self.0);
+        let lead = leads.entry(key(case, solver)).or_default();
+        *lead += if only_computed && fits { 1 } else { -1 };
+        // These are seen for certain, so one such execution stops the sharing at once.
+        if execution.used_threads || execution.wrote_files || execution.outcome != Outcome::Finished
+        {
+            *lead = (*lead).min(0);
         }
     }
 
     pub fn contains(&self, case: &Case, solver: &Solver) -> bool {
-        lock(&self.0).contains(&key(case, solver))
+        lock(&self.0).get(&key(case, solver)).is_some_and(|&lead| lead > 1)
     }
 }
 

@@ -105,6 +105,15 @@ fn pairs_on_a_shared_core_decide_unless_ordinary_ones_disagree() {
 }
 
 #[test]
+fn one_pair_on_a_shared_core_decides_nothing() {
+    let run = two_builds(1, 6, |row| {
+        row.cpu_ns = row.wall_ns;
+        (row.stage, row.shared_core) = (row.round / 5, (row.round == 5).then_some(true));
+    });
+    assert_eq!(verdict(&run).cases[0].samples, 5);
+}
+
+#[test]
 fn a_busy_machine_is_reported_and_a_sleeping_solver_is_not() {
     let with = |wait_ns| {
         busy(&run_of(9, |row| (row.wall_ns, row.wait_ns) = (Some(9_000_000), Some(wait_ns))))
