@@ -58,17 +58,8 @@ pub fn ratio(ratio: f64) -> String {
     }
 }
 
-/// A new time over an old one, as in `+5.2%`, or from a factor of two as in `230× faster`.
-pub fn change(factor: f64) -> String {
-    change_in_words(factor, "slower", "faster")
-}
-
-/// Like [`change`], for what is not a time: `3.10× more`.
-pub fn change_in_amount(factor: f64) -> String {
-    change_in_words(factor, "more", "less")
-}
-
-fn change_in_words(factor: f64, up: &str, down: &str) -> String {
+/// A factor as a change, such as `+5.2%`. From a factor of two, it is `3.10× {up}` or `3.10× {down}`.
+pub fn change(factor: f64, [up, down]: [&str; 2]) -> String {
     // The bounds take in what would round to +100.0% and to −50.0%.
     if factor >= 1.9995 {
         format!("{} {up}", ratio(factor))
@@ -97,10 +88,10 @@ mod tests {
 
     #[test]
     fn small_changes_are_percentages_and_large_ones_are_factors() {
+        let change = |factor| change(factor, ["slower", "faster"]);
         let shown = [1.052, 0.9999, 0.88, 3.1, 1.0 / 230.0].map(change);
         assert_eq!(shown, ["+5.2%", "+0.0%", "−12.0%", "3.10× slower", "230× faster"]);
         assert_eq!(change(1.999_999), "2.00× slower");
-        assert_eq!(change_in_amount(0.25), "4.00× less");
     }
 
     #[test]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::plot::CaseFlags;
 use super::{Exit, print, say};
-use crate::compare::{self, Pairing};
-use crate::report::{self, Format, ReportOptions};
+use crate::compare::{self, Pairing, RunSummary, Settings};
+use crate::record::{Metric, Run};
+use crate::report::{self, Format, ReportOptions, Selection};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -21,7 +21,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "out")]
     markdown: bool,
     #[command(flatten)]
-    cases: CaseFlags,
+    selection: Selection,
     /// Compare two solvers of the run, pair by pair
     #[arg(long, value_name = "OLD,NEW", value_parser = super::compare::parse_solvers, requires = "out")]
     solvers: Option<Pairing>,
@@ -34,17 +34,28 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let paths = report::expand_folders(args.runs, say)?;
-    let (runs, history) = report::open_latest(paths, args.pin.as_deref(), args.threshold)?;
-    let selection = args.cases.selection();
-    let Some(out) = args.out else {
-        let [run] = &runs[..] else { bail!("a report on several runs is a page; add --out DIR") };
-        let format = if args.markdown { Format::Markdown } else { Format::Table };
-        print(report::summary(run, &selection, format)?)?;
-        compare::incomplete(run).iter().for_each(|warning| say(format!("warning: {warning}")));
+    let Args { runs, out, markdown, selection, solvers: pairing, threshold, pin } = args;
+    let mut paths = compare::expand_folders(runs, say)?;
+    let Some(out) = out else {
+        let [path] = &paths[..] else { bail!("a report on several runs is a page; add --out DIR") };
+        let run = Run::open(path)?;
+        let format = if markdown { Format::Markdown } else { Format::Table };
+        print(report::summary(&run, &selection, format)?)?;
+        compare::incomplete(&run).iter().for_each(|warning| say(format!("warning: {warning}")));
         return Ok(Exit::Success);
     };
-    let (pairing, threshold) = (args.solvers, args.threshold);
+    let mut history = None;
+    if paths.len() > 2 {
+        // All runs make the trend, and the newest two are shown in full. They are read one at a
+        // time, so that a year of them fits in memory.
+        let runs = paths.iter().map(|path| Ok(RunSummary::of(&Run::open(path)?, Metric::Wall)));
+        let mut runs: Vec<RunSummary> = runs.collect::<Result<_>>()?;
+        compare::oldest_first(&mut runs);
+        paths = runs[runs.len() - 2..].iter().map(|run| run.path.clone()).collect();
+        let settings = Settings::new(Metric::Wall, threshold);
+        history = Some(compare::pinned_history(runs, pin.as_deref(), &settings)?);
+    }
+    let runs: Vec<Run> = paths.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
     let page =
         report::write(&runs, &out, &ReportOptions { pairing, threshold, history, selection })?;
     print(format!("{}\n", page.display()))?;

@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::findings::FindingKind;
 use super::sides::Sides;
 use super::{Change, Difference, Finding, Settings, findings, warnings};
 use crate::record::{Metric, Outcome, Run, RunStatus};
@@ -71,27 +70,25 @@ impl Status {
     }
 }
 
-/// What a comparison is made of.
-pub(super) struct Parts<'a> {
-    pub kind: ComparisonKind,
-    pub old: String,
-    pub new: String,
-    pub sides: &'a [Sides<'a>],
-    /// The runs that hold the sides, the new side's last.
-    pub runs: &'a [&'a Run],
-    pub differences: Vec<Difference>,
-    /// Extra findings, which are added to those that every comparison looks for.
-    pub findings: Vec<Finding>,
-}
-
 impl Comparison {
-    pub(super) fn new(parts: Parts, settings: &Settings) -> Result<Self> {
-        let Parts { kind, old, new, sides, runs, mut differences, mut findings } = parts;
-        let metric = settings.metric;
+    /// `runs` hold the `sides`, the new side's last.
+    pub(super) fn new(
+        kind: ComparisonKind,
+        [old, new]: [String; 2],
+        runs: &[&Run],
+        sides: &[Sides],
+        mut differences: Vec<Difference>,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let (metric, run) = (settings.metric, runs[runs.len() - 1]);
         differences.sort_by(|a, b| a.change.cmp(&b.change).then(b.ratio.total_cmp(&a.ratio)));
-        findings.extend(findings::find(sides, kind, runs[runs.len() - 1], metric));
-        findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
-        let regressed = findings.iter().any(|finding| finding.fails)
+        let mut findings = findings::find(sides, kind, run, metric);
+        if kind == ComparisonKind::Solvers {
+            // The gate fails when the run does, whichever solver is at fault.
+            findings.extend(findings::faults(run.rows.iter().filter(|row| *row.solver != new)));
+        }
+        findings.sort_by_key(|finding| (finding.severity, finding.kind));
+        let regressed = findings.iter().any(Finding::fails)
             || differences.iter().any(|one| one.change == Change::Slower);
         let lacks_metric = sides.iter().any(|sides| sides.lacks(metric));
         ensure!(!lacks_metric || regressed || !differences.is_empty(), no_values(metric));
@@ -102,15 +99,14 @@ impl Comparison {
         }
         let settled = runs.iter().all(|run| run.info.as_ref().is_none_or(|info| info.complete))
             && differences.iter().all(Difference::is_settled)
-            && !findings.iter().any(|finding| finding.unsettled);
+            && !findings.iter().any(Finding::is_unsettled);
 
-        let run_status = RunStatus::of(runs[runs.len() - 1]);
+        let run_status = RunStatus::of(run);
         // A gate that had nothing to compare must not pass.
         let mut new_rows = sides.iter().flat_map(|sides| &sides.new);
         let has_result =
             new_rows.any(|row| row.outcome == Outcome::Finished || row.expectation.is_some());
-        let not_compared = findings.iter().filter(|it| it.kind == FindingKind::NotCompared);
-        let has_compared = not_compared.count() < sides.len();
+        let has_compared = findings.iter().filter(|it| it.is_not_compared()).count() < sides.len();
         let status = if run_status.failed() || !(has_result || regressed) {
             Status::Fault
         } else if !has_compared && !regressed {
@@ -144,12 +140,17 @@ impl Comparison {
         self.totals.iter().chain(&self.cases)
     }
 
+    /// The geometric mean of the solver of `case`, if that has several cases.
+    pub fn total_of(&self, case: &Difference) -> Option<&Difference> {
+        self.totals.iter().find(|it| (&it.puzzle, &it.solver) == (&case.puzzle, &case.solver))
+    }
+
     /// Whether a new timeout, or a slowdown of twice `Difference::limit`, is still possible but not
     /// shown. Smaller slowdowns are ignored, as a large suite nearly always leaves some unsettled.
     pub fn may_be_slower(&self) -> bool {
         self.status == Status::Unsettled
             || self.differences().any(|one| !one.is_settled() && !one.rules_out(2.0 * one.limit()))
-            || self.findings.iter().any(|it| it.unsettled && it.kind != FindingKind::NotCompared)
+            || self.findings.iter().any(|it| it.is_unsettled() && !it.is_not_compared())
     }
 }
 

@@ -61,16 +61,15 @@ impl Comparison {
 
     /// Every reason why the comparison failed, the most serious first.
     pub fn failures(&self) -> Vec<Failure> {
-        let findings =
-            self.findings.iter().filter(|finding| finding.fails).map(|finding| Failure {
-                puzzle: finding.puzzle.clone(),
-                solver: finding.solver.clone(),
-                case: Some(finding.case.clone()),
-                ratio: None,
-                least_ratio: None,
-                finding: Some(format!("{} ({})", finding.kind, finding.detail)),
-                kind: Some(finding.kind),
-            });
+        let findings = self.findings.iter().filter(|it| it.fails()).map(|finding| Failure {
+            puzzle: finding.puzzle.clone(),
+            solver: finding.solver.clone(),
+            case: Some(finding.case.clone()),
+            ratio: None,
+            least_ratio: None,
+            finding: Some(format!("{} ({})", finding.kind, finding.detail)),
+            kind: Some(finding.kind),
+        });
         let differences = self.cases.iter().chain(&self.totals);
         let slower = differences.filter(|one| one.change == Change::Slower).map(|one| Failure {
             puzzle: one.puzzle.clone(),

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 
 use anyhow::{Result, bail, ensure};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::Pairing;
-use crate::record::{Build, NO_COUNT, Name, Profile, Row, Run, group};
+use crate::record::{Build, NO_COUNT, Name, Profile, Row, Run};
+use crate::text::{list, same_name};
 
 /// One solver on one case, by function.
 pub struct Explanation {
@@ -78,19 +80,16 @@ impl Explanation {
             *row.case == *case || name == Some(&row.case)
         };
         let mut rows = Vec::from_iter(run.rows.iter().filter(is_case));
-        if rows.is_empty() {
-            let names = some_names(run.rows.iter().map(|row| &row.case));
-            bail!("the run has no case `{case}`; its cases are {names}");
-        }
+        let cases = || list(run.rows.iter().map(|row| format!("`{}`", row.case)), 8);
+        ensure!(!rows.is_empty(), "the run has no case `{case}`; its cases are {}", cases());
         if let Some(solver) = solver {
-            let names = some_names(rows.iter().map(|row| &row.solver));
-            rows.retain(|row| row.solver.to_lowercase() == solver.to_lowercase());
+            let names = list(rows.iter().map(|row| format!("`{}`", row.solver)), 8);
+            rows.retain(|row| same_name(&row.solver, solver));
             ensure!(!rows.is_empty(), "`{solver}` did not run on `{case}`; {names} did");
         }
-        let pairing = Pairing::of(run);
         let mut all = Vec::new();
-        for same in group(rows.iter().copied(), |row| (row.puzzle.clone(), row.solver.clone())) {
-            all.extend(Self::of(run, &pairing, &same[0].puzzle, &same[0].case, &same[0].solver)?);
+        for row in rows.iter().unique_by(|row| (&row.puzzle, &row.solver)) {
+            all.extend(Self::of(run, &Pairing::of(run), &row.puzzle, &row.case, &row.solver)?);
         }
         if all.is_empty() {
             let reason = match rows.iter().find_map(|row| row.note.split_once(NO_COUNT)) {
@@ -107,30 +106,22 @@ impl Explanation {
         Ok(all)
     }
 
-    /// All functions together.
-    pub fn total(&self) -> FunctionCost {
-        let sum = |side: fn(&FunctionCost) -> u64| {
-            self.functions.iter().map(side).fold(0, u64::saturating_add)
+    /// The old and the new count of all functions together.
+    pub fn totals(&self) -> [u64; 2] {
+        let add = |[old, new]: [u64; 2], function: &FunctionCost| {
+            [old.saturating_add(function.old), new.saturating_add(function.new)]
         };
-        FunctionCost { name: "all".into(), old: sum(|cost| cost.old), new: sum(|cost| cost.new) }
+        self.functions.iter().fold([0, 0], add)
     }
 
     /// New over old.
     pub fn ratio(&self) -> Option<f64> {
-        let total = self.total();
-        self.old.as_ref().map(|_| total.new as f64 / total.old as f64)
+        let [old, new] = self.totals();
+        self.old.as_ref().map(|_| new as f64 / old as f64)
     }
 
     /// The function that grew most, if there are two sides and any did.
     pub fn grew_most(&self) -> Option<&FunctionCost> {
         self.functions.first().filter(|function| self.old.is_some() && function.growth() > 0)
     }
-}
-
-/// Lists the first few distinct names, for an error message.
-fn some_names<'a>(names: impl Iterator<Item = &'a Name>) -> String {
-    const MOST: usize = 8;
-    let names = IndexSet::<_>::from_iter(names);
-    let shown = Vec::from_iter(names.iter().take(MOST).map(|name| format!("`{name}`"))).join(", ");
-    if names.len() > MOST { shown + " and more" } else { shown }
 }

@@ -1,15 +1,17 @@
 //! What changed other than the metric: outcomes, answers, bounds, work and memory.
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
 
 use super::sides::{Sides, values};
 use super::{Change, ComparisonKind, Difference, unpaired};
 use crate::objective::Objective;
-use crate::record::{Expectation, Metric, Name, Outcome, Row, Run, Verdict, group};
+use crate::record::{Expectation, Metric, Name, Outcome, Row, Run, Verdict};
 use crate::units;
+use Severity::{Fails, Remark, Unsettled};
 
 /// A case within this factor of its limit can cross it by noise alone.
-pub(super) const NEAR_LIMIT: f64 = 2.0;
+const NEAR_LIMIT: f64 = 2.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
@@ -17,39 +19,42 @@ pub struct Finding {
     pub solver: Name,
     pub case: Name,
     pub kind: FindingKind,
-    pub fails: bool,
-    /// Whether a regression is possible but not shown. Without this or `fails`, it is a remark.
-    pub unsettled: bool,
+    #[serde(flatten, serialize_with = "fails_and_unsettled")]
+    pub severity: Severity,
     pub detail: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Weight {
-    Remark,
-    Unsettled,
+/// What a finding means for the gate; worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
     Fails,
+    /// A regression is possible but not shown.
+    Unsettled,
+    Remark,
 }
 
-impl Weight {
-    fn fails_if(fails: bool) -> Self {
-        if fails { Self::Fails } else { Self::Remark }
-    }
-
-    pub(super) fn fails_if_shown(shown: bool) -> Self {
-        if shown { Self::Fails } else { Self::Unsettled }
-    }
+fn fails_and_unsettled<S: Serializer>(severity: &Severity, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map([("fails", *severity == Fails), ("unsettled", *severity == Unsettled)])
 }
 
 impl Finding {
-    pub(super) fn new(row: &Row, kind: FindingKind, weight: Weight, detail: String) -> Self {
+    fn new(row: &Row, (kind, severity, detail): Found) -> Self {
         let Row { puzzle, solver, case, .. } = row.clone();
-        let (fails, unsettled) = (weight == Weight::Fails, weight == Weight::Unsettled);
-        Self { puzzle, solver, case, kind, fails, unsettled, detail }
+        Self { puzzle, solver, case, kind, severity, detail }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.severity == Fails
+    }
+
+    pub fn is_unsettled(&self) -> bool {
+        self.severity == Unsettled
     }
 
     /// Whether the new side timed out, but the old side took so long that this shows nothing.
     pub fn is_near_its_limit(&self) -> bool {
-        self.kind == FindingKind::Timeout && self.unsettled
+        self.kind == FindingKind::Timeout && self.is_unsettled()
     }
 
     pub fn is_not_compared(&self) -> bool {
@@ -84,8 +89,8 @@ pub enum FindingKind {
     NotCompared,
 }
 
-/// A kind, its weight and the detail.
-type Found = (FindingKind, Weight, String);
+/// A kind, its severity and the detail.
+type Found = (FindingKind, Severity, String);
 
 /// All findings. `run` holds the new side. `metric` gets a verdict elsewhere, so it has none here.
 pub(super) fn find(
@@ -94,24 +99,23 @@ pub(super) fn find(
     run: &Run,
     metric: Metric,
 ) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for sides in all {
+    let of_case = |sides: &Sides| {
         let found = (fault(sides).or_else(|| missing(sides, comparison, run)))
             .or_else(|| not_compared(sides, metric))
             .or_else(|| stopped(sides))
             .or_else(|| optimum(sides))
             .or_else(|| lost_proof(sides))
             .or_else(|| bounds(sides));
-        let finding = |(kind, weight, detail)| Finding::new(sides.label(), kind, weight, detail);
-        findings.extend(found.map(finding));
-    }
+        Some(Finding::new(sides.label(), found?))
+    };
+    let mut findings = Vec::from_iter(all.iter().filter_map(of_case));
     // Two solvers count work in different units, and one may fairly trade memory for time.
     let one_solver = comparison != ComparisonKind::Solvers;
     if one_solver && metric != Metric::Work {
-        findings.extend(growth(all, run, Metric::Work, FindingKind::MoreWork, true));
+        findings.extend(growth(all, run, Metric::Work, Fails));
     }
     if metric != Metric::Memory {
-        findings.extend(growth(all, run, Metric::Memory, FindingKind::MoreMemory, one_solver));
+        findings.extend(growth(all, run, Metric::Memory, if one_solver { Fails } else { Remark }));
     }
     findings
 }
@@ -119,21 +123,18 @@ pub(super) fn find(
 /// Why the new side of one case has no value of `metric`.
 pub(super) fn lost_value(sides: &Sides, metric: Metric) -> Option<Finding> {
     let found = fault(sides).or_else(|| not_compared(sides, metric));
-    let (kind, weight, detail) = found.or_else(|| stopped(sides)).or_else(|| lost_proof(sides))?;
-    Some(Finding::new(sides.label(), kind, weight, detail))
+    let found = found.or_else(|| stopped(sides)).or_else(|| lost_proof(sides))?;
+    Some(Finding::new(sides.label(), found))
 }
 
 /// One finding for each solver and case in which a row fails the run.
-pub(super) fn faults<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Finding> {
+pub(super) fn faults<'a>(rows: impl Iterator<Item = &'a Row>) -> impl Iterator<Item = Finding> {
     let cases =
-        group(rows.filter(|row| row.fails_run()), |row| (&row.puzzle, &row.solver, &row.case));
-    let finding = |rows: &Vec<&Row>| {
-        Some(Finding::new(rows[0], fault_kind(rows[0])?, Weight::Fails, reason(rows[0])))
-    };
-    cases.iter().filter_map(finding).collect()
+        rows.filter(|row| row.fails_run()).unique_by(|it| (&it.puzzle, &it.solver, &it.case));
+    cases.filter_map(|row| Some(Finding::new(row, (fault_kind(row)?, Fails, reason(row)))))
 }
 
-pub(super) fn fault_kind(row: &Row) -> Option<FindingKind> {
+fn fault_kind(row: &Row) -> Option<FindingKind> {
     row.is_fault().then(|| match row.outcome {
         _ if row.is_wrong() => FindingKind::WrongAnswer,
         Outcome::Crash | Outcome::OutputLimit => FindingKind::Crash,
@@ -146,15 +147,12 @@ fn fault(sides: &Sides) -> Option<Found> {
     let (kind, row) = faults.min_by_key(|(kind, row)| (*kind, row.round))?;
     let known = sides.old.iter().any(|row| fault_kind(row) == Some(kind));
     let detail = if known { format!("on both sides: {}", reason(row)) } else { reason(row) };
-    Some((kind, Weight::Fails, detail))
+    Some((kind, Fails, detail))
 }
 
 fn reason(row: &Row) -> String {
-    if row.note.is_empty() { ending(row) } else { row.note.to_string() }
-}
-
-fn ending(row: &Row) -> String {
-    row.verdict.map_or_else(|| row.outcome.to_string(), |verdict| verdict.to_string())
+    let ending = row.verdict.map_or(row.outcome.to_string(), |verdict| verdict.to_string());
+    if row.note.is_empty() { ending } else { row.note.to_string() }
 }
 
 fn answered(row: &Row) -> bool {
@@ -162,7 +160,7 @@ fn answered(row: &Row) -> bool {
 }
 
 /// Whether the recipe lets the solver end as it did.
-pub(super) fn is_expected(row: &Row) -> bool {
+fn is_expected(row: &Row) -> bool {
     row.expectation.is_some_and(|expectation| expectation != Expectation::Broken)
 }
 
@@ -171,9 +169,9 @@ fn missing(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
     let is_missing = sides.new.is_empty() && comparison != ComparisonKind::Solvers;
     // A run may stop inside a pair.
     let stopped = run.info.as_ref().is_some_and(|info| !info.complete);
-    let weight = Weight::fails_if_shown(comparison == ComparisonKind::Stored || !stopped);
+    let severity = if comparison == ComparisonKind::Stored || !stopped { Fails } else { Unsettled };
     let detail = "the new side has no execution on this input";
-    is_missing.then(|| (FindingKind::Missing, weight, detail.into()))
+    is_missing.then(|| (FindingKind::Missing, severity, detail.into()))
 }
 
 /// Of the rounds that gave no right answer, the one with the worst outcome.
@@ -208,33 +206,28 @@ fn not_compared(sides: &Sides, metric: Metric) -> Option<Found> {
         (None, None) if sides.lacks(metric) => (true, format!("a side has no `{metric}`")),
         (None, _) => return None,
     };
-    let weight = if is_open { Weight::Unsettled } else { Weight::Remark };
-    Some((FindingKind::NotCompared, weight, detail))
+    Some((FindingKind::NotCompared, if is_open { Unsettled } else { Remark }, detail))
 }
 
 /// A limit that stopped the new side in some round, where the old side finished every round.
 fn stopped(sides: &Sides) -> Option<Found> {
     let stopped = failure(&sides.new)?;
     if stopped.outcome == Outcome::Memory {
-        let weight = Weight::fails_if(!is_expected(stopped));
-        return Some((FindingKind::OutOfMemory, weight, "finished before".into()));
+        let severity = if is_expected(stopped) { Remark } else { Fails };
+        return Some((FindingKind::OutOfMemory, severity, "finished before".into()));
     }
     let alone = |row: &Row| row.wall_ns.filter(|_| row.shared_core.is_none());
     let before = range(&sides.old, alone)?.1 as f64;
+    let limit = sides.new.iter().filter_map(|row| row.time_limit_ns).max();
     let took = format!("took up to {} before", units::time(before));
-    let (weight, detail) = if is_expected(stopped) {
-        (Weight::Remark, took)
-    } else if before * NEAR_LIMIT < time_limit(&sides.new) {
-        (Weight::Fails, took)
+    let (severity, detail) = if is_expected(stopped) {
+        (Remark, took)
+    } else if limit.is_none_or(|limit| before * NEAR_LIMIT < limit as f64) {
+        (Fails, took)
     } else {
-        (Weight::Unsettled, format!("{took}: too near the limit to tell"))
+        (Unsettled, format!("{took}: too near the limit to tell"))
     };
-    (stopped.outcome == Outcome::Timeout).then_some((FindingKind::Timeout, weight, detail))
-}
-
-/// The highest limit at which one of `rows` timed out, in nanoseconds; infinite if none is stored.
-pub(super) fn time_limit(rows: &[&Row]) -> f64 {
-    rows.iter().filter_map(|row| row.time_limit_ns).max().map_or(f64::INFINITY, |ns| ns as f64)
+    (stopped.outcome == Outcome::Timeout).then_some((FindingKind::Timeout, severity, detail))
 }
 
 /// The least and the greatest `value` among the valid answers.
@@ -256,8 +249,7 @@ fn optimum(sides: &Sides) -> Option<Found> {
     let [old, new] = [&sides.old, &sides.new].map(|rows| range(rows, proven).or(steady(rows)));
     let (old, new) = (old?, new?);
     let (was, is) = if old.0 == new.0 { (old.1, new.1) } else { (old.0, new.0) };
-    (was != is)
-        .then(|| (FindingKind::ChangedOptimum, Weight::Fails, format!("{was} before, {is} now")))
+    (was != is).then(|| (FindingKind::ChangedOptimum, Fails, format!("{was} before, {is} now")))
 }
 
 /// A finding if the old side always proved its answer, but the new side ran out of budget.
@@ -270,7 +262,8 @@ fn lost_proof(sides: &Sides) -> Option<Found> {
     let budget = range(&sides.new, |row| row.wall_ns)?.1 as f64;
     let (then, now) = (units::time(before), units::time(budget));
     let detail = format!("settled in {then} before, still open after {now} now");
-    Some((FindingKind::WorseBound, Weight::fails_if_shown(before * NEAR_LIMIT < budget), detail))
+    let severity = if before * NEAR_LIMIT < budget { Fails } else { Unsettled };
+    Some((FindingKind::WorseBound, severity, detail))
 }
 
 /// A finding if a bound got worse. Bounds vary with the machine's speed, so it fails only if every
@@ -287,24 +280,19 @@ fn bounds(sides: &Sides) -> Option<Found> {
         let noise = (old.1 - old.0).max(new.1 - new.0).max(1);
         let fails = loss > noise && loss as f64 > margin * old.1.abs() as f64;
         let detail = format!("{name} {} before, {} now", old.1.abs(), new.0.abs());
-        (loss > 0).then_some((FindingKind::WorseBound, Weight::fails_if(fails), detail))
+        (loss > 0).then_some((FindingKind::WorseBound, if fails { Fails } else { Remark }, detail))
     };
     let both =
         [worse("lower bound", |row| row.lower_bound, -1), worse("best", |row| row.objective, 1)];
-    both.into_iter().flatten().max_by_key(|(_, weight, _)| *weight)
+    both.into_iter().flatten().rev().min_by_key(|(_, severity, _)| *severity)
 }
 
 /// The cases in which `metric` grew, by its own default threshold.
-fn growth(
-    all: &[Sides],
-    run: &Run,
-    metric: Metric,
-    kind: FindingKind,
-    fails: bool,
-) -> Vec<Finding> {
+fn growth(all: &[Sides], run: &Run, metric: Metric, severity: Severity) -> Vec<Finding> {
+    let kind = if metric == Metric::Work { FindingKind::MoreWork } else { FindingKind::MoreMemory };
     let finding = |Difference { puzzle, solver, case, old, new, .. }| {
         let detail = format!("{} before, {} now", metric.show(old), metric.show(new));
-        Some(Finding { puzzle, solver, case: case?, kind, fails, unsettled: false, detail })
+        Some(Finding { puzzle, solver, case: case?, kind, severity, detail })
     };
     let differences = unpaired::judge_amounts(all, run, metric, metric.threshold()).into_iter();
     differences.filter(|one| one.change == Change::Slower).filter_map(finding).collect()

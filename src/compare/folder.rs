@@ -1,4 +1,4 @@
-//! The history of a folder of runs.
+//! Reading a folder of runs, and its history.
 
 use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
@@ -6,17 +6,57 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::comparison::no_values;
-use super::history::once;
+use super::history::{oldest_first, once};
 use super::{History, RunSummary, Settings, history};
 use crate::record::{Metric, RUN_JSON, Run, RunInfo, TIMINGS};
 use crate::text::natural_order;
 
 /// `pin` is the name, path or commit of the run that change is measured from.
 pub fn history_of_folder(dir: &Path, pin: Option<&str>, settings: &Settings) -> Result<History> {
+    let (runs, warning) = read_folder(dir, settings.metric)?;
+    let mut history = pinned_history(runs, pin, settings)?;
+    history.warnings.extend(warning);
+    Ok(history)
+}
+
+/// Like [`history_of_folder`], for runs that have been read.
+pub fn pinned_history(
+    mut runs: Vec<RunSummary>,
+    pin: Option<&str>,
+    settings: &Settings,
+) -> Result<History> {
+    let measured = runs.iter().flat_map(|run| &run.cases).any(|case| case.median.is_some());
+    ensure!(measured || settings.metric == Metric::Wall, no_values(settings.metric));
+    let pin = pin.map(|pin| find_pin(pin, &mut runs, settings.metric)).transpose()?;
+    Ok(history(runs, pin.as_deref(), settings))
+}
+
+/// `paths`, with each folder of runs replaced by the runs in it, oldest first. `warn` is told of
+/// damaged ones.
+pub fn expand_folders(paths: Vec<PathBuf>, warn: impl Fn(String)) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for path in paths {
+        if path.is_dir() && !is_run_folder(&path) {
+            let (runs, warning) = read_folder(&path, Metric::Wall)?;
+            warning.into_iter().for_each(&warn);
+            all.extend(runs.into_iter().map(|run| run.path));
+        } else {
+            all.push(path);
+        }
+    }
+    Ok(all)
+}
+
+fn is_run_folder(path: &Path) -> bool {
+    path.join(TIMINGS).exists() || path.join(RUN_JSON).exists()
+}
+
+/// The runs in `dir`, oldest first, and a warning if any had to be left out.
+fn read_folder(dir: &Path, metric: Metric) -> Result<(Vec<RunSummary>, Option<String>)> {
     let (mut runs, mut unreadable) = (Vec::new(), Vec::new());
     for path in runs_in(dir)? {
         match Run::open(&path) {
-            Ok(run) => runs.push(RunSummary::of(&run, settings.metric)),
+            Ok(run) => runs.push(RunSummary::of(&run, metric)),
             Err(error) => unreadable.push((path, error)),
         }
     }
@@ -26,13 +66,8 @@ pub fn history_of_folder(dir: &Path, pin: Option<&str>, settings: &Settings) -> 
     }
     let shown = dir.display();
     ensure!(!runs.is_empty(), "{shown} holds no runs: expected folders with a {TIMINGS} in each");
-    let measured = runs.iter().flat_map(|run| &run.content.cases).any(|case| case.median.is_some());
-    ensure!(measured || settings.metric == Metric::Wall, no_values(settings.metric));
-
-    let pin = pin.map(|pin| find_pin(pin, &mut runs, settings.metric)).transpose()?;
-    let mut history = history(runs, pin.as_deref(), settings);
-    history.warnings.extend(once(unreadable.iter().map(|(_, it)| format!("left out: {it:#}"))));
-    Ok(history)
+    oldest_first(&mut runs);
+    Ok((runs, once(unreadable.iter().map(|(_, error)| format!("left out: {error:#}")))))
 }
 
 /// Whether the unreadable run at `path` is known to be older than one of `runs`. Its start time
@@ -57,7 +92,7 @@ pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
     paths.retain(|path| {
         let hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let sheet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
-        !hidden && (sheet || path.join(TIMINGS).exists() || path.join(RUN_JSON).exists())
+        !hidden && (sheet || is_run_folder(path))
     });
     paths.sort_by(|a, b| by_name(a, b));
     // A link such as `latest` must not count its target twice.
@@ -72,7 +107,7 @@ fn same_file(a: &Path, b: &Path) -> bool {
 }
 
 /// The path of the pinned run. A run that is kept elsewhere joins `runs`.
-pub fn find_pin(pin: &str, runs: &mut Vec<RunSummary>, metric: Metric) -> Result<PathBuf> {
+fn find_pin(pin: &str, runs: &mut Vec<RunSummary>, metric: Metric) -> Result<PathBuf> {
     let path = Path::new(pin);
     let outside = path.exists().then(|| Run::open(path));
     let folder = outside.as_ref().and_then(|run| run.as_ref().ok()).map_or(path, |run| &run.path);

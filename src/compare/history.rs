@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::findings::Severity::Remark;
 use super::run_summary::CaseSummary;
-use super::series::{self, Sample, Track};
-use super::settings::Subject;
+use super::series::{self, Observation, Track};
 use super::sides::{self, Sides};
 use super::{Change, Finding, RunSummary, Series, Settings, Status, Step, findings, warnings};
 use crate::record::{Metric, Name, Row, Scope, group};
@@ -15,7 +15,7 @@ use crate::text::natural_order;
 use crate::units::count;
 
 /// One solver on one input: each run that has it, by its index, oldest first.
-type Case<'a> = Vec<(usize, &'a CaseSummary)>;
+type CaseRuns<'a> = Vec<(usize, &'a CaseSummary)>;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct History {
@@ -84,7 +84,7 @@ impl History {
 /// Follows every solver and case through `runs`, which may come in any order. `pin` is the path
 /// of one of them; without it, change is measured from the oldest.
 pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Settings) -> History {
-    sort(&mut runs);
+    oldest_first(&mut runs);
     let chosen = runs.iter().position(|run| Some(&*run.path) == pin);
     let pin = chosen.unwrap_or(0);
     let all_cases = cases_of(&runs);
@@ -96,8 +96,8 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
 
     let finding = |case| finding(case, &runs, pin, settings.metric);
     let mut findings = Vec::from_iter(all_cases.iter().filter_map(finding));
-    findings.sort_by_key(|finding| (!finding.fails, !finding.unsettled, finding.kind));
-    let lost = Vec::from_iter(findings.iter().filter(|it| it.fails || it.unsettled));
+    findings.sort_by_key(|finding| (finding.severity, finding.kind));
+    let lost = Vec::from_iter(findings.iter().filter(|it| it.severity != Remark));
     for series in totals.iter_mut().chain(&mut cases) {
         // A series is unsettled if one of its cases has no value in the latest run.
         let covers = |it: &&Finding| {
@@ -109,7 +109,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
         }
         for step in &mut series.steps {
             let before = series.points.partition_point(|point| point.run < step.run) - 1;
-            step.doubt = doubt(step, series.points[before].run, &runs);
+            step.caveat = caveat(step, series.points[before].run, &runs);
         }
     }
 
@@ -117,7 +117,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     let is_current = |series: &&Series| series.points.last().is_some_and(|last| last.run >= pin);
     let current = || totals.iter().chain(&cases).filter(is_current);
     let regressed =
-        current().any(|series| series.change == Change::Slower) || lost.iter().any(|it| it.fails);
+        current().any(|series| series.change == Change::Slower) || lost.iter().any(|it| it.fails());
     let settled = current().all(|series| series.change != Change::Unsettled) && lost.is_empty();
     let reaches_latest = |it: &Series| it.points.last().is_some_and(|it| it.run + 1 == runs.len());
     let compared = regressed || cases.iter().any(|it| it.since_pin.is_some() && reaches_latest(it));
@@ -129,7 +129,7 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     History {
         pin,
         metric: settings.metric,
-        threshold: settings.threshold_for(Subject::History),
+        threshold: settings.unpaired_threshold(series::THRESHOLD),
         status,
         compared,
         settled,
@@ -143,25 +143,25 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
 
 /// Sorts by commit time, so that an old commit can be measured later; then by start, then by name.
 /// The number of a commit's ancestors is not used, since a force-push can lower it.
-fn sort(runs: &mut [RunSummary]) {
+pub fn oldest_first(runs: &mut [RunSummary]) {
     runs.sort_by(|a, b| natural_order(&a.name, &b.name));
     if runs.iter().all(|run| run.started.is_some()) {
         runs.sort_by(|a, b| a.started.cmp(&b.started));
     }
-    if runs.iter().all(|run| run.content.build.commit_time.is_some()) {
+    if runs.iter().all(|run| run.build.commit_time.is_some()) {
         // Commits of the same second stay in the order in which they were first measured.
         let first = runs.iter().enumerate().rev().map(|(at, run)| (run.commit.clone(), at));
         let first = HashMap::<_, _>::from_iter(first);
-        runs.sort_by_key(|run| (run.content.build.commit_time, first[&run.commit]));
+        runs.sort_by_key(|run| (run.build.commit_time, first[&run.commit]));
     }
 }
 
 /// Every case, in the order of the names. The old solver of `--compare` is left out if it is only a
 /// baseline: it never changes, or it is an earlier version of another solver.
-fn cases_of(runs: &[RunSummary]) -> Vec<Case<'_>> {
+fn cases_of(runs: &[RunSummary]) -> Vec<CaseRuns<'_>> {
     let all = runs.iter().enumerate();
-    let mut all: Case =
-        all.flat_map(|(at, run)| run.content.cases.iter().map(move |case| (at, case))).collect();
+    let mut all: CaseRuns =
+        all.flat_map(|(at, run)| run.cases.iter().map(move |case| (at, case))).collect();
     let [old, others] = [true, false].map(|is_old| {
         let side = all.iter().filter(|(_, case)| case.is_old_side == is_old);
         HashSet::<_>::from_iter(side.map(|&(_, case)| &case.program))
@@ -183,14 +183,14 @@ fn solver_key(row: &Row) -> (Name, Name, Scope) {
 
 /// The tracks of the cases that ever had a value. Times are scaled to the speed that the machine
 /// had in the latest calibrated run.
-fn tracks<'a>(cases: &[Case<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
-    let speeds = || runs.iter().map(|run| &run.content.speed);
+fn tracks<'a>(cases: &[CaseRuns<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
+    let speeds = || runs.iter().map(|run| &run.speed);
     let latest = speeds().rfind(|speed| speed.since(speed).is_some());
     let drifts = Vec::from_iter(speeds().map(|speed| Some(speed.since(latest?)?.log)));
     let sample = |&(run, case): &(usize, &'a CaseSummary)| {
-        Some(Sample { run, log: sides::log(case.median?) - drifts[run].unwrap_or(0.0), case })
+        Some(Observation { run, log: sides::log(case.median?) - drifts[run].unwrap_or(0.0), case })
     };
-    let track = |case: &Case<'a>| Track {
+    let track = |case: &CaseRuns<'a>| Track {
         is_mean: false,
         samples: case.iter().filter_map(sample).collect(),
     };
@@ -199,7 +199,7 @@ fn tracks<'a>(cases: &[Case<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
 
 /// Why `case` has no value in the latest run. That run is compared with the last one since the pin
 /// that had a value, or else with the first since the pin.
-fn finding(case: &Case, runs: &[RunSummary], pin: usize, metric: Metric) -> Option<Finding> {
+fn finding(case: &CaseRuns, runs: &[RunSummary], pin: usize, metric: Metric) -> Option<Finding> {
     let since_pin = &case[case.partition_point(|(run, _)| *run < pin)..];
     let solved = since_pin.iter().rfind(|(_, case)| case.median.is_some());
     let &(old_run, old) = solved.or(since_pin.first())?;
@@ -215,18 +215,17 @@ fn finding(case: &Case, runs: &[RunSummary], pin: usize, metric: Metric) -> Opti
     match solved {
         Some(_) => Some(Finding { detail, ..finding }),
         // A case that never had a value is reported only if the recipe does not expect that.
-        None => (finding.fails || finding.unsettled).then_some(finding),
+        None => (finding.severity != Remark).then_some(finding),
     }
 }
 
 /// Why the commit of a step's run may be innocent. `before` is the series' previous run.
-fn doubt(step: &Step, before: usize, runs: &[RunSummary]) -> Option<String> {
+fn caveat(step: &Step, before: usize, runs: &[RunSummary]) -> Option<String> {
     let (old, new) = (&runs[before], &runs[step.run]);
-    let changed =
-        warnings::changed_conditions(&old.content.conditions, &new.content.conditions).next();
-    let depths = old.content.build.commit_depth.zip(new.content.build.commit_depth);
+    let changed = warnings::changes(&old.conditions, &new.conditions).next();
+    let depths = old.build.commit_depth.zip(new.build.commit_depth);
     let unmeasured = depths.map_or(0, |(old, new)| new.saturating_sub(old.saturating_add(1)));
-    if let Some(condition) = changed.filter(|_| !step.paired) {
+    if let Some((condition, _)) = changed.filter(|_| !step.paired) {
         Some(format!("the {condition} changed too"))
     } else if step.run > before + 1 {
         Some(format!("or in the {} before it", count(step.run - before - 1, "run")))
@@ -249,11 +248,10 @@ pub(super) fn once(warnings: impl IntoIterator<Item = String>) -> Option<String>
 }
 
 fn warnings(runs: &[RunSummary]) -> Vec<String> {
-    let mut all = Vec::from_iter(runs.iter().flat_map(|run| run.content.warnings.clone()));
+    let mut all = Vec::from_iter(runs.iter().flat_map(|run| run.warnings.clone()));
     for pair in runs.windows(2) {
-        let (old, new) = (&pair[0].content.conditions, &pair[1].content.conditions);
-        let texts = warnings::differences(old, new).map(|it| format!("at {} {it}", pair[1].name));
-        all.extend(warnings::changed_conditions(old, new).zip(texts));
+        let changes = warnings::changes(&pair[0].conditions, &pair[1].conditions);
+        all.extend(changes.map(|(kind, text)| (kind, format!("at {} {text}", pair[1].name))));
     }
     let kinds = group(all, |(kind, _)| *kind).into_iter();
     kinds.filter_map(|same| once(same.into_iter().map(|(_, text)| text))).collect()

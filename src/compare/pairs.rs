@@ -28,7 +28,7 @@ const ASSUMED_NOISE: Estimate = Estimate { value: 0.0, variance: 0.2 * 0.2, free
 /// Judges the times of all cases that have a pair.
 pub(super) fn judge(all: &[Sides], info: Option<&RunInfo>, settings: &Settings) -> Vec<Difference> {
     let (metric, threshold) = (settings.metric, settings.threshold);
-    let cases = Vec::from_iter(all.iter().filter_map(|sides| Case::of(sides, info, metric)));
+    let cases = Vec::from_iter(all.iter().filter_map(|sides| PairedCase::of(sides, info, metric)));
     let ordinary_noise = Noise::of(cases.iter().map(|case| &case.ordinary));
     let shared_noise = Noise::of(cases.iter().filter_map(|case| case.shared.as_ref()));
 
@@ -62,18 +62,18 @@ pub(super) fn judge(all: &[Sides], info: Option<&RunInfo>, settings: &Settings) 
     })
 }
 
-struct Case<'a> {
+struct PairedCase<'a> {
     sides: &'a Sides<'a>,
     /// The pairs that ran one after the other.
-    ordinary: Sample,
+    ordinary: LogRatios,
     /// The pairs that ran at once on one core.
-    shared: Option<Sample>,
+    shared: Option<LogRatios>,
     /// The allowance that applies while each side has been timed in only one layout.
     layout_allowance: f64,
     sampling: Sampling,
 }
 
-impl<'a> Case<'a> {
+impl<'a> PairedCase<'a> {
     fn of(sides: &'a Sides<'a>, info: Option<&RunInfo>, metric: Metric) -> Option<Self> {
         if !sides.is_comparable() {
             return None;
@@ -93,15 +93,15 @@ impl<'a> Case<'a> {
         let pair_ns = 2.0 * stats::median(&planned).unwrap_or(0.0);
         Some(Self {
             sides,
-            ordinary: Sample::of(&ordinary, layouts)?,
-            shared: Sample::of(&shared, layouts).filter(|it| it.pairs >= FEWEST_SHARED),
+            ordinary: LogRatios::of(&ordinary, layouts)?,
+            shared: LogRatios::of(&shared, layouts).filter(|it| it.pairs >= FEWEST_SHARED),
             layout_allowance: layout_allowance(sides, info),
             sampling: Sampling { pair_ns, has_layouts: layouts > 0, sharing_misleads: false },
         })
     }
 
     /// A sample that spans several layouts has their effect in its interval already.
-    fn allowance(&self, sample: &Sample) -> f64 {
+    fn allowance(&self, sample: &LogRatios) -> f64 {
         if sample.is_relinked() { 0.0 } else { self.layout_allowance }
     }
 }
@@ -129,7 +129,7 @@ fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
 }
 
 /// Independent log ratios: one for each pair, or one for each layout.
-struct Sample {
+struct LogRatios {
     pairs: usize,
     values: usize,
     /// The mean, with the variance of one value.
@@ -138,7 +138,7 @@ struct Sample {
     layouts: BTreeMap<Option<u32>, f64>,
 }
 
-impl Sample {
+impl LogRatios {
     /// From the new side's row and the log ratio of each pair. None for no pairs.
     fn of(pairs: &[(&Row, f64)], layouts: u32) -> Option<Self> {
         let mut by_layout: BTreeMap<Option<u32>, Vec<f64>> = BTreeMap::new();
@@ -174,7 +174,7 @@ struct Noise {
 }
 
 impl Noise {
-    fn of<'a>(samples: impl Iterator<Item = &'a Sample>) -> Self {
+    fn of<'a>(samples: impl Iterator<Item = &'a LogRatios>) -> Self {
         let known = Vec::from_iter(samples.map(|it| it.centre).filter(|it| it.freedom > 0.0));
         let variances = Vec::from_iter(known.iter().map(|it| it.variance));
         let freedom = known.iter().map(|it| it.freedom).sum();
@@ -182,7 +182,7 @@ impl Noise {
     }
 
     /// The sample's shift. A few pairs estimate noise badly, so the typical case's is pooled in.
-    fn shift(&self, sample: &Sample) -> Shift {
+    fn shift(&self, sample: &LogRatios) -> Shift {
         let own = sample.centre;
         let borrowed = (self.freedom - own.freedom).min(BORROWED);
         let (variance, freedom) = if self.freedom < BORROWED {
@@ -197,7 +197,7 @@ impl Noise {
 }
 
 /// The least variance of a solver's mean, since one layout may favour all its cases at once.
-fn variance_over_layouts(cases: &[&Sample]) -> f64 {
+fn variance_over_layouts(cases: &[&LogRatios]) -> f64 {
     let mut effects: BTreeMap<Option<u32>, f64> = BTreeMap::new();
     for case in cases {
         for (layout, value) in &case.layouts {

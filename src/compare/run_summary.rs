@@ -25,17 +25,16 @@ pub struct RunSummary {
     #[serde(skip)]
     pub status: RunStatus,
     #[serde(skip)]
-    pub(super) content: RunContent,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct RunContent {
-    pub build: BuildInfo,
-    pub cases: Vec<CaseSummary>,
-    pub speed: MachineSpeed,
-    pub conditions: Vec<(&'static str, String)>,
+    pub(super) build: BuildInfo,
+    #[serde(skip)]
+    pub(super) cases: Vec<CaseSummary>,
+    #[serde(skip)]
+    pub(super) speed: MachineSpeed,
+    #[serde(skip)]
+    pub(super) conditions: Vec<warnings::Condition>,
     /// Each warning, after the name of its kind.
-    pub warnings: Vec<(&'static str, String)>,
+    #[serde(skip)]
+    pub(super) warnings: Vec<(&'static str, String)>,
 }
 
 /// One solver on one case.
@@ -92,20 +91,17 @@ impl RunSummary {
         let failed = status.failed().then(|| format!("{path} failed: {status}"));
         let notes =
             [("failed", failed), ("part", warnings::incomplete(run)), ("pairs", unused_pairs)];
-        let content = RunContent {
-            build: info.map(|info| info.build.clone()).unwrap_or_default(),
-            cases: cases.into_iter().filter_map(summarise).collect(),
-            speed: MachineSpeed::of(run.calibration.iter().filter(|_| metric.is_time())),
-            conditions: info.map(warnings::conditions).into_iter().flatten().collect(),
-            warnings: notes.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
-        };
         Self {
             name: run.path.file_name().unwrap_or(run.path.as_os_str()).to_string_lossy().into(),
             started: info.map(|info| info.started.clone()),
             commit: info.and_then(|info| info.build.commit.clone()),
             path: run.path.clone(),
             status,
-            content,
+            build: info.map(|info| info.build.clone()).unwrap_or_default(),
+            cases: cases.into_iter().filter_map(summarise).collect(),
+            speed: MachineSpeed::of(run.calibration.iter().filter(|_| metric.is_time())),
+            conditions: warnings::conditions(run),
+            warnings: notes.into_iter().filter_map(|(kind, text)| Some((kind, text?))).collect(),
         }
     }
 

@@ -6,12 +6,13 @@ use serde::Serialize;
 
 use super::chain::Chain;
 use super::run_summary::CaseSummary;
-use super::settings::Subject;
 use super::trend::{Decided, OPEN, Trend};
 use super::{Causes, Change, Reason, Rules, Settings};
 use crate::record::{Metric, Name, Scope, Verdict};
 use crate::stats::{self, Estimate};
 
+/// The default threshold for the times of a history.
+pub(super) const THRESHOLD: f64 = 0.05;
 /// The logarithm of a run's time is assumed to have at least this standard deviation.
 const LEAST_NOISE: f64 = 0.004;
 
@@ -61,7 +62,8 @@ pub struct Step {
     /// The new level over the old.
     pub ratio: f64,
     /// Why the commit of that run may not be the cause.
-    pub doubt: Option<String>,
+    #[serde(rename = "doubt")]
+    pub caveat: Option<String>,
     /// Whether pairs show it, so that the machine cannot be the cause.
     #[serde(skip)]
     pub(super) paired: bool,
@@ -70,12 +72,12 @@ pub struct Step {
 /// A series before it is judged. It has at least one sample.
 pub(super) struct Track<'a> {
     pub is_mean: bool,
-    pub samples: Vec<Sample<'a>>,
+    pub samples: Vec<Observation<'a>>,
 }
 
 /// A run in which a series has a value.
 #[derive(Clone, Copy)]
-pub(super) struct Sample<'a> {
+pub(super) struct Observation<'a> {
     pub run: usize,
     /// The logarithm of the value, without the machine's drift.
     pub log: f64,
@@ -83,7 +85,7 @@ pub(super) struct Sample<'a> {
     pub case: &'a CaseSummary,
 }
 
-impl Sample<'_> {
+impl Observation<'_> {
     fn is_unconfirmed(&self) -> bool {
         self.case.row.verdict == Some(Verdict::Unconfirmed)
     }
@@ -95,7 +97,7 @@ pub(super) fn judge(tracks: &[Track], pin: Option<usize>, settings: &Settings) -
     // A short series can look calm by luck, so none is taken to be calmer than the typical one.
     let typical = stats::median(&Vec::from_iter(tracks.iter().filter_map(noise_of)));
     let least = typical.unwrap_or(0.0).max(LEAST_NOISE);
-    let threshold = settings.threshold_for(Subject::History);
+    let threshold = settings.unpaired_threshold(THRESHOLD);
     // A step could be found at any run, so each run of each series counts as one test.
     let tests = tracks.iter().map(|track| track.samples.len()).sum();
     let judge = |track: &Track| {
@@ -112,7 +114,7 @@ impl Track<'_> {
     /// The geometric mean of one solver's cases. From run to run it moves by the mean change of the
     /// cases that have been seen before, so a case that joins or leaves makes no step.
     pub fn mean_of(cases: &[Self]) -> Self {
-        let mut runs: BTreeMap<usize, Vec<(usize, Sample)>> = BTreeMap::new();
+        let mut runs: BTreeMap<usize, Vec<(usize, Observation)>> = BTreeMap::new();
         for (case, track) in cases.iter().enumerate() {
             for &sample in &track.samples {
                 runs.entry(sample.run).or_default().push((case, sample));
@@ -128,7 +130,7 @@ impl Track<'_> {
             let log = stats::mean(known).or_else(plain).unwrap_or_default();
             seen.iter().for_each(|(case, it)| distance_from_mean[*case] = Some(it.log - log));
             let (_, sample) = seen.iter().find(|(_, it)| it.is_unconfirmed()).unwrap_or(&seen[0]);
-            samples.push(Sample { log, ..*sample });
+            samples.push(Observation { log, ..*sample });
         }
         samples.reverse();
         Self { is_mean: true, samples }
@@ -142,7 +144,7 @@ impl Track<'_> {
     fn judge(&self, trend: &Trend, chosen: Option<usize>, metric: Metric, rules: Rules) -> Series {
         let (samples, last) = (&self.samples, self.samples.len() - 1);
         let mut chain = Chain::default();
-        for Sample { case, .. } in samples {
+        for Observation { case, .. } in samples {
             let link = if self.is_mean { &case.link_of_mean } else { &case.link };
             chain.push(case.program.as_deref(), link.as_ref());
         }
@@ -160,7 +162,7 @@ impl Track<'_> {
         let step = |at: usize| {
             let paired = direct(at - 1, at);
             let ratio = paired.or_else(|| trend.step_at(at)).filter(Decided::is_change)?.ratio;
-            Some(Step { run: samples[at].run, ratio, doubt: None, paired: paired.is_some() })
+            Some(Step { run: samples[at].run, ratio, caveat: None, paired: paired.is_some() })
         };
 
         let pin = samples.partition_point(|sample| sample.run < chosen.unwrap_or(0));
@@ -189,7 +191,7 @@ impl Track<'_> {
             change,
             reason,
             noise: trend.known_noise().filter(|_| metric.is_time()).map(f64::exp_m1),
-            unconfirmed: samples.iter().any(Sample::is_unconfirmed),
+            unconfirmed: samples.iter().any(Observation::is_unconfirmed),
         }
     }
 }

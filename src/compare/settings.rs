@@ -49,15 +49,6 @@ pub struct Settings {
     given: Option<f64>,
 }
 
-/// The kinds of series, each of which has its own threshold.
-#[derive(Clone, Copy)]
-pub(super) enum Subject {
-    /// All the cases of a solver in two stored runs, even if it has only one.
-    StoredSolver,
-    StoredCase,
-    History,
-}
-
 impl Settings {
     /// A `given` threshold replaces the default one in every kind of comparison.
     pub fn new(metric: Metric, given: Option<f64>) -> Self {
@@ -75,16 +66,10 @@ impl Settings {
         Self { strict, ..self }
     }
 
-    /// The least change of a series that counts.
-    pub(super) fn threshold_for(&self, subject: Subject) -> f64 {
-        match subject {
-            // A count is the same in any run, so it needs no allowance for drift.
-            _ if !self.metric.is_time() => self.threshold,
-            Subject::StoredSolver => self.given.unwrap_or(0.25),
-            // One brief spell of load can slow all rounds of a case.
-            Subject::StoredCase => 3.0 * self.threshold_for(Subject::StoredSolver),
-            Subject::History => self.given.unwrap_or(0.05),
-        }
+    /// The threshold between runs that were not paired. `for_times` is its default for a time. A
+    /// count is the same in any run, so it needs no allowance for drift.
+    pub(super) fn unpaired_threshold(&self, for_times: f64) -> f64 {
+        if self.metric.is_time() { self.given.unwrap_or(for_times) } else { self.threshold }
     }
 }
 

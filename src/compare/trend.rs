@@ -105,7 +105,7 @@ impl Trend {
         }
         let all = || [Some(by_levels), first, Some(latest)].into_iter().flatten();
         let slower = all().find(|shift| shift.change == Change::Slower);
-        let doubtful = all().find(|shift| shift.reason == Some(BAD_MOMENT.reason));
-        slower.or(doubtful).unwrap_or(by_levels)
+        let maybe_busy = all().find(|shift| shift.reason == Some(BAD_MOMENT.reason));
+        slower.or(maybe_busy).unwrap_or(by_levels)
     }
 }

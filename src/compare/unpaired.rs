@@ -2,9 +2,8 @@
 
 use super::difference::{self, Difference, EstimatedCase, Sampling};
 use super::drift::MachineSpeeds;
-use super::settings::Subject;
 use super::sides::{Sides, log, values};
-use super::{Causes, Reason, Settings, Shift};
+use super::{Causes, Reason, Shift};
 use crate::record::{Metric, Row, Run};
 use crate::stats::{self, Estimate};
 
@@ -44,20 +43,21 @@ pub(super) fn judge_amounts(
 pub(super) fn judge_times(
     all: &[Sides],
     runs: [&Run; 2],
-    settings: &Settings,
+    metric: Metric,
+    threshold: f64,
 ) -> (Vec<Difference>, Option<f64>) {
     let [old, new] = runs.map(|run| MachineSpeeds::of(&run.calibration));
     let mut cases = Vec::new();
     for own in all.chunk_by(|a, b| a.solver() == b.solver()) {
-        let subject = if own.len() == 1 { Subject::StoredSolver } else { Subject::StoredCase };
-        let threshold = settings.threshold_for(subject);
-        for case in own.iter().filter_map(|sides| measure(sides, settings.metric, threshold)) {
+        // One brief spell of load can slow all rounds of a case, so one of several needs more.
+        let threshold = if own.len() == 1 { threshold } else { 3.0 * threshold };
+        for case in own.iter().filter_map(|sides| measure(sides, metric, threshold)) {
             let sides = case.sides;
             let drift =
                 new.beside(sides.new[0]).since(old.beside(sides.old[0])).unwrap_or_default();
             let correction = rough(-drift.log, drift.spread.hypot(BETWEEN_RUNS));
             let shift = Shift::fixed(Estimate::sum(&[case.shift.log, correction]));
-            let allowance = if settings.metric == Metric::Wall { stall(sides) } else { 0.0 };
+            let allowance = if metric == Metric::Wall { stall(sides) } else { 0.0 };
             let causes = Causes { allowance, reason: Reason::BusyMachine };
             cases.push(EstimatedCase { shift, causes, ..case });
         }
@@ -66,8 +66,7 @@ pub(super) fn judge_times(
     // Load that lasts the whole run moves every case alike, so averaging does not reduce it.
     let common = rough(0.0, drift.unwrap_or_default().spread);
     let mean = |own| Shift::fixed(Estimate::sum(&[difference::average(&cases[own]), common]));
-    let threshold = settings.threshold_for(Subject::StoredSolver);
-    (difference::judge(&cases, settings.metric, threshold, mean), drift.map(|it| it.log.exp()))
+    (difference::judge(&cases, metric, threshold, mean), drift.map(|it| it.log.exp()))
 }
 
 /// The difference of the two sides' mean logarithms, with the error that their rounds show.

@@ -1,8 +1,8 @@
 //! What a reader should know before believing a comparison.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
 
-use crate::record::{Row, Run, RunInfo};
+use crate::record::{Row, Run};
 use crate::units;
 
 /// Says so if `run` holds only a part of its suite.
@@ -40,32 +40,27 @@ pub fn busy(run: &Run) -> Option<String> {
     })
 }
 
-/// The conditions that affect a run's times, each with the plural noun that warnings use.
-pub(super) fn conditions(info: &RunInfo) -> [(&'static str, String); 4] {
-    let machines = info.machines();
-    let machines: BTreeSet<String> =
-        machines.map(|machine| format!("{} ({})", machine.host, machine.cpu)).collect();
+/// Something that affects a run's times: the plural noun that warnings use, and its value.
+pub(super) type Condition = (&'static str, String);
+
+/// None are known of a run without `run.json`.
+pub(super) fn conditions(run: &Run) -> Vec<Condition> {
+    let Some(info) = &run.info else { return Vec::new() };
+    let machines = info.machines().map(|machine| format!("{} ({})", machine.host, machine.cpu));
     let time = units::time(info.limits.time_ns as f64);
-    [
-        ("machines", Vec::from_iter(machines).join(" + ")),
+    vec![
+        ("machines", machines.sorted().dedup().join(" + ")),
         ("job counts", info.jobs.to_string()),
         ("limits", format!("{time} and {}", units::bytes(info.limits.memory_bytes as f64))),
         ("compilers", info.build.compiler.clone()),
     ]
 }
 
-pub(super) fn differences<'a>(
-    old: &'a [(&'static str, String)],
-    new: &'a [(&'static str, String)],
-) -> impl Iterator<Item = String> + 'a {
-    let differing = old.iter().zip(new).filter(|(old, new)| old != new);
-    differing.map(|((name, old), (_, new))| format!("the {name} differ: {old}, then {new}"))
-}
-
-/// The names of the conditions that differ, in the order of [`differences`].
-pub(super) fn changed_conditions<'a>(
-    old: &'a [(&'static str, String)],
-    new: &'a [(&'static str, String)],
-) -> impl Iterator<Item = &'static str> + 'a {
-    old.iter().zip(new).filter(|(old, new)| old != new).map(|((name, _), _)| *name)
+/// The noun of each condition that differs, and a warning.
+pub(super) fn changes(
+    old: &[Condition],
+    new: &[Condition],
+) -> impl Iterator<Item = (&'static str, String)> {
+    let changed = old.iter().zip(new).filter(|(old, new)| old != new);
+    changed.map(|((noun, old), (_, new))| (*noun, format!("the {noun} differ: {old}, then {new}")))
 }

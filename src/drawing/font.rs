@@ -5,11 +5,15 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use tiny_skia::{PathBuilder, Transform};
 use ttf_parser::{Face, OutlineBuilder};
 
 use super::{Anchor, Pen, Position};
-use crate::text::printable;
+use crate::text::shorten;
+
+/// The most letters of one text that are drawn.
+const LONGEST: usize = 600;
 
 /// Parsing reads only the table directory; glyphs are decoded as they are needed.
 static FACES: LazyLock<[Face; 2]> = LazyLock::new(|| {
@@ -39,45 +43,22 @@ impl Pen {
         text.chars().map(|letter| self.advance(letter)).sum()
     }
 
-    /// How many bytes of `letters` fit into `room`.
-    fn fitting(self, letters: impl Iterator<Item = char>, mut room: f32) -> usize {
-        let fits = |letter: &char| {
-            // Even marks without a width use up room, so that the result is short.
-            room -= self.advance(*letter).max(1.0);
-            room >= 0.0
-        };
-        letters.take_while(fits).map(char::len_utf8).sum()
-    }
-
-    /// `text`, printable and cut in the middle to `room`, as names tend to differ at their ends.
+    /// `text`, printable and cut in the middle to `room`.
     pub fn fit(self, text: &str, room: f32) -> String {
-        let text = printable(text);
-        if self.fitting(text.chars(), room + 0.01) == text.len() {
-            return text;
-        }
-        let half = (room - self.advance('…')) / 2.0;
-        let head = self.fitting(text.chars(), half);
-        let tail = text.len() - self.fitting(text.chars().rev(), half);
-        format!("{}…{}", &text[..head], &text[tail..])
+        // No letter is narrower than two pixels.
+        let (text, most) = (shorten(text, LONGEST), (room / 2.0) as usize);
+        let mut cuts = (1..=most).rev().map(|columns| shorten(&text, columns));
+        cuts.find(|cut| self.width(cut) <= room + 0.01).unwrap_or_default()
     }
 
-    /// `text`, printable, in at most `most` lines; the last is cut if need be.
-    pub fn wrap(self, text: &str, room: f32, most: usize) -> Vec<String> {
-        let text = printable(text);
-        let (mut rest, mut lines) = (text.as_str(), Vec::new());
-        while lines.len() + 1 < most {
-            let fitting = self.fitting(rest.chars(), room + 0.01);
-            if fitting == rest.len() || fitting == 0 {
-                break;
-            }
-            let after = rest[..fitting].rfind([' ', '/', ',', '-']).map(|at| at + 1);
-            let before = rest[..fitting].rfind(['@', '(']).filter(|&at| at > 0);
-            let end = after.max(before).unwrap_or(fitting);
-            lines.push(rest[..end].trim_end().to_owned());
-            rest = rest[end..].trim_start();
-        }
-        lines.extend((!rest.is_empty()).then(|| self.fit(rest, room)));
-        lines
+    /// `text`, printable, in lines that fit into `room` unless they are one long word.
+    pub(super) fn wrap(self, text: &str, room: f32) -> Vec<String> {
+        let words = shorten(text, LONGEST).split(' ').map(String::from).collect_vec();
+        let lines = words.into_iter().coalesce(|line, word| {
+            let longer = format!("{line} {word}");
+            if self.width(&longer) <= room { Ok(longer) } else { Err((line, word)) }
+        });
+        lines.collect()
     }
 
     /// The outlines of the letters of `text`, with a box for each that the font lacks.
@@ -89,7 +70,7 @@ impl Pen {
         };
         let mut all = PathBuilder::new();
         for letter in text.chars() {
-            let (glyph, mut outline) = (self.face().glyph_index(letter), Outline::default());
+            let (glyph, mut outline) = (self.face().glyph_index(letter), Glyph::default());
             self.face().outline_glyph(glyph.unwrap_or_default(), &mut outline);
             // A font's y axis points up.
             let place = Transform::from_translate(left, y + self.drop());
@@ -104,9 +85,9 @@ impl Pen {
 }
 
 #[derive(Default)]
-struct Outline(PathBuilder);
+struct Glyph(PathBuilder);
 
-impl OutlineBuilder for Outline {
+impl OutlineBuilder for Glyph {
     fn move_to(&mut self, x: f32, y: f32) {
         self.0.move_to(x, y);
     }

@@ -43,19 +43,12 @@ pub enum Paint {
     Fill(Colour),
     /// With a width, and round ends and joins.
     Stroke(Colour, f32),
-    /// A stroke in dashes of the given length.
-    Dashed(Colour, f32, f32),
+    /// A thin stroke in [`DASHES`].
+    Dashed(Colour),
 }
 
-/// Between two dashes, before their round ends are added.
-const DASH_GAP: f32 = 4.5;
-
-impl Paint {
-    fn colour(self) -> Colour {
-        let (Self::Fill(colour) | Self::Stroke(colour, _) | Self::Dashed(colour, ..)) = self;
-        colour
-    }
-}
+/// The length of a dash and of the gap after it, before their round ends are added.
+const DASHES: [f32; 2] = [4.0, 4.5];
 
 /// Which part of a text lies at its point.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,64 +92,74 @@ pub enum Shape {
     Path(Vec<Position>, Paint),
     /// One line, vertically centred on its point.
     Text(Position, String, Pen),
-    /// With its top left corner, and the side of each of its pixels.
-    Image(Position, Bitmap, usize),
-    /// Shapes that are moved down by so many pixels.
-    Lowered(f32, Vec<Shape>),
+    /// With its top left corner.
+    Image(Position, Bitmap),
+    /// Shapes whose origin is moved to a point.
+    Group(Position, Vec<Shape>),
 }
 
 /// Shapes on white, the last on top.
 pub struct Drawing {
     pub width: f32,
     pub height: f32,
+    /// The room that text leaves on the left and on the right.
+    pub margin: f32,
     /// Read out in place of the drawing.
     pub title: String,
     pub shapes: Vec<Shape>,
 }
 
 impl Drawing {
-    pub fn new(width: f32, title: &str) -> Self {
-        Self { width, height: 0.0, title: title.into(), shapes: Vec::new() }
+    pub fn new(width: f32, margin: f32, title: &str) -> Self {
+        Self { width, height: 0.0, margin, title: title.into(), shapes: Vec::new() }
+    }
+
+    /// Puts `part` with its corner at a point, and grows down to hold it.
+    pub fn insert(&mut self, (left, top): Position, part: Self) {
+        self.height = self.height.max(top + part.height);
+        self.shapes.push(Shape::Group((left, top), part.shapes));
     }
 
     /// This drawing with `next` below it.
     pub fn above(mut self, next: Self) -> Self {
-        self.shapes.push(Shape::Lowered(self.height.ceil(), next.shapes));
-        Self { height: self.height.ceil() + next.height, ..self }
+        self.insert((0.0, self.height.ceil()), next);
+        self
+    }
+
+    pub fn text(&mut self, at: Position, text: impl Into<String>, pen: Pen) {
+        let text = Some(text.into()).filter(|text| !text.is_empty());
+        self.shapes.extend(text.map(|text| Shape::Text(at, text, pen)));
+    }
+
+    /// Adds one line of `text` below all else, cut to fit between the margins.
+    pub fn line(&mut self, text: &str, pen: Pen) {
+        let (pitch, room) = ((1.4 * pen.size).round(), self.width - 2.0 * self.margin);
+        self.text((self.margin, self.height + pitch / 2.0), pen.fit(text, room), pen);
+        self.height += pitch;
     }
 
     /// Adds `text` below all else, wrapped between the margins.
-    pub fn paragraph(&mut self, text: &str, pen: Pen, margin: f32) {
-        const MOST_LINES: usize = 8;
-        let pitch = (1.4 * pen.size).round();
-        for line in pen.wrap(text, self.width - 2.0 * margin, MOST_LINES) {
-            self.shapes.push(Shape::Text((margin, self.height + pitch / 2.0), line, pen));
-            self.height += pitch;
-        }
+    pub fn paragraph(&mut self, text: &str, pen: Pen) {
+        pen.wrap(text, self.width - 2.0 * self.margin).iter().for_each(|line| self.line(line, pen));
     }
 
-    /// Adds a legend below all else, in as many lines as it takes. `symbol` draws a key about a
-    /// point, at most 22 pixels wide.
-    pub fn legend<K>(
-        &mut self,
-        entries: impl IntoIterator<Item = (K, String)>,
-        margin: f32,
-        symbol: impl Fn(K, Position) -> Vec<Shape>,
-    ) {
+    /// Adds a legend below all else, in as many lines as it takes. Each entry is a symbol about the
+    /// origin, at most 22 pixels wide, and its label.
+    pub fn legend(&mut self, entries: impl IntoIterator<Item = (Vec<Shape>, String)>) {
         const PEN: Pen = Pen::new(12.0, Colour::INK);
         const PITCH: f32 = 21.0;
-        const KEY: f32 = 28.0;
+        const SYMBOL: f32 = 28.0;
         let mut left = f32::INFINITY;
-        for (key, label) in entries {
-            let label = PEN.fit(&label, self.width - 2.0 * margin - KEY);
-            let width = KEY + PEN.width(&label);
-            if left + width > self.width - margin {
-                left = margin;
+        for (symbol, label) in entries {
+            let label = PEN.fit(&label, self.width - 2.0 * self.margin - SYMBOL);
+            let width = SYMBOL + PEN.width(&label);
+            if left + width > self.width - self.margin {
+                left = self.margin;
                 self.height += PITCH;
             }
             let middle = self.height - PITCH / 2.0;
-            self.shapes.extend(symbol(key, (left + 11.0, middle)));
-            self.shapes.push(Shape::Text((left + KEY, middle), label, PEN));
+            self.shapes.push(Shape::Group((left + 11.0, middle), symbol));
+            self.text((left + SYMBOL, middle), label, PEN);
             left += width.ceil() + 16.0;
         }
     }

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
 
-use super::{Anchor, Colour, DASH_GAP, Drawing, Paint, Shape};
+use super::{Anchor, Colour, DASHES, Drawing, Paint, Shape};
 use crate::files::SIGNATURE;
 use crate::text::printable;
 
@@ -38,19 +39,17 @@ fn short(value: f32) -> f32 {
 
 impl Display for Paint {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let colour = self.colour();
         match *self {
-            Self::Fill(_) => write!(f, r#"fill="{colour}""#)?,
-            Self::Stroke(_, width) | Self::Dashed(_, width, _) => {
-                write!(f, r#"stroke="{colour}" stroke-width="{}""#, short(width))?;
+            Self::Fill(colour @ Colour(_, u8::MAX)) => write!(f, r#"fill="{colour}""#),
+            Self::Fill(colour @ Colour(_, opacity)) => {
+                write!(f, r#"fill="{colour}" opacity="{:.2}""#, f32::from(opacity) / 255.0)
             }
-        }
-        if let Self::Dashed(_, _, dash) = self {
-            write!(f, r#" stroke-dasharray="{dash:.2} {DASH_GAP}""#)?;
-        }
-        match colour {
-            Colour(_, u8::MAX) => Ok(()),
-            Colour(_, opacity) => write!(f, r#" opacity="{:.2}""#, f32::from(opacity) / 255.0),
+            Self::Stroke(colour, width) => {
+                write!(f, r#"stroke="{colour}" stroke-width="{}""#, short(width))
+            }
+            Self::Dashed(colour) => {
+                write!(f, r#"stroke="{colour}" stroke-dasharray="{} {}""#, DASHES[0], DASHES[1])
+            }
         }
     }
 }
@@ -68,11 +67,8 @@ impl Display for Shape {
                 write!(f, r#"<circle cx="{x}" cy="{y}" r="{radius}" {paint}/>"#)
             }
             Self::Path(points, paint) => {
-                f.write_str(r#"<path d=""#)?;
-                for (index, &(x, y)) in points.iter().enumerate() {
-                    write!(f, "{}{},{}", if index == 0 { 'M' } else { ' ' }, short(x), short(y))?;
-                }
-                write!(f, r#"" {paint}/>"#)
+                let points = points.iter().map(|&(x, y)| format!("{},{}", short(x), short(y)));
+                write!(f, r#"<path d="M{}" {paint}/>"#, points.format(" "))
             }
             Self::Text((x, y), text, pen) => {
                 let [x, y, size] = [*x, y + pen.drop(), pen.size].map(short);
@@ -85,15 +81,12 @@ impl Display for Shape {
                 })?;
                 write!(f, ">{}</text>", escape(text))
             }
-            Self::Lowered(down, shapes) => {
-                writeln!(f, r#"<g transform="translate(0 {down})">"#)?;
-                shapes.iter().try_for_each(|shape| writeln!(f, "{shape}"))?;
-                f.write_str("</g>")
+            Self::Group((x, y), shapes) => {
+                write!(f, r#"<g transform="translate({x} {y})">{}</g>"#, shapes.iter().format("\n"))
             }
-            Self::Image((x, y), bitmap, zoom) => {
-                let (width, height) = (bitmap.width * zoom, bitmap.height() * zoom);
-                let png = bitmap.pixmap().and_then(|pixmap| pixmap.encode_png().ok());
-                let png = BASE64_STANDARD.encode(png.unwrap_or_default());
+            Self::Image((x, y), bitmap) => {
+                let (width, height) = (bitmap.0.width(), bitmap.0.height());
+                let png = BASE64_STANDARD.encode(bitmap.to_png().unwrap_or_default());
                 write!(
                     f,
                     "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \

@@ -18,22 +18,7 @@ pub enum Metric {
     Work,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Quantity {
-    Nanoseconds,
-    Bytes,
-    Count,
-}
-
 impl Metric {
-    pub fn unit(self) -> Quantity {
-        match self {
-            Self::Wall | Self::Cpu => Quantity::Nanoseconds,
-            Self::Memory => Quantity::Bytes,
-            Self::Instructions | Self::Work => Quantity::Count,
-        }
-    }
-
     /// The least change that counts unless the user names one, as a fraction: 0.03 is 3%.
     pub fn threshold(self) -> f64 {
         match self {
@@ -46,7 +31,7 @@ impl Metric {
 
     /// A time varies with the moment and the machine. The other metrics repeat.
     pub fn is_time(self) -> bool {
-        self.unit() == Quantity::Nanoseconds
+        matches!(self, Self::Wall | Self::Cpu)
     }
 
     /// The least change that counts whatever the threshold, in the metric's unit.
@@ -83,10 +68,20 @@ impl Metric {
 
     /// A value with its unit, for people.
     pub fn show(self, value: f64) -> String {
-        match self.unit() {
-            Quantity::Nanoseconds => units::time(value),
-            Quantity::Bytes => units::bytes(value),
-            Quantity::Count => format!("{value:.0}"),
+        match self {
+            Self::Wall | Self::Cpu => units::time(value),
+            Self::Memory => units::bytes(value),
+            Self::Instructions | Self::Work => format!("{value:.0}"),
         }
+    }
+
+    /// The words for a higher and for a lower value. Only a time can be slower or faster.
+    pub fn comparatives(self) -> [&'static str; 2] {
+        if self.is_time() { ["slower", "faster"] } else { ["more", "less"] }
+    }
+
+    /// New over old, as in `+5.2%`, or from a factor of two as in `230× faster`.
+    pub fn show_change(self, factor: f64) -> String {
+        units::change(factor, self.comparatives())
     }
 }

@@ -20,12 +20,12 @@ pub use info::{
     SuiteInfo, TaskProgram,
 };
 pub use merge::join;
-pub use metric::{Metric, Quantity};
+pub use metric::Metric;
 pub use profile::{NO_COUNT, Profile};
 pub use row::{Build, Calibration, Expectation, Name, Outcome, Row, Scope, Verdict};
 pub use status::RunStatus;
 pub use summary::{State, Summary, group, samples, summarise, write_summary};
-pub use table::{CALIBRATION_COLUMNS, COLUMNS, csv_line, write_calibration, write_rows};
+pub use table::{csv_line, write_calibration, write_rows};
 
 pub use crate::files::{hash_files, sha256};
 

@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use rayon::slice::ParallelSliceMut;
 
-use super::{Metric, Outcome, Quantity, Row, Verdict, csv_line};
+use super::{Metric, Outcome, Row, Verdict, csv_line};
 use crate::{files, stats};
 
 /// What came of an execution. The order is that of precedence: one bad round decides for all,
@@ -115,8 +115,8 @@ impl<'a> Summary<'a> {
 /// conditions, so they are good only for ratios. A failure counts in any stage.
 pub fn samples<'a>(rounds: &[&'a Row], metric: Metric) -> impl Iterator<Item = (&'a Row, u64)> {
     let first_stage = rounds.iter().map(|row| row.stage).min();
-    let is_time = metric.unit() == Quantity::Nanoseconds;
-    let reported = rounds.iter().filter(move |row| !is_time || Some(row.stage) == first_stage);
+    let reported =
+        rounds.iter().filter(move |it| !metric.is_time() || Some(it.stage) == first_stage);
     reported.filter_map(move |&row| Some((row, metric.value(row)?)))
 }
 
@@ -153,9 +153,10 @@ pub fn group<T, K: Hash + Eq>(
     groups.into_values().collect()
 }
 
-type Field = fn(&Summary) -> Option<String>;
+/// Reads one column of `summary.csv`.
+type Getter = fn(&Summary) -> Option<String>;
 
-const FIELDS: [(&str, Field); 23] = [
+const FIELDS: [(&str, Getter); 23] = [
     ("puzzle", |summary| text(&summary.row.puzzle)),
     ("family", |summary| text(&summary.row.family)),
     ("case", |summary| text(&summary.row.case)),

@@ -3,40 +3,10 @@
 use std::io::Write;
 
 use anyhow::Result;
+pub use serde_aux::serde_introspection::serde_introspect as columns;
 
 use super::{Calibration, Row};
 use crate::text::printable;
-
-pub const COLUMNS: [&str; 26] = [
-    "puzzle",
-    "family",
-    "case",
-    "size",
-    "seed",
-    "input_sha256",
-    "solver",
-    "build",
-    "round",
-    "scope",
-    "outcome",
-    "verdict",
-    "objective",
-    "lower_bound",
-    "wall_ns",
-    "cpu_ns",
-    "iterations",
-    "peak_rss_bytes",
-    "work",
-    "note",
-    "stage",
-    "expectation",
-    "instructions",
-    "wait_ns",
-    "shared_core",
-    "time_limit_ns",
-];
-
-pub const CALIBRATION_COLUMNS: [&str; 4] = ["workload", "puzzle", "case", "wall_ns"];
 
 /// Whether a field is stored with an apostrophe in front, because a spreadsheet would take it for a
 /// formula. One that already looks guarded gets another, so that reading gives it back unchanged.
@@ -65,7 +35,7 @@ pub fn csv_line<T: AsRef<str>>(fields: impl IntoIterator<Item = T>) -> Result<Ve
 }
 
 impl Row {
-    /// The row as a line of `timings.csv`, in the order of [`COLUMNS`].
+    /// The row as a line of `timings.csv`.
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let mut row = self.clone();
         let Row { puzzle, family, case, input_sha256, solver, note, .. } = &mut row;
@@ -81,13 +51,13 @@ impl Row {
 
 /// A whole `timings.csv`.
 pub fn write_rows<'a>(file: &mut dyn Write, rows: impl IntoIterator<Item = &'a Row>) -> Result<()> {
-    file.write_all(&csv_line(COLUMNS)?)?;
+    file.write_all(&csv_line(columns::<Row>())?)?;
     rows.into_iter().try_for_each(|row| Ok(file.write_all(&row.to_csv()?)?))
 }
 
 /// A whole `calibration.csv`.
 pub fn write_calibration(file: &mut dyn Write, samples: &[Calibration]) -> Result<()> {
-    file.write_all(&csv_line(CALIBRATION_COLUMNS)?)?;
+    file.write_all(&csv_line(columns::<Calibration>())?)?;
     for Calibration { workload, puzzle, case, wall_ns } in samples {
         file.write_all(&csv_line([workload, puzzle, case, &wall_ns.to_string()])?)?;
     }

@@ -1,15 +1,15 @@
 //! Tables, plots and the HTML page, from stored records alone.
 
-mod explanation;
-mod layout;
+mod document;
 mod page;
 mod plot_file;
 mod plots;
 mod results;
-mod runs;
 mod selection;
 mod speedup;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod text;
 mod words;
 
@@ -17,24 +17,22 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-pub use explanation::explain;
-pub use plot_file::{PlotRequest, write_plot};
-pub use plots::PlotKind;
+pub use plot_file::write_plot;
+pub use plots::PlotRequest;
 use rayon::prelude::*;
 pub use results::least_measurable;
-pub use runs::{expand_folders, open_latest};
-pub use selection::{Field, Selection};
-pub use text::{ExportFormat, Format, export, metric_table, no_culprit, summary};
+pub use selection::Selection;
+pub use summary::{metric_table, summary};
+pub use text::{ExportFormat, Format, explain, export, no_culprit};
 
 use crate::compare::{self, Comparison, History, Pairing, Settings};
-use crate::drawing;
 use crate::files;
-use crate::record::{Metric, Row, Run};
-use plots::{Figure, Palette, PlotOptions};
+use crate::record::{Metric, Run};
+use plots::{Figure, Palette, PlotKind};
 use results::PuzzleResults;
 
-const UNCONFIRMED: &str = "A ? marks unconfirmed answers: nothing shows that they are right.";
-
+/// The most puzzles that a page or a plot shows.
+const MOST_PUZZLES: usize = 12;
 const PAGE: &str = "index.html";
 const UNSIGNED_PAGE: &str = r#"<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">"#;
 /// The plots of a report, in the order of its page. `plot` draws the others on request.
@@ -59,7 +57,6 @@ struct ReportData<'a> {
     run: &'a Run,
     metric: Metric,
     puzzles: Vec<PuzzleResults<'a>>,
-    faults: Vec<&'a Row>,
     comparisons: Vec<Comparison>,
     history: Option<&'a History>,
     palette: Palette,
@@ -69,28 +66,25 @@ struct ReportData<'a> {
 /// of the page.
 pub fn write(runs: &[Run], out: &Path, options: &ReportOptions) -> Result<PathBuf> {
     let (run, earlier) = runs.split_last().context("there is no run to report on")?;
-    options.selection.check(std::slice::from_ref(run))?;
+    options.selection.check(&run.rows)?;
     let (comparisons, puzzles) = rayon::join(
         || comparisons(run, earlier.last(), None, options),
         || results::by_puzzle(run, Metric::Wall, |row| options.selection.holds(row)),
     );
+    let (history, palette) = (options.history.as_ref(), Palette::of(&run.rows));
     let report = ReportData {
         run,
         metric: Metric::Wall,
         puzzles,
-        faults: results::faults(&run.rows),
         comparisons: comparisons?,
-        history: options.history.as_ref(),
-        palette: Palette::of(&run.rows),
+        history,
+        palette,
     };
-
-    let as_usual = PlotOptions::default();
-    let sections = PLOTS.par_iter().map(|&kind| plots::draw(kind, &report, &as_usual));
-    let sections: Vec<_> = sections.collect();
-    let figures: Vec<&Figure> = sections.iter().flat_map(|plots| &plots.figures).collect();
+    let figures = PLOTS.par_iter().flat_map_iter(|&kind| plots::draw(kind, &report, None));
+    let figures: Vec<Figure> = figures.filter_map(Result::ok).collect();
     let path = out.join(PAGE);
     let earlier_plots = earlier_plots(out)?;
-    let (saved, page) = rayon::join(|| save(&figures, out), || page::render(&report, &sections));
+    let (saved, page) = rayon::join(|| save(&figures, out), || page::render(&report, &figures));
     saved?;
     files::write_own(&path, &page)?;
 
@@ -141,8 +135,8 @@ fn comparisons(
     Ok(all)
 }
 
-fn save(figures: &[&Figure], out: &Path) -> Result<()> {
-    figures.par_iter().try_for_each(|Figure { stem, drawing }| {
+fn save(figures: &[Figure], out: &Path) -> Result<()> {
+    figures.par_iter().try_for_each(|Figure { stem, drawing, .. }| {
         files::write_own(&out.join(format!("{stem}.svg")), drawing.to_svg())?;
         files::write_own(&out.join(format!("{stem}.png")), drawing.to_png(PNG_SCALE)?)
     })

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use crate::record::{
-    Build, Expectation, Metric, Quantity, Row, Run, Scope, State, Summary, group, summarise,
+    Build, Expectation, Metric, Row, Run, Scope, State, Summary, group, summarise,
 };
 use crate::stats;
 use crate::text::{natural_order, printable};
@@ -39,8 +40,6 @@ pub struct SolverBuild<'a> {
 /// How one solver did on one case.
 pub struct CaseResult<'a> {
     pub summary: Summary<'a>,
-    /// The case's number within the puzzle.
-    pub case: usize,
     /// An index into [`PuzzleResults::solvers`].
     pub solver: usize,
     /// For a timeout, the time limit, if it is known and the results are wall times.
@@ -57,6 +56,17 @@ impl<'a> CaseResult<'a> {
         self.summary.median.map(|value| value.max(1.0))
     }
 
+    /// The value. A failure counts as the highest, or a solver would gain by failing on hard cases.
+    pub fn cost(&self) -> f64 {
+        self.value().unwrap_or(f64::INFINITY)
+    }
+
+    /// The interval of the median, or the range of the rounds where they are too few for one.
+    pub fn spread(&self) -> Option<(f64, f64)> {
+        let interval = stats::median_interval(&self.summary.values)?;
+        Some((interval.low.max(1.0), interval.high.max(1.0)))
+    }
+
     /// Why there is no value. A case is skipped after a timeout, and so counts as one.
     pub fn failure(&self) -> Option<State> {
         match self.summary.state {
@@ -69,10 +79,10 @@ impl<'a> CaseResult<'a> {
 
 /// A shorter time shows little but fixed costs, such as that of starting a process.
 pub fn least_measurable(metric: Metric, scope: Scope) -> f64 {
-    match (metric.unit(), scope) {
-        (Quantity::Nanoseconds, Scope::Solve) => 100e3,
-        (Quantity::Nanoseconds, Scope::Process) => 5e6,
-        _ => 0.0,
+    match scope {
+        _ if !metric.is_time() => 0.0,
+        Scope::Solve => 100e3,
+        Scope::Process => 5e6,
     }
 }
 
@@ -85,24 +95,21 @@ pub fn by_puzzle<'a>(
     let disqualifies = |row: &&Row| row.is_wrong() || row.expectation == Some(Expectation::Allowed);
     let failed = run.rows.iter().filter(disqualifies);
     let failed = HashSet::from_iter(failed.map(|row| (&row.puzzle, &row.solver, row.build)));
-    let mut setups = HashMap::<_, Vec<_>>::default();
-    for (place, setup) in run.info.iter().flat_map(|info| &info.solvers).enumerate() {
-        setups.entry((&*setup.puzzle, &*setup.name)).or_default().push((place, setup));
-    }
-    let describe = |row: &'a Row| {
-        let Row { puzzle, solver, build, scope, .. } = row;
+    let setups = run.info.iter().flat_map(|info| &info.solvers).enumerate();
+    let setups = setups.into_group_map_by(|(_, setup)| (&*setup.puzzle, &*setup.name));
+    let describe = |&Row { ref puzzle, ref solver, build, scope, .. }: &'a Row| {
         let setups = setups.get(&(&**puzzle, &**solver)).map_or(&[][..], Vec::as_slice);
         let limit = setups.iter().map(|(_, setup)| setup.limits.time_ns).min();
         let limit = limit.or(run.info.as_ref().map(|info| info.limits.time_ns));
         let about = setups.first().and_then(|(_, it)| it.about.as_ref().or(it.command.as_ref()));
         SolverBuild {
             name: solver,
-            build: *build,
-            scope: *scope,
+            build,
+            scope,
             listed: setups.first().map(|&(place, _)| place),
             about: about.map_or("", String::as_str),
             time_limit: limit.filter(|_| metric == Metric::Wall).map(|limit| limit as f64),
-            disqualified: failed.contains(&(puzzle, solver, *build)),
+            disqualified: failed.contains(&(puzzle, solver, build)),
         }
     };
     let mut summaries = summarise(&run.rows, metric);
@@ -119,12 +126,10 @@ impl<'a> PuzzleResults<'a> {
         describe: impl Fn(&'a Row) -> SolverBuild<'a>,
     ) -> Self {
         let key = |row: &'a Row| (row.scope, &*row.solver, row.build);
-        let examples = HashMap::from_iter(summaries.iter().map(|it| (key(it.row), it.row)));
-        let mut solvers = Vec::from_iter(examples.into_values().map(describe));
-        solvers.sort_by(|a, b| {
-            let by_name = || natural_order(a.name, b.name).then(a.build.cmp(&b.build));
-            (a.scope, a.listed).cmp(&(b.scope, b.listed)).then_with(by_name)
-        });
+        let examples = summaries.iter().map(|summary| summary.row).unique_by(|row| key(row));
+        let mut solvers = Vec::from_iter(examples.map(describe));
+        solvers.sort_by(|a, b| natural_order(a.name, b.name).then(a.build.cmp(&b.build)));
+        solvers.sort_by_key(|solver| (solver.scope, solver.listed));
         let keys = solvers.iter().map(|solver| (solver.scope, solver.name, solver.build));
         let places: HashMap<_, usize> = keys.zip(0..).collect();
         let name = &*summaries[0].row.puzzle;
@@ -133,14 +138,9 @@ impl<'a> PuzzleResults<'a> {
             let limit = summary.row.time_limit_ns.filter(|_| metric == Metric::Wall);
             let limit = limit.map(|limit| limit as f64).or(solvers[solver].time_limit);
             let timed_out = matches!(summary.state, State::Timeout | State::Skipped);
-            CaseResult { solver, summary, case: 0, passed_limit: limit.filter(|_| timed_out) }
+            CaseResult { solver, summary, passed_limit: limit.filter(|_| timed_out) }
         };
-        let mut results: Vec<CaseResult> = summaries.into_iter().map(result).collect();
-        let cases = results.chunk_by_mut(|a, b| a.row().case == b.row().case);
-        for (number, case) in cases.enumerate() {
-            case.iter_mut().for_each(|result| result.case = number);
-        }
-        Self { name, metric, solvers, results }
+        Self { name, metric, results: summaries.into_iter().map(result).collect(), solvers }
     }
 
     pub fn families(&self) -> impl Iterator<Item = &[CaseResult<'a>]> {
@@ -148,7 +148,7 @@ impl<'a> PuzzleResults<'a> {
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &[CaseResult<'a>]> {
-        self.results.chunk_by(|a, b| a.case == b.case)
+        self.results.chunk_by(|a, b| a.row().case == b.row().case)
     }
 
     /// The largest size of a generated case. The user's own files have no order of difficulty.
@@ -185,21 +185,16 @@ impl<'a> PuzzleResults<'a> {
         all
     }
 
-    /// The solver of `scope` that the others are measured against: the first in `run.json`, or
-    /// without one the slowest.
-    pub fn plainest(&self, scope: Scope) -> Option<usize> {
-        let all = self.solvers.iter().zip(self.by_solver(&self.results)).enumerate();
-        let eligible = all.filter(|(_, (solver, own))| {
-            let is_measured = own.iter().any(|it| it.failure().is_none_or(|f| f == State::Timeout));
-            let is_sound = is_measured && !solver.disqualified;
-            is_sound && solver.scope == scope && solver.build == Build::Current
-        });
-        let first = eligible.min_by_key(|(_, (solver, own))| {
-            let failures = own.iter().filter(|result| result.failure().is_some()).count();
-            let total: f64 = own.iter().filter_map(|result| result.value()).sum();
-            (solver.listed, Reverse((failures, total as u64)))
-        });
-        first.map(|(index, _)| index)
+    /// The solver of `scope` that ratios are relative to: the first that is not disqualified and
+    /// has a time or a timeout.
+    pub fn ratio_base(&self, scope: Scope) -> Option<usize> {
+        let measured =
+            self.results.iter().filter(|it| it.failure().is_none_or(|it| it == State::Timeout));
+        let is_eligible = |&at: &usize| {
+            let solver = &self.solvers[at];
+            solver.scope == scope && solver.build == Build::Current && !solver.disqualified
+        };
+        measured.map(|result| result.solver).filter(is_eligible).min()
     }
 }
 
@@ -232,11 +227,15 @@ pub fn by_size<'a, 'b>(
     sizes
 }
 
-/// The median value. A failure counts as the highest, or a solver would gain by failing on the
-/// hard cases. None if half or more are failures.
+/// The median [cost](CaseResult::cost). None if half or more are failures.
 pub fn typical(results: &[&CaseResult]) -> Option<f64> {
-    let values = Vec::from_iter(results.iter().map(|it| it.value().unwrap_or(f64::INFINITY)));
-    stats::median(&values).filter(|median| median.is_finite())
+    let costs = Vec::from_iter(results.iter().map(|result| result.cost()));
+    stats::median(&costs).filter(|median| median.is_finite())
+}
+
+/// The gravest failure, or else the result with the highest value.
+pub fn worst<'a, 'b>(results: &[&'b CaseResult<'a>]) -> Option<&'b CaseResult<'a>> {
+    gravest(results).or(results.iter().copied().max_by(|a, b| a.cost().total_cmp(&b.cost())))
 }
 
 /// The result with the gravest failure, if any has failed.
@@ -252,13 +251,11 @@ pub fn any_unconfirmed(results: &[&CaseResult]) -> bool {
 /// One faulty round for each solver and case that has any. The smallest input for each solver and
 /// kind of fault comes first, so that the first few entries show every kind.
 pub fn faults(rows: &[Row]) -> Vec<&Row> {
-    let mut faults = Vec::from_iter(rows.iter().filter(|row| row.is_fault()));
     let gravity = |row: &Row| (Reverse(State::of(row)), row.size);
-    faults.sort_by(|a, b| gravity(a).cmp(&gravity(b)).then_with(|| a.natural_order(b)));
-    let mut seen = HashSet::default();
-    faults.retain(|row| seen.insert((&row.puzzle, &row.case, &row.solver, row.build)));
+    let faults = (rows.iter().filter(|row| row.is_fault()))
+        .sorted_by(|a, b| gravity(a).cmp(&gravity(b)).then_with(|| a.natural_order(b)))
+        .unique_by(|row| (&row.puzzle, &row.case, &row.solver, row.build));
     let kinds = group(faults, |row| (&row.puzzle, &row.solver, row.build, State::of(row)));
-    let mut turns = Vec::from_iter(kinds.into_iter().flat_map(|rows| rows.into_iter().enumerate()));
-    turns.sort_by_key(|&(turn, _)| turn);
-    turns.into_iter().map(|(_, row)| row).collect()
+    let turns = kinds.into_iter().flat_map(|rows| rows.into_iter().enumerate());
+    turns.sorted_by_key(|&(turn, _)| turn).map(|(_, row)| row).collect()
 }

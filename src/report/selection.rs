@@ -1,20 +1,36 @@
 //! Which results `plot` and `report` show.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
-use super::words::{self, shorten};
-use crate::record::{Name, Row, Run, group};
-use crate::text::{natural_order, same_name};
+use crate::record::{Row, Run};
+use crate::text::{list, natural_order, same_name, shorten};
 
-/// A row is selected if, for each field, it matches one of the values or none is given.
-#[derive(Default)]
-pub struct Selection(pub Vec<(Field, Vec<String>)>);
+// A row is selected if, for each criterion, it matches one of the values or none is given. A doc
+// comment here would replace the help of the verbs.
+#[derive(Default, clap::Args)]
+pub struct Selection {
+    /// Only this puzzle
+    #[arg(long, value_name = "NAME")]
+    puzzle: Option<String>,
+    /// Only this family; may be repeated
+    #[arg(long = "family", value_name = "NAME")]
+    families: Vec<String>,
+    /// Only this size; may be repeated
+    #[arg(long = "size", value_name = "N")]
+    sizes: Vec<String>,
+    /// Only the cases whose PUZZLE/CASE name holds this text; repeat it to add more cases
+    #[arg(long = "filter", value_name = "TEXT", allow_hyphen_values = true)]
+    filters: Vec<String>,
+    #[arg(skip)]
+    pub(super) solvers: Vec<String>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Field {
+pub enum Criterion {
     Puzzle,
     Family,
     Size,
@@ -22,7 +38,7 @@ pub enum Field {
     Solver,
 }
 
-impl Field {
+impl Criterion {
     fn of(self, row: &Row) -> String {
         match self {
             Self::Puzzle => row.puzzle.to_string(),
@@ -49,27 +65,50 @@ impl Field {
                 }
             }
     }
+
+    fn admits(self, row: &Row, values: &[String]) -> bool {
+        values.is_empty() || values.iter().any(|value| self.matches(&self.of(row), value))
+    }
+
+    /// Fails, and lists what there is, if one of `values` matches none of `rows`.
+    pub fn check(self, rows: &[&Row], values: &[String]) -> Result<()> {
+        for value in values {
+            let known = || rows.iter().map(|row| self.of(row)).unique();
+            if !known().any(|name| self.matches(&name, value)) {
+                let known =
+                    known().sorted_by(|a, b| natural_order(a, b)).map(|it| shorten(&it, 60));
+                bail!(
+                    "no {self} matches `{}`; the choices are {}",
+                    shorten(value, 60),
+                    list(known, 40)
+                );
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Selection {
-    pub(super) fn holds(&self, row: &Row) -> bool {
-        self.0.iter().all(|(field, values)| {
-            values.is_empty() || values.iter().any(|value| field.matches(&field.of(row), value))
-        })
+    fn criteria(&self) -> [(Criterion, &[String]); 5] {
+        [
+            (Criterion::Puzzle, self.puzzle.as_slice()),
+            (Criterion::Family, &self.families),
+            (Criterion::Size, &self.sizes),
+            (Criterion::Case, &self.filters),
+            (Criterion::Solver, &self.solvers),
+        ]
     }
 
-    /// Fails, and lists what there is, if a value matches nothing that the fields before it allow.
-    pub(super) fn check(&self, runs: &[Run]) -> Result<()> {
-        for (at, (field, values)) in self.0.iter().enumerate().filter(|(_, it)| !it.1.is_empty()) {
-            let before = Self(self.0[..at].to_vec());
-            let rows = runs.iter().flat_map(|run| &run.rows).filter(|row| before.holds(row));
-            let mut known = Vec::from_iter(rows.map(|row| field.of(row)).collect::<HashSet<_>>());
-            let is_unknown = |value: &&String| !known.iter().any(|name| field.matches(name, value));
-            if let Some(unknown) = values.iter().find(is_unknown) {
-                known.sort_by(|a, b| natural_order(a, b));
-                let known = words::list(known.iter().map(|name| shorten(name, 60)), 40);
-                bail!("no {field} matches `{}`; the choices are {known}", shorten(unknown, 60));
-            }
+    pub(super) fn holds(&self, row: &Row) -> bool {
+        self.criteria().iter().all(|(criterion, values)| criterion.admits(row, values))
+    }
+
+    /// Fails if a value matches none of the rows that the criteria before it allow.
+    pub(super) fn check<'a>(&self, rows: impl IntoIterator<Item = &'a Row>) -> Result<()> {
+        let mut rows = Vec::from_iter(rows);
+        for (criterion, values) in self.criteria() {
+            criterion.check(&rows, values)?;
+            rows.retain(|row| criterion.admits(row, values));
         }
         Ok(())
     }
@@ -78,13 +117,10 @@ impl Selection {
 /// The rows of all `runs` as those of one. A solver that is in several gets its run's name, and a
 /// case whose input differs between them gets the start of its hash.
 pub(super) fn overlay(runs: Vec<Run>) -> Run {
-    let mut runs_with_solver = HashMap::<Name, usize>::new();
-    for run in &runs {
-        for solver in run.rows.iter().map(|row| &row.solver).collect::<HashSet<_>>() {
-            *runs_with_solver.entry(solver.clone()).or_default() += 1;
-        }
-    }
-    let file_names_differ = group(&runs, |run| run.path.file_name()).len() == runs.len();
+    let solvers =
+        runs.iter().flat_map(|run| run.rows.iter().map(|row| row.solver.clone()).unique());
+    let runs_with_solver = solvers.counts();
+    let file_names_differ = runs.iter().map(|run| run.path.file_name()).all_unique();
     let (mut rows, mut inputs) = (Vec::new(), HashMap::new());
     for run in runs {
         let name = run.path.file_name().filter(|_| file_names_differ);

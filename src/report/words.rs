@@ -1,11 +1,11 @@
 //! Phrases and figures that the terminal, the page and the plots share.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use super::results::{self, CaseResult, PuzzleResults};
+use crate::compare::Change;
+use crate::record::{Expectation, Metric, Row, Scope, State};
+use crate::text::shorten;
 
-use super::results::{self, CaseResult};
-use crate::record::{Expectation, Metric, Quantity, Row, Scope, State};
-use crate::text::printable;
-use crate::units;
+pub const UNCONFIRMED: &str = "A ? marks unconfirmed answers: nothing shows that they are right.";
 
 pub fn noun(metric: Metric) -> &'static str {
     match metric {
@@ -37,11 +37,18 @@ pub fn meaning_of_size(row: &Row) -> &'static str {
     }
 }
 
-/// New over old, as in `+5.2%`, `3.10× slower` or `3.10× more`.
-pub fn change(metric: Metric, factor: f64) -> String {
-    match metric.unit() {
-        Quantity::Nanoseconds => units::change(factor),
-        Quantity::Bytes | Quantity::Count => units::change_in_amount(factor),
+/// As in `n = 1000, the side of the board`.
+pub fn largest_size(puzzle: &PuzzleResults) -> Option<String> {
+    let size = puzzle.largest_size()?;
+    Some(format!("n = {size}, {}", meaning_of_size(puzzle.on_largest_inputs()[0].row())))
+}
+
+/// Only a time can be slower or faster.
+pub fn verdict(change: Change, metric: Metric) -> String {
+    match change {
+        Change::Slower if !metric.is_time() => "higher".into(),
+        Change::Faster if !metric.is_time() => "lower".into(),
+        _ => change.to_string(),
     }
 }
 
@@ -50,20 +57,9 @@ pub fn capital(text: &str) -> String {
     text[..1].to_uppercase() + &text[1..]
 }
 
-/// What stands before a figure that rests on an unconfirmed answer.
-pub fn mark(unconfirmed: bool) -> &'static str {
-    if unconfirmed { "?" } else { "" }
-}
-
-/// As in `a, b and c`, or with more than `most` names, `a, b and 7 more`.
-pub fn list(names: impl IntoIterator<Item = String>, most: usize) -> String {
-    let mut names = Vec::from_iter(names);
-    if names.len() > most {
-        let more = names.split_off(most).len();
-        names.push(format!("{more} more"));
-    }
-    let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+/// `figure`, with a `?` if it rests on an unconfirmed answer.
+pub fn mark(unconfirmed: bool, figure: String) -> String {
+    if unconfirmed { format!("?{figure}") } else { figure }
 }
 
 /// How an execution ended, as in `confirmed`, `invalid` or `timeout (expected)`.
@@ -78,11 +74,21 @@ pub fn ending(row: &Row) -> String {
     }
 }
 
-/// What stands in a table in place of a time.
-pub fn failure(result: &CaseResult) -> String {
-    match result.summary.state {
-        State::Skipped => State::Timeout.to_string(),
-        _ => ending(result.summary.fault.unwrap_or(result.row())),
+/// As in `greedy on bomberman maze-n9-s1: invalid: the walk hits a rock`.
+pub fn fault(row: &Row) -> String {
+    let solver = shorten(&results::label(&row.solver, row.build), 40);
+    let case = shorten(&format!("{} {}", row.puzzle, row.case), 60);
+    let line = format!("{solver} on {case}: {}", ending(row));
+    if row.note.is_empty() { line } else { format!("{line}: {}", shorten(&row.note, 600)) }
+}
+
+/// The typical value of one solver's `results`, or else its gravest failure.
+pub fn typical(metric: Metric, results: &[&CaseResult]) -> String {
+    match (results::typical(results), results::gravest(results).map(|it| &it.summary)) {
+        (Some(value), _) => mark(results::any_unconfirmed(results), metric.show(value)),
+        (None, Some(failed)) if failed.state == State::Skipped => State::Timeout.to_string(),
+        (None, Some(failed)) => ending(failed.fault.unwrap_or(failed.row)),
+        (None, None) => "not run".into(),
     }
 }
 
@@ -101,23 +107,4 @@ pub fn subject(puzzle: &str, solver: &str, case: Option<&str>) -> String {
         Some(case) => format!("{solver} on {puzzle} {case}"),
         None => format!("{solver} on all of {puzzle}"),
     }
-}
-
-/// `text`, printable and cut in the middle to `columns`, as names tend to differ at their ends.
-pub fn shorten(text: &str, columns: usize) -> String {
-    fn take(letters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
-        let fits = |letter: &char| {
-            let left = room.checked_sub(letter.width().unwrap_or(0).max(1));
-            left.inspect(|&left| room = left).is_some()
-        };
-        letters.take_while(fits).collect()
-    }
-    let text = printable(text);
-    // Characters are counted too, since any number of zero-width ones would fit.
-    if text.width().max(text.chars().count() / 2) <= columns {
-        return text;
-    }
-    let head = take(text.chars(), columns / 2);
-    let tail = take(text.chars().rev(), columns.saturating_sub(1) / 2);
-    head.iter().chain(&['…']).chain(tail.iter().rev()).collect()
 }

@@ -8,7 +8,7 @@ mod student;
 #[cfg(test)]
 mod tests;
 
-pub use line::fit_line;
+pub use line::slope;
 pub use order::{mean, median, median_interval};
 pub use peeking::{level_of_all_looks, level_of_one_look};
 pub use steps::{find_levels, noise_of_series};

@@ -41,8 +41,8 @@ fn median_and_its_interval_agree_with_scipy() {
 #[test]
 fn line_agrees_with_scipy() {
     for (sample, expected) in references().filter_map(|case| Some((case.sample, case.line?))) {
-        let line = fit_line(&Vec::from_iter((0..).map(f64::from).zip(sample))).unwrap();
-        assert_close([line.slope, line.intercept], expected);
+        let found = slope(&Vec::from_iter((0..).map(f64::from).zip(sample))).unwrap();
+        assert_close([found], [expected[0]]);
     }
 }
 
@@ -67,7 +67,7 @@ fn the_levels_of_one_look_and_of_all_looks_are_inverses() {
 #[test]
 fn empty_and_constant_samples_show_nothing() {
     assert_eq!((median(&[]), median_interval(&[])), (None, None));
-    assert_eq!(fit_line(&[(1.0, 2.0), (1.0, 3.0)]), None);
+    assert_eq!(slope(&[(1.0, 2.0), (1.0, 3.0)]), None);
     assert_eq!(Estimate::trimmed_mean(&[1.0]), None);
     let still = Estimate::trimmed_mean(&[0.0; 5]).unwrap();
     assert_eq!((still.p_value(), still.reach(0.05)), (1.0, 0.0));

@@ -1,9 +1,11 @@
 //! Users' text: showing it safely, matching names and filling placeholders.
 
+mod brief;
 mod lines;
 
 use std::cmp::Ordering;
 
+pub(crate) use brief::{list, shorten};
 pub use lines::ParseError;
 pub(crate) use lines::{Line, Lines, decode, read_all};
 use serde::de::{DeserializeOwned, Error};

@@ -115,10 +115,7 @@ fn a_paired_run_opens_with_its_regression_and_plots_the_worst_first() {
         _ => right(1000),
     });
     let scratch = Scratch::new();
-    assert_eq!(
-        headline(&scratch.file("a.csv", csv).report("a.csv")),
-        "A regression; all answers are right"
-    );
+    assert_eq!(headline(&scratch.file("a.csv", csv).report("a.csv")), "A regression");
     let plot = scratch.read("out/ratios-paired.svg");
     let places = ["+50.0%, slower", "+20.0%, slower", "+0.0%, no change"]
         .map(|row| plot.find(row).expect(row));
@@ -150,10 +147,11 @@ fn two_runs_are_compared_and_many_make_a_trend() {
     assert!(scratch.read("out/ratios-stored.svg").contains(">2.00× slower<"));
     assert_eq!(headline(&scratch.report("n9 n0")), "All answers are right");
     let page = scratch.report("n9 n8 n7 n6 n5 n4 n3 n2 n1 n0");
-    assert!(headline(&page).starts_with("Slower than it was"));
+    assert_eq!(headline(&page), "A regression");
+    assert!(page.contains("Regression: a slower than at n0."));
     assert!(scratch.read("out/trend-history.svg").contains(">2.00× slower at n6<"));
     assert_eq!(headline(&scratch.report("n4 n5 n6 n7 n8 n9 --pin n6")), "All answers are right");
-    assert!(scratch.report("n7 n8 n9 --pin n0").contains("Trend over 4 runs"));
+    assert!(scratch.report("n7 n8 n9 --pin n0").contains("History of 4 runs"));
 }
 
 #[test]
@@ -164,7 +162,7 @@ fn a_folder_of_runs_stands_for_the_runs_in_it() {
         scratch.file(&format!("runs/n{run}/timings.csv"), csv);
     }
     let page = scratch.report("runs/n1 runs/n2 runs/n3 runs/n4");
-    assert!(page.contains("Trend over 4 runs"));
+    assert!(page.contains("History of 4 runs"));
     assert!(page == scratch.file("runs/n0/timings.csv", "junk").report("runs"));
     scratch.file("empty/notes.txt", "");
     assert!(scratch.refusal("report empty --out none").contains("empty holds no"));

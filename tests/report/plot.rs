@@ -27,9 +27,7 @@ fn three_solvers() -> Scratch {
 fn looks(svg: &str, solver: &str) -> Vec<String> {
     let lines = Vec::from_iter(svg.lines());
     let at = lines.iter().position(|line| line.ends_with(&format!(">{solver}</text>"))).unwrap();
-    let shape = |line: &&str| line.replace(|letter: char| "0123456789.".contains(letter), "");
-    let colour = between(lines[at - 1], "fill=\"", "\"").to_owned();
-    lines[at - 2..at].iter().map(shape).chain([colour]).collect()
+    vec![lines[at - 2].split_once('>').unwrap().1.into(), lines[at - 1].into()]
 }
 
 /// Where each of `texts` stands in a plot.

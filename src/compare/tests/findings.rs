@@ -5,7 +5,7 @@ use crate::record::Expectation;
 /// The findings between two stored runs of one case, with whether each fails the gate.
 fn between(old: fn(&mut Row), new: fn(&mut Row)) -> Vec<(FindingKind, bool)> {
     let comparison = stored(&run_of(1, old), &run_of(1, new), &wall()).unwrap();
-    comparison.findings.iter().map(|finding| (finding.kind, finding.fails)).collect()
+    comparison.findings.iter().map(|finding| (finding.kind, finding.fails())).collect()
 }
 
 fn same(_: &mut Row) {}
@@ -64,7 +64,7 @@ fn a_timeout_near_the_limit_is_settled_by_rounds_with_more_time() {
     let is_slower =
         |row: &mut Row| row.wall_ns = Some(if is_new(row) { 1_300_000 } else { 1_000_000 });
     assert_eq!(verdict(is_slower).cases[0].change, Change::Slower);
-    assert_eq!(verdict(same).heading(), "Unsettled");
+    assert!(verdict(same).headline().starts_with("Unsettled"));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn an_expected_timeout_or_one_of_the_old_side_alone_leaves_nothing_open() {
     let kinds: [[fn(&mut Row); 2]; 3] = [[timeout, same], [same, expected], [expected, expected]];
     for [old, new] in kinds {
         let comparison = stored(&run_of(1, old), &run_of(1, new), &wall()).unwrap();
-        assert!(!comparison.findings[0].fails && !comparison.findings[0].unsettled);
+        assert!(!comparison.findings[0].fails() && !comparison.findings[0].is_unsettled());
     }
 }
 

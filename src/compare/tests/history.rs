@@ -262,7 +262,7 @@ fn two_nights(change: fn(&mut Run)) -> History {
 #[test]
 fn a_step_names_the_commits_that_no_run_measured() {
     let history = two_nights(|_| ());
-    assert_eq!(history.totals[0].steps[0].doubt.as_deref(), Some("or in the 4 commits before it"));
+    assert_eq!(history.totals[0].steps[0].caveat.as_deref(), Some("or in the 4 commits before it"));
 }
 
 #[test]

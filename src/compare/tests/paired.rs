@@ -39,7 +39,8 @@ fn a_huge_ratio_fails_on_any_number_of_pairs_and_a_mild_one_needs_more() {
         assert_eq!(verdict(&copies(1, 1, rounds, |_| 10.0)).status, Status::Regression);
     }
     let run = copies(1, 1, 2, |_| 1.5);
-    assert_eq!((verdict(&run).status, verdict(&run).heading()), (Status::Pass, "Unsettled"));
+    assert_eq!(verdict(&run).status, Status::Pass);
+    assert!(verdict(&run).headline().starts_with("Unsettled"));
     assert!(verdict(&run).may_be_slower());
     let strict = paired(&run, &Pairing::Builds, &wall().strict(true)).unwrap();
     assert_eq!(strict.status, Status::Unsettled);

@@ -10,15 +10,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::table::columns;
 use super::{
-    CALIBRATION, CALIBRATION_COLUMNS, COLUMNS, Calibration, FORMAT, Outcome, RUN_JSON, Row,
-    RunInfo, Scope, TIMINGS, Verdict, amended, read_amendments,
+    CALIBRATION, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, Scope, TIMINGS, Verdict,
+    amended, read_amendments,
 };
 use crate::text::{self, ParseError};
 use number::Precision::{Exact, Rounded};
 use sheet::Cells;
 
-/// How many of [`COLUMNS`] a file must have. Those from `note` on may be absent.
+/// How many of the columns of a [`Row`] a file must have. Those from `note` on may be absent.
 const REQUIRED: usize = 19;
 
 #[derive(Debug, Clone)]
@@ -99,7 +100,7 @@ pub fn read_calibration(folder: &Path, growing: bool) -> Result<Vec<Calibration>
 /// The rows of a file that a resumed run will append to. A rewritten file is refused.
 pub fn read_rows(path: &Path) -> Result<Vec<Row>> {
     read_file(path, true, |text| {
-        if !COLUMNS.join(",").starts_with(text.lines().next().unwrap_or_default()) {
+        if !columns::<Row>().join(",").starts_with(text.lines().next().unwrap_or_default()) {
             return Err(ParseError::whole("it has been rewritten by another program"));
         }
         parse_rows(text)
@@ -123,7 +124,7 @@ fn read_file<T>(path: &Path, growing: bool, parse: Parser<T>) -> Result<Vec<T>> 
 }
 
 fn parse_rows(text: &str) -> Result<Vec<Row>, ParseError> {
-    sheet::read(text, &COLUMNS[..REQUIRED], |cells| {
+    sheet::read(text, &columns::<Row>()[..REQUIRED], |cells| {
         execution(cells).map_err(|cause| {
             let foreign = !matches!(cells.word::<Outcome>("outcome"), Ok(Some(_)))
                 && !matches!(cells.word::<Scope>("scope"), Ok(Some(_)));
@@ -190,7 +191,7 @@ fn execution(cells: &mut Cells) -> Result<Row, String> {
 }
 
 fn parse_calibration(text: &str) -> Result<Vec<Calibration>, ParseError> {
-    sheet::read(text, &CALIBRATION_COLUMNS, |cells| {
+    sheet::read(text, columns::<Calibration>(), |cells| {
         let [workload, puzzle, case] =
             ["workload", "puzzle", "case"].map(|at| cells.name(at).to_string());
         let wall_ns = cells.required("wall_ns", |cells, at| cells.number(at, Rounded))?;

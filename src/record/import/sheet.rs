@@ -9,8 +9,8 @@ use strum::VariantNames;
 
 use super::number::{Numbers, Precision};
 use crate::objective::Objective;
-use crate::record::table::unguarded;
-use crate::record::{COLUMNS, Name};
+use crate::record::table::{columns, unguarded};
+use crate::record::{Name, Row};
 use crate::text::{ParseError, quote};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -106,7 +106,7 @@ impl Header {
         }
         let mut places = HashMap::default();
         for (place, title) in titles.into_iter().enumerate() {
-            let is_read = required.contains(&&*title) || COLUMNS.contains(&&*title);
+            let is_read = required.contains(&&*title) || columns::<Row>().contains(&&*title);
             if places.insert(title.clone(), place).is_some() && is_read {
                 return Err(format!("the header names the column `{title}` twice"));
             }

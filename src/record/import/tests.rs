@@ -14,7 +14,7 @@ bomberman,maze,maze/1000,1000,7,ab12,naive,current,0,solve,timeout,,,,,,,,,over 
 ";
 
 fn clean() -> String {
-    format!("{}\n{BODY}", COLUMNS[..23].join(","))
+    format!("{}\n{BODY}", columns::<Row>()[..23].join(","))
 }
 
 fn parse(text: impl AsRef<[u8]>) -> Result<Vec<Row>, ParseError> {
@@ -41,7 +41,7 @@ fn a_sheet_gives_the_same_rows_however_it_was_saved() {
         clean().replace(",0,,\n", ",0\n"),
         clean().replace(",1234567,", ",1.234567E+06,"),
         format!("Night of 3 May, by puzzle\n\n,,,\n{}", clean().replace('\n', "\n,,,\n\n")),
-        format!("{}\n{}", COLUMNS[..23].join(","), clean()),
+        format!("{}\n{}", columns::<Row>()[..23].join(","), clean()),
         format!("sep=;\n{}", semicolons.replace(";1234567;", ";1234567,00;")),
         semicolons.replace(";12345678;", ";12.345.678;").replace(";1234;", ";1.234;"),
         semicolons.replace(";12345678;", ";12\u{A0}345\u{A0}678;"),

@@ -1,52 +1,45 @@
 //! `index.html`: one file that needs nothing else, and that never grows past 10 MB.
 //!
-//! The size is kept by giving each part a budget: plots here, rows in `tables`, pictures in
+//! The size is kept by giving each part a budget: plots here, rows in `cases`, pictures in
 //! `failures`, and a limit to the length of every list and name.
 
+mod banner;
+mod cases;
 mod failures;
 mod settings;
-mod tables;
-mod verdict;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::plots::{Figure, PlotKind, Plots};
-use super::words;
-use super::{ReportData, explanation};
-use crate::compare::Comparison;
-use crate::record::RunInfo;
-use crate::text::printable;
+use super::document::Document;
+use super::plots::Figure;
+use super::{MOST_PUZZLES, ReportData, results, summary};
+use crate::compare::{Change, Comparison, ComparisonKind, Explanation, Pairing, Status};
+use crate::record::Run;
+use crate::text::shorten;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("table.js");
 const PLOT_BYTES: usize = 3_200_000;
-const MOST_REMARKS: usize = 20;
 
 /// Text from the results, of bounded length. `maud` does the escaping.
 fn name(text: &str) -> String {
-    words::shorten(text, 300)
+    shorten(text, 300)
 }
 
-/// As in `2026-03-01 02:00 UTC`.
-fn started(info: &RunInfo) -> String {
-    let minute = info.started.get(..16).filter(|_| info.started.ends_with('Z'));
-    minute.map_or(info.started.clone(), |minute| format!("{} UTC", minute.replace('T', " ")))
-}
-
-pub fn render(report: &ReportData, sections: &[Plots]) -> String {
-    let headline = verdict::headline(report);
-    let run = match &report.run.info {
-        Some(info) => format!("{} · {}", name(&info.suite.name), name(&started(info))),
-        None => name(&report.run.path.to_string_lossy()),
-    };
+pub fn render(report: &ReportData, figures: &[Figure]) -> String {
+    let (run, faults) = (report.run, results::faults(&report.run.rows));
+    let (tone, headline) = banner::headline(report, &faults);
+    let label = name(&match &run.info {
+        Some(info) => format!("{} · {:.16} UTC", info.suite.name, info.started.replace('T', " ")),
+        None => run.path.display().to_string(),
+    });
     // Whatever a name holds, the browser runs our script alone and fetches nothing.
     let policy = format!(
         "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{}'",
         BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
     );
-    let has_rows = !report.run.rows.is_empty();
     let mut room = PLOT_BYTES;
     let page = html! {
         (DOCTYPE)
@@ -56,33 +49,33 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 link rel="icon" href="data:,";
-                title { (headline.text) " · gridbench · " (run) }
+                title { (headline) " · gridbench · " (label) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
-                    p.muted { b { "gridbench" } " · " (run) }
-                    (verdict::banner(report, &headline))
+                    p.muted { b { "gridbench" } " · " (label) }
+                    div #verdict class=(tone) { h1 { (headline) } (banner::details(run)) }
                 }
                 main {
-                    @if !report.faults.is_empty() {
-                        section #failures {
-                            h2 { "Failures" }
-                            (failures::list(report.run, &report.faults))
+                    @if !faults.is_empty() {
+                        section #failures { h2 { "Failures" } (failures::list(run, &faults)) }
+                    }
+                    (verdicts(report))
+                    @if !run.rows.is_empty() {
+                        section #solvers { h2 { "Solvers" } div.card { (solvers(report)) } }
+                    }
+                    @for figures in figures.chunk_by(|a, b| a.kind == b.kind) {
+                        section id=(figures[0].kind) {
+                            h2 { (figures[0].kind.heading(report.metric)) }
+                            @for one in figures { (figure(one, &mut room)) }
                         }
                     }
-                    @if let Some(worst) = explanation::of_worst_regression(report) {
-                        (explanation::section(&worst))
-                    }
-                    @if has_rows {
-                        section #solvers { h2 { "Solvers" } (tables::summaries(&report.puzzles)) }
-                    }
-                    @for plots in sections { (section(report, plots, &mut room)) }
-                    @if has_rows {
-                        section #results { h2 { "Cases" } (tables::cases(&report.puzzles)) }
+                    @if !run.rows.is_empty() {
+                        section #results { h2 { "Cases" } (cases::table(&report.puzzles)) }
                         script { (PreEscaped(SCRIPT)) }
                     }
-                    section #settings { h2 { "Machine and settings" } (settings::list(report.run)) }
+                    section #settings { h2 { "Machine and settings" } (settings::list(run)) }
                 }
             }
         }
@@ -90,50 +83,69 @@ pub fn render(report: &ReportData, sections: &[Plots]) -> String {
     page.into_string()
 }
 
-fn section(report: &ReportData, plots: &Plots, room: &mut usize) -> Markup {
-    let has_remarks = plots.kind == PlotKind::Ratios && !report.comparisons.is_empty();
-    if plots.figures.is_empty() && !has_remarks {
-        return Markup::default();
-    }
-    html! { section id=(plots.kind) {
-        h2 { (plots.heading) }
-        @for one in &plots.figures { (figure(one, room)) }
-        @for note in &plots.notes { p.note { (note) } }
-        @match plots.kind {
-            PlotKind::Ratios => @for comparison in &report.comparisons { (remarks(comparison)) },
-            PlotKind::Trend => @if let Some(history) = report.history {
-                (verdict::bullets(history.warnings.iter().cloned(), MOST_REMARKS))
-            },
-            _ => {}
-        }
-    } }
-}
-
-/// What a comparison found other than times.
-fn remarks(comparison: &Comparison) -> Markup {
-    let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
-    let warnings = [comparison.sensitivity()].into_iter().chain(warnings);
-    let findings = comparison.findings.iter().map(|finding| {
-        let subject = words::subject(&finding.puzzle, &finding.solver, Some(&finding.case));
-        format!("{subject}: {} ({})", finding.kind, finding.detail)
-    });
-    html! { (verdict::bullets(warnings, MOST_REMARKS)) (verdict::bullets(findings, MOST_REMARKS)) }
-}
-
-fn figure(figure: &Figure, room: &mut usize) -> Markup {
-    let svg = figure.drawing.to_svg();
-    let left = room.checked_sub(svg.len());
-    *room = left.unwrap_or(*room);
-    let links = html! {
-        a href={ (figure.stem) ".svg" } { "SVG" } " · " a href={ (figure.stem) ".png" } { "PNG" }
+/// What `compare`, `explain` and `history` would print.
+fn verdicts(report: &ReportData) -> Markup {
+    let tone = |status, settled| match status {
+        Status::Pass if settled => "good",
+        Status::Pass | Status::Unsettled => "warning",
+        Status::Regression | Status::Fault => "bad",
     };
     html! {
-        @if left.is_some() {
-            figure { div.sideways { (PreEscaped(svg)) } figcaption { (links) } }
-        } @else {
-            p.note { (printable(&figure.drawing.title)) " does not fit into this page: " (links) }
+        @for one in &report.comparisons {
+            section {
+                h2 { @if one.kind == ComparisonKind::Stored { "Against the run before" } @else { "Comparison" } }
+                div.card.(tone(one.status, one.settled)) { (one.document(false).to_html()) }
+            }
+            @if let Some(worst) = worst_regression(report.run, one) {
+                section { h2 { "Instructions by function" } div.card { (worst.document().to_html()) } }
+            }
         }
+        @if let Some(history) = report.history { section {
+            h2 { "History" }
+            div.card.(tone(history.status, history.settled)) { (history.document(false).to_html()) }
+        } }
     }
+}
+
+/// The worst regression inside the run that has counts of both sides.
+fn worst_regression(run: &Run, comparison: &Comparison) -> Option<Explanation> {
+    let [old, new] = [&comparison.old, &comparison.new].map(|name| name[..].into());
+    let pairing = match comparison.kind {
+        ComparisonKind::Builds => Pairing::Builds,
+        ComparisonKind::Solvers => Pairing::Solvers { old, new },
+        ComparisonKind::Stored => return None,
+    };
+    comparison.cases.iter().find_map(|case| {
+        // A solver can also be slower as a whole, with no single case that shows it.
+        [case]
+            .into_iter()
+            .chain(comparison.total_of(case))
+            .find(|it| it.change == Change::Slower)?;
+        let found = Explanation::of(run, &pairing, &case.puzzle, case.case.as_ref()?, &case.solver);
+        found.ok()?.filter(|explanation| explanation.old.is_some())
+    })
+}
+
+fn solvers(report: &ReportData) -> Markup {
+    let (mut document, all) = (Document::default(), report.puzzles.len());
+    summary::add_solvers(&mut document, &report.puzzles[..all.min(MOST_PUZZLES)]);
+    if all > MOST_PUZZLES {
+        document.say(format!("These tables and the plots show {MOST_PUZZLES} of {all} puzzles."));
+    }
+    document.abridged("report without --out").to_html()
+}
+
+/// The plot is embedded if it fits into `room`, which then shrinks by its size.
+fn figure(Figure { stem, drawing, .. }: &Figure, room: &mut usize) -> Markup {
+    let svg = Some(drawing.to_svg()).filter(|svg| svg.len() <= *room);
+    *room -= svg.as_ref().map_or(0, String::len);
+    html! { figure {
+        @match svg {
+            Some(svg) => div.sideways { (PreEscaped(svg)) },
+            None => p { (name(&drawing.title)) " does not fit into this page." },
+        }
+        figcaption { a href={ (stem) ".svg" } { "SVG" } " · " a href={ (stem) ".png" } { "PNG" } }
+    } }
 }
 
 /// The plot files that a page written by [`render`] links to.

@@ -1,9 +1,10 @@
 //! The machine and the settings of a run.
 
+use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::name;
-use crate::record::{BuildInfo, Machine, Run, RunInfo, group};
+use crate::record::{BuildInfo, Machine, Run, RunInfo};
 use crate::units::{self, count};
 
 const MOST_MACHINES: usize = 64;
@@ -30,8 +31,7 @@ fn describe(info: &RunInfo) -> Vec<(&'static str, String)> {
         ("build", build(&info.build)),
     ];
     facts.extend(info.baseline.iter().map(|baseline| ("baseline", build(baseline))));
-    let machines = group(info.machines().map(machine), String::clone).into_iter();
-    facts.extend(machines.take(MOST_MACHINES).map(|same| ("machine", same[0].clone())));
+    facts.extend(info.machines().map(|it| ("machine", machine(it))).unique().take(MOST_MACHINES));
     facts.push(("jobs", format!("{}, {pinned}", info.jobs)));
     let time = units::time(info.limits.time_ns as f64);
     let memory = units::bytes(info.limits.memory_bytes as f64);

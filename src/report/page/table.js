@@ -27,7 +27,7 @@ function sortBy(heading) {
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const numeric = heading.classList.contains("n");
+  const numeric = heading.classList.contains("number");
   const compare = numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
   const keyed = Array.from(body.rows, (row) => {
     const cell = row.cells[heading.cellIndex];

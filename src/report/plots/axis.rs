@@ -1,7 +1,7 @@
 //! Axes whose ticks are round in human units and never crowd each other.
 
-use crate::record::{Metric, Quantity};
-use crate::report::drawing::{Colour, Pen};
+use crate::drawing::{Colour, Pen};
+use crate::record::Metric;
 use crate::units;
 
 pub const TICK: Pen = Pen::new(11.0, Colour::MUTED);
@@ -23,10 +23,10 @@ pub enum Unit {
 
 impl Unit {
     pub fn of(metric: Metric) -> Self {
-        match metric.unit() {
-            Quantity::Nanoseconds => Self::Nanoseconds,
-            Quantity::Bytes => Self::Bytes,
-            Quantity::Count => Self::Size,
+        match metric {
+            Metric::Wall | Metric::Cpu => Self::Nanoseconds,
+            Metric::Memory => Self::Bytes,
+            Metric::Instructions | Metric::Work => Self::Size,
         }
     }
 
@@ -50,7 +50,7 @@ impl Unit {
             Self::Percent => units::percent(value / 100.0),
             Self::Factor => trim(units::ratio(value)),
             Self::Ratio if value == 1.0 => "0".into(),
-            Self::Ratio => trim(units::change(value)),
+            Self::Ratio => trim(Metric::Wall.show_change(value)),
         }
     }
 
@@ -104,14 +104,17 @@ fn trim(figure: String) -> String {
     }
 }
 
+/// A value and its label.
+type Tick = (f64, String);
+
 #[derive(Debug, Clone)]
 pub struct Axis {
     /// At the left or bottom.
-    pub from: f64,
-    pub to: f64,
+    from: f64,
+    to: f64,
     /// None for an axis of categories, whose ticks are given.
     unit: Option<Unit>,
-    pub ticks: Vec<(f64, String)>,
+    pub ticks: Vec<Tick>,
 }
 
 impl Axis {
@@ -137,9 +140,10 @@ impl Axis {
         Self { from, to, unit: Some(unit), ticks: Vec::new() }
     }
 
-    /// Places 0 to `count` − 1, half a step in from the ends.
-    pub fn places(count: usize, ticks: Vec<(f64, String)>) -> Self {
-        Self { from: -0.5, to: count as f64 - 0.5, unit: None, ticks }
+    /// A place for each label, from 0 on, half a step in from the ends.
+    pub fn places(labels: impl Iterator<Item = String>) -> Self {
+        let ticks = Vec::from_iter((0..).map(f64::from).zip(labels));
+        Self { from: -0.5, to: ticks.len() as f64 - 0.5, unit: None, ticks }
     }
 
     pub fn reversed(self) -> Self {
@@ -156,22 +160,22 @@ impl Axis {
 
     /// With the finest ticks that leave each label its `room` along `length` pixels.
     pub fn ticked(mut self, length: f32, room: impl Fn(&str) -> f32) -> Self {
-        let Some(unit) = self.unit else { return self };
-        let label = |values: Vec<f64>| -> Vec<(f64, String)> {
-            values.into_iter().map(|value| (value, unit.label(value))).collect()
-        };
-        let apart = |(a, of_a): &(f64, String), (b, of_b): &(f64, String)| {
+        let apart = |(a, of_a): &Tick, (b, of_b): &Tick| {
             let distance = (self.share(*b) - self.share(*a)) as f32 * length;
             distance >= (room(of_a) + room(of_b)) / 2.0
         };
-        let mut sets = unit.candidates(self.from.max(0.0), self.to).into_iter().map(label);
-        let fits = |ticks: &Vec<(f64, String)>| ticks.is_sorted_by(&apart);
-        self.ticks = sets.find(fits).unwrap_or_default();
+        let fits = |ticks: &Vec<Tick>| ticks.is_sorted_by(&apart);
+        let ticks = if let Some(unit) = self.unit {
+            let label = |set: Vec<f64>| set.into_iter().map(|it| (it, unit.label(it))).collect();
+            unit.candidates(self.from.max(0.0), self.to).into_iter().map(label).find(fits)
+        } else {
+            // Each label sits in the middle of its stride, so none hangs over an end.
+            let every =
+                |n| self.ticks.chunks_exact(n).map(|stride| stride[n / 2].clone()).collect();
+            (1..=self.ticks.len()).map(every).find(fits)
+        };
+        self.ticks = ticks.unwrap_or_default();
         self
-    }
-
-    pub fn widest_label(&self) -> f32 {
-        self.ticks.iter().map(|(_, label)| TICK.width(label)).fold(0.0, f32::max)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Who wins where: the ratio to the fastest, by family and solver.
 
-use super::chart::{self, ALARM, LABEL, MARGIN, WIDTH};
-use super::{MOST_ROWS, PlotData, Plots};
-use crate::report::drawing::{Anchor, Colour, Pen, Shape};
+use super::chart::{ALARM, LABEL, MARGIN, WIDTH};
+use super::{MOST_ROWS, PlotData, Plotted, keep_first};
+use crate::drawing::{Anchor, Colour, Pen, Shape};
 use crate::report::results::{self, CaseResult};
 use crate::report::words;
 use crate::units;
@@ -17,44 +17,35 @@ const CLASSES: [(f64, Colour, &str); 5] = [
 ];
 const FAILED: Colour = Colour::hex(0xfbe9e6);
 
-pub fn plot(data: &PlotData, plots: &mut Plots) -> Result<(), String> {
+pub fn plot(data: &PlotData) -> Plotted {
     const ROW: f32 = 26.0;
     const NAMES: f32 = 200.0;
-    if data.solvers.len() < 2 {
-        return Err("it takes two solvers".into());
-    }
-    let families = Vec::from_iter(data.puzzle.families());
-    let about = format!(
-        "{}, at each family's largest size, over the least of any solver that finished the family.",
-        data.measured()
-    );
-    plots.figure(data.puzzle.name, &families, (MOST_ROWS, "families"), |families, title| {
-        let mut drawing = chart::sheet(title, &about);
-        drawing.legend(
-            CLASSES.map(|(_, fill, name)| (fill, name.into())),
-            MARGIN,
-            |fill, (x, y)| vec![Shape::Rectangle((x - 9.0, y - 6.0), (x + 9.0, y + 6.0), fill)],
-        );
-        let width = ((WIDTH - 2.0 * MARGIN - NAMES) / data.solvers.len() as f32).floor();
-        let heads = data.solvers.iter().map(|it| (it.label.clone(), Colour::WHITE, Colour::INK));
-        let rows = families.iter().map(|family| (&*family[0].row().family, cells(data, family)));
-        for (name, cells) in [("", heads.collect())].into_iter().chain(rows) {
-            let (top, middle) = (drawing.height, drawing.height + ROW / 2.0);
-            drawing.shapes.push(Shape::Text((MARGIN, middle), LABEL.fit(name, NAMES - 8.0), LABEL));
-            for (column, (text, fill, colour)) in cells.into_iter().enumerate() {
-                let left = MARGIN + NAMES + width * column as f32;
-                let (from, to) = ((left + 1.0, top + 1.0), (left + width - 1.0, top + ROW - 1.0));
-                drawing.shapes.push(Shape::Rectangle(from, to, fill));
-                let pen = Pen { colour, ..LABEL.anchored(Anchor::Middle) };
-                let text = pen.fit(&text, width - 4.0);
-                drawing.shapes.push(Shape::Text((left + width / 2.0, middle), text, pen));
-            }
-            drawing.height += ROW;
+    data.solvers.get(1).ok_or("it takes two solvers")?;
+    let mut families = Vec::from_iter(data.puzzle.families());
+    let mut drawing = data.sheet.start(&format!(
+        "{}, at each family's largest size, over the least of any solver that finished the family.{}",
+        data.measured(),
+        keep_first(&mut families, data.sheet.most(MOST_ROWS), "families")
+    ));
+    let swatch = |fill| vec![Shape::Rectangle((-9.0, -6.0), (9.0, 6.0), fill)];
+    drawing.legend(CLASSES.map(|(_, fill, name)| (swatch(fill), name.into())));
+    let width = ((WIDTH - 2.0 * MARGIN - NAMES) / data.solvers.len() as f32).floor();
+    let heads = data.solvers.iter().map(|it| (it.label.clone(), Colour::WHITE, Colour::INK));
+    let rows = families.iter().map(|family| (&*family[0].row().family, cells(data, family)));
+    for (name, cells) in [("", heads.collect())].into_iter().chain(rows) {
+        let (top, middle) = (drawing.height, drawing.height + ROW / 2.0);
+        drawing.text((MARGIN, middle), LABEL.fit(name, NAMES - 8.0), LABEL);
+        for (column, (text, fill, colour)) in cells.into_iter().enumerate() {
+            let left = MARGIN + NAMES + width * column as f32;
+            let (from, to) = ((left + 1.0, top + 1.0), (left + width - 1.0, top + ROW - 1.0));
+            drawing.shapes.push(Shape::Rectangle(from, to, fill));
+            let pen = Pen { colour, ..LABEL.anchored(Anchor::Middle) };
+            drawing.text((left + width / 2.0, middle), pen.fit(&text, width - 4.0), pen);
         }
-        drawing.height += MARGIN;
-        drawing
-    });
-    Ok(())
+        drawing.height += ROW;
+    }
+    drawing.height += MARGIN;
+    Ok(drawing)
 }
 
 /// The text, the fill and the ink of each solver. One that failed anywhere in the family has no
@@ -72,7 +63,7 @@ fn cells(data: &PlotData, family: &[CaseResult]) -> Vec<(String, Colour, Colour)
     let values = Vec::from_iter((0..all.len()).map(value));
     let cell = |solver: usize| {
         if let Some(failed) = results::gravest(&all[solver]) {
-            return (words::failure(failed), FAILED, ALARM);
+            return (words::typical(puzzle.metric, &[failed]), FAILED, ALARM);
         }
         let Some(value) = values[solver] else {
             let text = if largest[solver].is_empty() { "not run" } else { "no ratio" };
@@ -82,11 +73,8 @@ fn cells(data: &PlotData, family: &[CaseResult]) -> Vec<(String, Colour, Colour)
         let rivals = rivals.filter(|(rival, _)| rival.scope == puzzle.solvers[solver].scope);
         let ratio = value / rivals.filter_map(|(_, value)| *value).fold(value, f64::min);
         let class = CLASSES.partition_point(|class| class.0 < ratio);
-        (
-            units::ratio(ratio),
-            CLASSES[class].1,
-            if class == 0 { Colour::WHITE } else { Colour::INK },
-        )
+        let ink = if class == 0 { Colour::WHITE } else { Colour::INK };
+        (units::ratio(ratio), CLASSES[class].1, ink)
     };
     data.solvers.iter().map(|solver| cell(solver.index)).collect()
 }

@@ -5,8 +5,8 @@ mod cactus;
 mod chart;
 mod growth;
 mod heatmap;
-mod marks;
 mod palette;
+mod points;
 mod ratios;
 mod rows;
 mod scaling;
@@ -14,19 +14,17 @@ mod trend;
 
 pub use palette::Palette;
 use palette::Style;
-pub use trend::notable;
 
-use super::ReportData;
-use super::drawing::Drawing;
-use super::results::PuzzleResults;
-use super::words::{self, shorten};
-use crate::record::{Metric, Quantity, file_name};
+use super::results::{self, CaseResult, PuzzleResults, SolverBuild};
+use super::selection::Selection;
+use super::{MOST_PUZZLES, ReportData, words};
+use crate::compare::ComparisonKind;
+use crate::drawing::{Colour, Drawing, Pen};
+use crate::record::{Metric, file_name};
+use crate::text::shorten;
 
-const MOST_PUZZLES: usize = 12;
 const MOST_SOLVERS: usize = 16;
 const MOST_ROWS: usize = 40;
-/// A plot in a file of its own holds this many times the rows or panels of one on the page.
-const LONGER_ALONE: usize = 8;
 
 /// The name starts the names of the plot's files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display)]
@@ -59,152 +57,175 @@ pub enum PlotKind {
     Trend,
 }
 
-/// What `plot` may ask for beyond what the report draws.
-#[derive(Default)]
-pub struct PlotOptions<'a> {
-    pub title: Option<&'a str>,
-    /// The solver that speed-ups are relative to; by default the first one listed.
-    pub relative_to: Option<&'a str>,
-    /// Whether the plot was asked for by itself. It is then drawn even if it shows little.
-    pub alone: bool,
+impl PlotKind {
+    pub fn heading(self, metric: Metric) -> String {
+        let noun = words::noun(metric);
+        words::capital(&match self {
+            Self::Scaling | Self::Work | Self::Memory => format!("{noun} against size"),
+            Self::Families => format!("{noun} by input, hardest first"),
+            Self::Speedup if metric.is_time() => "speed-up against size".into(),
+            Self::Speedup => format!("saving in {noun} against size"),
+            Self::Heatmap => format!("ratio to the best in {noun}"),
+            Self::Cactus => format!("cases solved against {noun}"),
+            Self::Gap => "gap between the bounds".into(),
+            Self::Spread => "spread of the samples".into(),
+            Self::Peaks => "peak memory".into(),
+            Self::Ratios => "new against old".into(),
+            Self::Trend => "trend".into(),
+        })
+    }
+}
+
+// The flags of `plot`. A doc comment here would replace the help of that verb.
+#[derive(clap::Args)]
+pub struct PlotRequest {
+    /// Which plot
+    #[arg(long, value_enum, ignore_case = true, default_value_t = PlotKind::Scaling)]
+    pub kind: PlotKind,
+    /// What is plotted
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub metric: Metric,
+    #[command(flatten)]
+    pub cases: Selection,
+    /// Only this solver; may be repeated
+    #[arg(long = "solver", value_name = "NAME")]
+    pub solvers: Vec<String>,
+    /// Plot the speed-up over this solver
+    #[arg(long, value_name = "SOLVER")]
+    pub relative_to: Option<String>,
+    /// In place of the plot's own title
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
 }
 
 pub struct Figure {
+    pub kind: PlotKind,
     /// The name of its files, without the extension.
     pub stem: String,
     pub drawing: Drawing,
 }
 
-/// The plots of one kind.
-pub struct Plots<'a> {
-    pub kind: PlotKind,
-    pub heading: String,
-    pub figures: Vec<Figure>,
-    /// What the figures leave out.
-    pub notes: Vec<String>,
-    /// Why a figure could not be drawn.
-    pub obstacles: Vec<String>,
-    options: &'a PlotOptions<'a>,
+/// A drawing, or why there is none.
+type Plotted = Result<Drawing, String>;
+
+/// A figure for each puzzle or comparison, or why it has none. Without a `request`, they are drawn
+/// for the page.
+pub fn draw(
+    kind: PlotKind,
+    report: &ReportData,
+    request: Option<&PlotRequest>,
+) -> Vec<Result<Figure, String>> {
+    let mut figures: Vec<Result<Figure, String>> = Vec::new();
+    // `subject` goes into the title and the names of the files.
+    let mut add = |subject: &str, plot: &dyn Fn(Sheet) -> Plotted| {
+        let (name, stem) = (shorten(subject, 80), format!("{kind}-{}", file_name(subject)));
+        let given =
+            request.and_then(|it| it.title.clone()).filter(|_| figures.iter().all(Result::is_err));
+        let title = given.unwrap_or(format!("{}: {name}", kind.heading(report.metric)));
+        let figure = plot(Sheet { title, request }).map(|drawing| Figure { kind, stem, drawing });
+        figures.push(figure.map_err(|why| format!("{name}: {why}")));
+    };
+    let mut each_puzzle = |plot: fn(&PlotData) -> Plotted| {
+        for puzzle in report.puzzles.iter().take(MOST_PUZZLES) {
+            add(puzzle.name, &|sheet| plot(&PlotData::new(puzzle, &report.palette, sheet)));
+        }
+        if let Some(next) = report.puzzles.get(MOST_PUZZLES) {
+            add(next.name, &|_| Err(format!("only the first {MOST_PUZZLES} puzzles are plotted")));
+        }
+    };
+    match kind {
+        PlotKind::Scaling | PlotKind::Work | PlotKind::Memory => each_puzzle(scaling::values),
+        PlotKind::Speedup => each_puzzle(scaling::speedups),
+        PlotKind::Families => each_puzzle(rows::families),
+        PlotKind::Heatmap => each_puzzle(heatmap::plot),
+        PlotKind::Cactus => each_puzzle(cactus::plot),
+        PlotKind::Gap => each_puzzle(scaling::gaps),
+        PlotKind::Spread => each_puzzle(rows::spread),
+        PlotKind::Peaks => each_puzzle(rows::peaks),
+        PlotKind::Trend => add("history", &|it| trend::plot(report.history, &report.palette, it)),
+        PlotKind::Ratios if report.comparisons.is_empty() => {
+            figures.push(Err("it takes a run with a baseline, or two runs".into()));
+        }
+        PlotKind::Ratios => report.comparisons.iter().for_each(|one| {
+            let subject = if one.kind == ComparisonKind::Stored { "stored" } else { "paired" };
+            add(subject, &|sheet| ratios::plot(one, &report.palette, sheet));
+        }),
+    }
+    figures
+}
+
+/// What a figure starts from.
+struct Sheet<'a> {
+    title: String,
+    /// A plot that was asked for by itself is drawn even if it shows little, and may be longer.
+    request: Option<&'a PlotRequest>,
+}
+
+impl Sheet<'_> {
+    /// A drawing that so far holds the title and a line or two on how to read it.
+    fn start(&self, about: &str) -> Drawing {
+        let mut drawing = Drawing::new(chart::WIDTH, chart::MARGIN, &self.title);
+        drawing.height = 10.0;
+        drawing.paragraph(&self.title, Pen::new(15.0, Colour::INK).bold());
+        drawing.paragraph(about, Pen::new(12.0, Colour::MUTED));
+        drawing.height += 6.0;
+        drawing
+    }
+
+    /// The most rows or panels, given the most that the page has room for.
+    fn most(&self, on_the_page: usize) -> usize {
+        if self.request.is_some() { 8 * on_the_page } else { on_the_page }
+    }
+}
+
+/// Cuts `items` down to `most`. If that drops any, returns a space and a sentence that says so.
+fn keep_first<T>(items: &mut Vec<T>, most: usize, plural: &str) -> String {
+    let all = items.len();
+    items.truncate(most);
+    if all > most {
+        format!(" The first {most} of {all} {plural} are shown.")
+    } else {
+        String::new()
+    }
 }
 
 /// A puzzle, and those of its solvers that are plotted.
 struct PlotData<'a> {
     puzzle: &'a PuzzleResults<'a>,
-    solvers: Vec<PlottedSolver>,
+    solvers: Vec<PlottedSolver<'a>>,
+    sheet: Sheet<'a>,
 }
 
-struct PlottedSolver {
-    /// An index into [`PuzzleResults::solvers`].
+struct PlottedSolver<'a> {
+    /// An index into [`PuzzleResults::solvers`], and what stands there.
     index: usize,
+    build: &'a SolverBuild<'a>,
+    results: Vec<&'a CaseResult<'a>>,
     label: String,
     style: Style,
 }
 
-/// Draws one puzzle's figure, or says why there is none.
-type PuzzlePlot = fn(&PlotData, &mut Plots) -> Result<(), String>;
-
-pub fn draw<'a>(kind: PlotKind, report: &ReportData, options: &'a PlotOptions) -> Plots<'a> {
-    use PlotKind::*;
-    let (figures, notes, obstacles) = Default::default();
-    let mut plots =
-        Plots { kind, heading: heading(kind, report.metric), figures, notes, obstacles, options };
-    match kind {
-        Scaling | Work | Memory => plots.each_puzzle(report, scaling::values),
-        Speedup => plots.each_puzzle(report, scaling::speedups),
-        Families => plots.each_puzzle(report, rows::families),
-        Heatmap => plots.each_puzzle(report, heatmap::plot),
-        Cactus => plots.each_puzzle(report, cactus::plot),
-        Gap => plots.each_puzzle(report, scaling::gaps),
-        Spread => plots.each_puzzle(report, rows::spread),
-        Peaks => plots.each_puzzle(report, rows::peaks),
-        Ratios => ratios::plot(&report.comparisons, &report.palette, &mut plots),
-        Trend => trend::plot(report.history, &report.palette, &mut plots),
-    }
-    plots
-}
-
-fn heading(kind: PlotKind, metric: Metric) -> String {
-    use PlotKind::*;
-    let noun = words::noun(metric);
-    words::capital(&match kind {
-        Scaling | Work | Memory => format!("{noun} against size"),
-        Families => format!("{noun} by input, hardest first"),
-        Speedup if metric.unit() == Quantity::Nanoseconds => "speed-up against size".into(),
-        Speedup => format!("saving in {noun} against size"),
-        Heatmap => format!("ratio to the best in {noun}"),
-        Cactus => format!("cases solved against {noun}"),
-        Gap => "gap between the bounds".into(),
-        Spread => "spread of the samples".into(),
-        Peaks => "peak memory".into(),
-        Ratios => "new against old".into(),
-        Trend => "trend".into(),
-    })
-}
-
 impl<'a> PlotData<'a> {
-    fn new(puzzle: &'a PuzzleResults<'a>, palette: &Palette) -> Self {
+    fn new(puzzle: &'a PuzzleResults<'a>, palette: &Palette, mut sheet: Sheet<'a>) -> Self {
         let all = puzzle.solvers.iter().zip(puzzle.by_solver(&puzzle.results)).enumerate();
-        let solvers = all.take(MOST_SOLVERS).map(|(index, (solver, own))| {
-            let is_unconfirmed = super::results::any_unconfirmed(&own);
-            PlottedSolver {
-                index,
-                label: puzzle.label(index) + if is_unconfirmed { " (unconfirmed)" } else { "" },
-                style: palette.style(puzzle.name, solver.name, solver.build),
-            }
+        let solvers = all.take(MOST_SOLVERS).map(|(index, (build, results))| {
+            let mark = if results::any_unconfirmed(&results) { " (unconfirmed)" } else { "" };
+            let style = palette.style(build.name, build.build);
+            PlottedSolver { index, build, results, label: puzzle.label(index) + mark, style }
         });
-        Self { puzzle, solvers: solvers.collect() }
+        if puzzle.solvers.len() > MOST_SOLVERS {
+            sheet.title +=
+                &format!(" (the first {MOST_SOLVERS} of {} solvers)", puzzle.solvers.len());
+        }
+        Self { puzzle, solvers: solvers.collect(), sheet }
     }
 
     /// As in `Time of the solve alone`.
     fn measured(&self) -> String {
-        let puzzle = self.puzzle;
-        if puzzle.mixes_scopes() {
-            return format!(
-                "The {} of solvers with different scopes, which do not compare",
-                words::noun(puzzle.metric)
-            );
+        let (metric, noun) = (self.puzzle.metric, words::noun(self.puzzle.metric));
+        if self.puzzle.mixes_scopes() {
+            return format!("The {noun} of solvers with different scopes, which do not compare");
         }
-        words::capital(&words::measured(puzzle.metric, puzzle.solvers[0].scope))
-    }
-}
-
-impl Plots<'_> {
-    fn each_puzzle(&mut self, report: &ReportData, plot: PuzzlePlot) {
-        for puzzle in report.puzzles.iter().take(MOST_PUZZLES) {
-            let (name, all) = (shorten(puzzle.name, 80), puzzle.solvers.len());
-            match plot(&PlotData::new(puzzle, &report.palette), self) {
-                Err(why) => self.obstacles.push(format!("{name}: {why}")),
-                Ok(()) if all > MOST_SOLVERS => self.left_out(&name, MOST_SOLVERS, all, "solvers"),
-                Ok(()) => {}
-            }
-        }
-        if report.puzzles.len() > MOST_PUZZLES {
-            self.left_out("The run", MOST_PUZZLES, report.puzzles.len(), "puzzles");
-        }
-    }
-
-    fn left_out(&mut self, subject: &str, shown: usize, all: usize, plural: &str) {
-        self.notes.push(format!("{subject}: the first {shown} of {all} {plural} are plotted."));
-    }
-
-    /// Adds a figure of the first `most` of `items`, which `draw` makes under a title. `subject`
-    /// goes into the title and the names of the files.
-    fn figure<T>(
-        &mut self,
-        subject: &str,
-        items: &[T],
-        (most, plural): (usize, &str),
-        draw: impl FnOnce(&[T], &str) -> Drawing,
-    ) {
-        let shown = items.len().min(if self.options.alone { most * LONGER_ALONE } else { most });
-        let usual = format!("{}: {}", self.heading, shorten(subject, 80));
-        if shown < items.len() {
-            self.left_out(&usual, shown, items.len(), plural);
-        }
-        if shown > 0 {
-            let title = self.options.title.filter(|_| self.figures.is_empty()).unwrap_or(&usual);
-            let stem = format!("{}-{}", self.kind, file_name(subject));
-            self.figures.push(Figure { stem, drawing: draw(&items[..shown], title) });
-        }
+        words::capital(&words::measured(metric, self.puzzle.solvers[0].scope))
     }
 }

@@ -1,12 +1,13 @@
 //! A colour and a marker for each solver. They follow from its name, so that it looks the same
 //! from run to run.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use crate::record::{Build, Name, Row, group};
-use crate::report::drawing::{Colour, Paint, Position, Shape};
+use crate::drawing::{Colour, Paint, Position, Shape};
+use crate::record::{Build, Name, Row};
 
 /// Corners about the centre; none for a disc.
 #[rustfmt::skip]
@@ -39,20 +40,16 @@ const COLOURS: [u32; 8] =
     [0x56b4e9, 0x882255, 0xe0b000, 0x6f4cd9, 0x7a9a1f, 0xe7298a, 0x8c510a, 0x8a939f];
 const STYLES: usize = COLOURS.len() * MARKERS.len();
 
-/// The styles of the solvers of each puzzle.
-pub struct Palette(HashMap<Name, HashMap<Name, Style>>);
+/// The style of each solver.
+pub struct Palette(HashMap<Name, Style>);
 
 impl Palette {
     pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Self {
-        let solvers = rows.into_iter().map(|row| (&row.puzzle, &row.solver));
-        let solvers = BTreeSet::from_iter(foldhash::HashSet::from_iter(solvers));
-        let puzzles = group(solvers, |&(puzzle, _)| puzzle).into_iter();
-        Self(puzzles.map(|all| (all[0].0.clone(), styles(all.iter().map(|it| it.1)))).collect())
+        Self(styles(rows.into_iter().map(|row| &row.solver).unique().sorted()))
     }
 
-    pub fn style(&self, puzzle: &str, solver: &str, build: Build) -> Style {
-        let known = self.0.get(puzzle).and_then(|styles| styles.get(solver)).copied();
-        let style = known.unwrap_or(Style::new(COLOURS[0], 0));
+    pub fn style(&self, solver: &str, build: Build) -> Style {
+        let style = self.0.get(solver).copied().unwrap_or(Style::new(COLOURS[0], 0));
         Style { baseline: build == Build::Baseline, ..style }
     }
 }
@@ -107,9 +104,9 @@ impl Style {
     }
 
     /// The marker on a piece of line, for a legend.
-    pub fn key(self, (x, y): Position) -> Vec<Shape> {
-        let line = Shape::Path(vec![(x - 11.0, y), (x + 11.0, y)], self.stroke());
-        [line].into_iter().chain(self.marker((x, y))).collect()
+    pub fn key(self) -> Vec<Shape> {
+        let line = Shape::Path(vec![(-11.0, 0.0), (11.0, 0.0)], self.stroke());
+        [line].into_iter().chain(self.marker((0.0, 0.0))).collect()
     }
 }
 

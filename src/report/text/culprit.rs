@@ -1,62 +1,53 @@
 //! The end of a bisection as text.
 
 use anyhow::Result;
+use itertools::Itertools;
+use serde_json::json;
 
-use super::page::Page;
-use super::{Format, csv, json};
-use crate::compare::{Comparison, Culprit, Failure};
-use crate::record::short_commit;
+use super::{Format, to_csv, to_json};
+use crate::compare::{Comparison, Culprit, Failure, FunctionCost};
+use crate::record::{Metric, short_commit};
+use crate::report::document::Document;
 use crate::report::words::subject;
-use crate::units;
 
-const COLUMNS: &str = "culprit,against,puzzle,solver,case,ratio,finding,function";
+const HEADER: &str = "culprit,against,puzzle,solver,case,ratio,finding,function";
 
 impl Culprit {
     pub fn render(&self, format: Format) -> Result<String> {
-        let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
+        let function = self.function.as_ref().map(|function| &function.name);
         match format {
-            Format::Table | Format::Markdown => Ok(self.page(Page::new(format, true))),
-            Format::Json => json(self),
-            Format::Csv => {
-                let ratio = ratio.map(|ratio| format!("{ratio:.6}"));
-                let function = self.function.as_ref().map(|function| &*function.name);
-                let optional = [case.as_deref(), ratio.as_deref(), finding.as_deref(), function];
-                let [case, ratio, finding, function] = optional.map(Option::unwrap_or_default);
-                let row =
-                    [&*self.hash, &self.against, puzzle, solver, case, ratio, finding, function];
-                csv(COLUMNS, [row.map(String::from).into()].into_iter())
-            }
+            Format::Table | Format::Markdown => Ok(format.write(&self.document())),
+            Format::Csv => to_csv(HEADER, [(json!(self), json!({"function": function}))]),
+            Format::Json => to_json(self),
         }
     }
 
-    fn page(&self, mut page: Page) -> String {
+    fn document(&self) -> Document {
+        let mut document = Document::with_verdict(format!(
+            "The first commit that fails the gate in this way is {}: {}",
+            self.hash, self.subject
+        ));
         let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
-        let what = ratio.map(units::change).or(finding.clone()).unwrap_or_default();
+        let change = ratio.map(|ratio| Metric::Wall.show_change(ratio));
+        let what = change.or(finding.clone()).unwrap_or_default();
         let subject = subject(puzzle, solver, case.as_deref());
-        page.say(&format!("Against {}, {subject}: {what}.", short_commit(&self.against)));
-        if let Some(function) = &self.function {
-            let (name, old, new) = (&function.name, function.old, function.new);
-            page.say(&format!(
+        document.say(format!("Against {}, {subject}: {what}.", short_commit(&self.against)));
+        if let Some(FunctionCost { name, old, new }) = &self.function {
+            document.say(format!(
                 "The function that grew most is {name}, from {old} to {new} instructions."
             ));
         }
         if self.gradual {
-            page.say(
+            document.say(
                 "Against the last good commit it passes, so the change built up over several \
                  commits or lies close to the threshold.",
             );
         }
         if !self.skipped.is_empty() {
-            let skipped = Vec::from_iter(self.skipped.iter().map(|hash| short_commit(hash)));
-            page.say(&format!(
-                "The cause may also be {}, which had to be skipped.",
-                skipped.join(" or ")
-            ));
+            let skipped = self.skipped.iter().map(|hash| short_commit(hash)).join(" or ");
+            document.say(format!("The cause may also be {skipped}, which had to be skipped."));
         }
-        page.finish(&format!(
-            "The first commit that fails the gate in this way is {}: {}",
-            self.hash, self.subject
-        ))
+        document
     }
 }
 
@@ -65,7 +56,7 @@ pub fn no_culprit(ends: &Comparison, format: Format) -> Result<String> {
     match format {
         Format::Table | Format::Markdown => Ok(ends.render(format, false)?
             + "\nThe later end does not fail the gate, so no commit is named.\n"),
-        Format::Json => json(&serde_json::json!({ "culprit": null })),
-        Format::Csv => csv(COLUMNS, [].into_iter()),
+        Format::Csv => to_csv(HEADER, []),
+        Format::Json => to_json(&json!({"culprit": null})),
     }
 }

@@ -1,8 +1,9 @@
 //! The verified times of a run, in the formats of other benchmark trackers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::record::{Build, Metric, Row, Run, Scope, Summary, group, samples, sha256};
@@ -18,59 +19,34 @@ pub enum ExportFormat {
     Gobench,
 }
 
-/// One solver on one case.
-struct Benchmark<'a> {
-    rounds: Vec<&'a Row>,
-    summary: Summary<'a>,
-}
-
 /// The times of one build. A solver that failed in any round of a case has none there.
 pub fn export(run: &Run, build: Build, format: ExportFormat) -> Result<String> {
     let rows = run.rows.iter().filter(|row| row.build == build);
-    let benchmarks =
-        group(rows, |row| (&row.puzzle, &row.solver, &row.case, row.scope)).into_iter().filter_map(
-            |rounds| Some(Benchmark { summary: Summary::of(&rounds, Metric::Wall)?, rounds }),
-        );
-    let mut named = with_names(benchmarks.collect(), format);
-    named.retain(|_, benchmark| benchmark.summary.median.is_some());
-    ensure!(
-        !named.is_empty(),
-        "{} holds no verified time of the {build} build",
-        run.path.display()
-    );
+    let cases = group(rows, |row| (&row.puzzle, &row.solver, &row.case, row.scope));
+    let cases =
+        cases.iter().filter_map(|rounds| Some((Summary::of(rounds, Metric::Wall)?, rounds)));
+    let uses = cases.clone().counts_by(|(summary, _)| name(&summary, "", format));
+    let named = cases.filter(|(summary, _)| summary.median.is_some()).map(|(summary, rounds)| {
+        // Where two would get the same name, a hash is added to each.
+        let Row { puzzle, solver, case, .. } = summary.row;
+        let hash = format!("~{:.8}", sha256([&**puzzle, solver, case].join("\0").as_bytes()));
+        let tag = if uses[&name(&summary, "", format)] > 1 { &hash } else { "" };
+        (name(&summary, tag, format), (summary, rounds))
+    });
+    let (named, path) = (BTreeMap::from_iter(named), run.path.display());
+    ensure!(!named.is_empty(), "{path} holds no verified time of the {build} build");
+    let summaries = named.iter().map(|(name, (summary, _))| (name, summary));
     match format {
-        ExportFormat::Bencher => {
-            let entries = named.iter().map(|(name, it)| (name, bencher_entry(&it.summary)));
-            super::json(&BTreeMap::from_iter(entries))
+        ExportFormat::Bencher => super::to_json(&Value::from_iter(summaries.map(bencher_entry))),
+        ExportFormat::GithubAction => {
+            super::to_json(&Value::from_iter(summaries.map(action_entry)))
         }
-        ExportFormat::GithubAction => super::json(&Vec::from_iter(
-            named.iter().map(|(name, it)| action_entry(name, &it.summary)),
-        )),
         ExportFormat::Gobench => {
-            let cpu =
-                run.info.iter().map(|info| format!("cpu: {}\n", printable(&info.machine.cpu)));
-            let lines = named.iter().flat_map(|(name, it)| go_lines(name, &it.rounds));
+            let cpu = run.info.iter().map(|it| format!("cpu: {}\n", printable(&it.machine.cpu)));
+            let lines = named.iter().flat_map(|(name, (_, rounds))| go_lines(name, rounds));
             Ok(cpu.chain(lines).collect())
         }
     }
-}
-
-/// Names the benchmarks. Where two would get the same name, a hash is added to each.
-fn with_names(benchmarks: Vec<Benchmark>, format: ExportFormat) -> BTreeMap<String, Benchmark> {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for benchmark in &benchmarks {
-        *uses.entry(name(&benchmark.summary, "", format)).or_default() += 1;
-    }
-    let mut named = BTreeMap::new();
-    for benchmark in benchmarks {
-        let Row { puzzle, solver, case, .. } = benchmark.summary.row;
-        let mut tag = String::new();
-        if uses[&name(&benchmark.summary, "", format)] > 1 {
-            tag = format!("~{}", &sha256([&**puzzle, solver, case].join("\0").as_bytes())[..8]);
-        }
-        named.insert(name(&benchmark.summary, &tag, format), benchmark);
-    }
-    named
 }
 
 fn name(summary: &Summary, tag: &str, format: ExportFormat) -> String {
@@ -90,15 +66,15 @@ fn name(summary: &Summary, tag: &str, format: ExportFormat) -> String {
     format!("Benchmark{initial}{rest}/solver={solver}/case={case}{tag}{scope}{verdict}/n={size}")
 }
 
-fn bencher_entry(summary: &Summary) -> Value {
+fn bencher_entry((name, summary): (&String, &Summary)) -> (String, Value) {
     let mut latency = json!({"value": summary.median});
     if let Some((low, high)) = summary.interval() {
         (latency["lower_value"], latency["upper_value"]) = (low.into(), high.into());
     }
-    json!({"latency": latency})
+    (name.clone(), json!({"latency": latency}))
 }
 
-fn action_entry(name: &str, summary: &Summary) -> Value {
+fn action_entry((name, summary): (&String, &Summary)) -> Value {
     // One unit for all: a tracker compares values across commits and ignores the unit.
     let mut entry = json!({"name": name, "unit": "ns", "value": summary.median});
     if let Some((low, high)) = summary.interval() {

@@ -3,30 +3,40 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
+use itertools::Itertools;
+use serde_json::json;
 
-use super::page::Page;
-use super::{Format, case_name, csv, finding_causes, json, mark, some_of, verdict};
+use super::{Format, MOST_NAMED, finding_as_csv, finding_row, row_about, to_csv, to_json};
 use crate::compare::{Change, History, Reason, Series, Step};
 use crate::record::Metric;
-use crate::report::UNCONFIRMED;
-use crate::report::layout::Content::{self, Detail, Figure, Name, Prose};
-use crate::report::words;
+use crate::report::document::Content::{Detail, Number, Prose};
+use crate::report::document::{Column, Document};
+use crate::report::words::{UNCONFIRMED, mark, verdict};
+use crate::text::list;
 use crate::units::{count, percent};
 
-const NAMES: [(&str, Content); 3] = [("puzzle", Name), ("solver", Name), ("case", Name)];
-
 impl History {
+    /// `all` shows every case, and not only those that changed apart from their solver.
+    pub fn render(&self, format: Format, all: bool) -> Result<String> {
+        match format {
+            Format::Table | Format::Markdown => Ok(format.write(&self.document(all))),
+            Format::Csv => self.csv(),
+            Format::Json => to_json(self),
+        }
+    }
+
     /// The verdict in one sentence, which names the solvers that have become worse.
     pub fn headline(&self) -> String {
         let Some(pin) = self.runs.get(self.pin) else { return "There are no runs.".into() };
         let pin = pin.label();
         let solvers = |wanted: fn(&&Series) -> bool| {
-            some_of(self.series().filter(wanted).map(|series| series.solver.to_string()))
+            list(self.series().filter(wanted).map(|series| &series.solver), MOST_NAMED)
         };
-        let failing = some_of(finding_causes(self.findings.iter().filter(|finding| finding.fails)));
-        let (slower, worse) =
-            (solvers(|it| it.change == Change::Slower), verdict(Change::Slower, self.metric));
-        let doubtful = solvers(|series| series.looks_worse());
+        let failing = self.findings.iter().filter(|finding| finding.fails());
+        let failing = list(failing.map(|it| format!("{} ({})", it.solver, it.kind)), MOST_NAMED);
+        let slower = solvers(|series| series.change == Change::Slower);
+        let suspects = solvers(|series| series.looks_worse());
+        let worse = verdict(Change::Slower, self.metric);
         if let Some(latest) = self.runs.last().filter(|latest| latest.status.failed()) {
             let cause = if failing.is_empty() { latest.status.to_string() } else { failing };
             format!("Failed in {}: {cause}.", latest.label())
@@ -39,8 +49,8 @@ impl History {
             format!("Nothing was compared: the history since {pin} needs two runs of a case.")
         } else if self.settled {
             format!("No regression since {pin}.")
-        } else if !doubtful.is_empty() {
-            format!("Unsettled: {doubtful} may be worse than at {pin}.")
+        } else if !suspects.is_empty() {
+            format!("Unsettled: {suspects} may be worse than at {pin}.")
         } else if self.series().all(|series| series.noise.is_none()) {
             format!("Too few runs since {pin} to see a trend.")
         } else {
@@ -48,67 +58,50 @@ impl History {
         }
     }
 
-    /// `all` shows every case, and not only those that changed apart from their solver.
-    pub fn render(&self, format: Format, all: bool) -> Result<String> {
-        match format {
-            Format::Table | Format::Markdown => Ok(self.page(Page::new(format, all), all)),
-            Format::Csv => self.csv(),
-            Format::Json => json(self),
-        }
-    }
-
-    fn page(&self, mut page: Page, all: bool) -> String {
-        let runs = count(self.runs.len(), "run");
-        let (metric, threshold) = (self.metric, percent(self.threshold));
+    pub(in crate::report) fn document(&self, all: bool) -> Document {
+        let mut document = Document::with_verdict(self.headline());
+        let (metric, runs) = (self.metric, count(self.runs.len(), "run"));
         let metric = if metric == Metric::Wall { String::new() } else { format!(" by {metric}") };
-        page.say(&format!("History of {runs}{metric}, threshold {threshold}."));
-        self.trend_table(&mut page, all);
-        if self.series().any(|series| series.unconfirmed) {
-            page.say(UNCONFIRMED);
+        document.say(format!("History of {runs}{metric}, threshold {}.", percent(self.threshold)));
+        let shown = self.series().filter(|series| all || self.is_notable(series));
+        let shown = shown.sorted_by_key(|series| series.case.as_ref().map(|_| series.change));
+        document.table(shown.map(|series| self.trend_row(series)));
+        if document.has_mark('?') {
+            document.say(UNCONFIRMED);
         }
-        self.step_table(&mut page, all);
-        page.findings(&self.findings);
-        page.warn(&self.warnings);
-        page.finish(&self.headline())
+        let steps = self.steps().filter(|(series, step)| all || self.is_own_step(series, step));
+        let steps =
+            steps.sorted_by_key(|(series, step)| (series.case.is_some(), Reverse(step.run)));
+        document.table(steps.map(|(series, step)| self.step_row(series, step)));
+        document.table(self.findings.iter().map(finding_row));
+        document.list(self.warnings.iter().map(|text| format!("warning: {text}")));
+        if all { document } else { document.abridged("history --all") }
     }
 
-    fn trend_table(&self, page: &mut Page, all: bool) {
-        let mut shown = Vec::from_iter(self.series().filter(|it| all || self.is_notable(it)));
-        shown.sort_by_key(|series| series.case.as_ref().map(|_| series.change));
-        let row = |series: &Series| {
-            let latest = series.points.last().map(|point| self.metric.show(point.ns));
-            let mut row = names(series);
-            row.extend([
-                series.points.len().to_string(),
-                format!("{}{}", mark(series.unconfirmed), latest.unwrap_or_default()),
-                series.since_pin.map(|ratio| words::change(self.metric, ratio)).unwrap_or_default(),
-                series.noise.map(|noise| format!("±{}", percent(noise))).unwrap_or_default(),
-                match series.reason {
-                    Some(Reason::Noise) if series.noise.is_none() => {
-                        "unsettled: too few runs".into()
-                    }
-                    Some(reason) => format!("unsettled: {reason}"),
-                    None => verdict(series.change, self.metric),
-                },
-            ]);
-            row
+    fn trend_row(&self, series: &Series) -> Vec<Column> {
+        let latest = series.points.last().map(|point| self.metric.show(point.ns));
+        let change = series.since_pin.map(|ratio| self.metric.show_change(ratio));
+        let noise = series.noise.map(|noise| format!("±{}", percent(noise)));
+        let verdict = match series.reason {
+            Some(Reason::Noise) if noise.is_none() => "unsettled: too few runs".into(),
+            Some(reason) => format!("unsettled: {reason}"),
+            None => verdict(series.change, self.metric),
         };
-        let columns = [("runs", Detail), ("latest", Figure), ("since the pin", Figure)];
-        let columns = [&NAMES[..], &columns, &[("noise", Figure), ("verdict", Prose)]].concat();
-        page.table(&columns, shown.into_iter().map(row));
+        let cells = [
+            Detail.cell("runs", series.points.len()),
+            Number.cell("latest", mark(series.unconfirmed, latest.unwrap_or_default())),
+            Number.cell("since the pin", change.unwrap_or_default()),
+            Number.cell("noise", noise.unwrap_or_default()),
+            Prose.cell("verdict", verdict),
+        ];
+        row_about((&series.puzzle, &series.solver, series.case.as_deref()), cells)
     }
 
-    fn step_table(&self, page: &mut Page, all: bool) {
-        let mut steps = Vec::from_iter(self.steps());
-        steps.retain(|(series, step)| all || self.is_own_step(series, step));
-        steps.sort_by_key(|(series, step)| (series.case.is_some(), Reverse(step.run)));
-        let row = |(series, step): (&Series, &Step)| {
-            let doubt = step.doubt.as_ref().map(|doubt| format!("; {doubt}")).unwrap_or_default();
-            let seen_in = self.runs[step.run].label() + &doubt;
-            [names(series), vec![words::change(self.metric, step.ratio), seen_in]].concat()
-        };
-        let columns = [&NAMES[..], &[("step", Figure), ("first seen in", Prose)]].concat();
-        page.table(&columns, steps.into_iter().map(row));
+    fn step_row(&self, series: &Series, step: &Step) -> Vec<Column> {
+        let run = [&self.runs[step.run].label()].into_iter().chain(&step.caveat).join("; ");
+        let change = Number.cell("step", self.metric.show_change(step.ratio));
+        let cells = [change, Prose.cell("first seen in", run)];
+        row_about((&series.puzzle, &series.solver, series.case.as_deref()), cells)
     }
 
     fn steps(&self) -> impl Iterator<Item = (&Series, &Step)> {
@@ -117,45 +110,26 @@ impl History {
 
     fn csv(&self) -> Result<String> {
         const HEADER: &str = "kind,puzzle,solver,scope,case,run,commit,ratio,verdict,noise,detail";
-        let figure =
-            |value: Option<f64>| value.map(|value| format!("{value:.6}")).unwrap_or_default();
-        let row = |series: &Series, step: Option<&Step>| {
-            let (kind, run, ratio, change) = match step {
-                None => ("trend", self.pin, series.since_pin, series.change),
-                Some(step) if step.ratio > 1.0 => {
-                    ("step", step.run, Some(step.ratio), Change::Slower)
-                }
-                Some(step) => ("step", step.run, Some(step.ratio), Change::Faster),
-            };
-            let reason = series.reason.map(|reason| reason.to_string());
-            let doubt = step.map_or(reason, |step| step.doubt.clone());
-            let details = [series.unconfirmed.then(|| "unconfirmed".into()), doubt];
-            vec![
-                kind.into(),
-                series.puzzle.to_string(),
-                series.solver.to_string(),
-                series.scope.to_string(),
-                series.case.as_deref().unwrap_or_default().into(),
-                self.runs[run].name.clone(),
-                self.runs[run].commit.clone().unwrap_or_default(),
-                figure(ratio),
-                change.to_string(),
-                figure(series.noise),
-                Vec::from_iter(details.into_iter().flatten()).join("; "),
-            ]
+        let row = |series: &Series, kind, run: usize, ratio, change, detail: Option<String>| {
+            let details = [series.unconfirmed.then(|| "unconfirmed".into()), detail];
+            let extra = json!({
+                "kind": kind,
+                "run": self.runs[run].name,
+                "commit": self.runs[run].commit,
+                "ratio": ratio,
+                "verdict": change,
+                "detail": details.iter().flatten().join("; "),
+            });
+            (json!(series), extra)
         };
-        let trends = self.series().map(|series| row(series, None));
-        let steps = self.steps().map(|(series, step)| row(series, Some(step)));
-        let findings = self.findings.iter().map(|it| {
-            let kind = it.kind.to_string();
-            ["finding", &it.puzzle, &it.solver, "", &it.case, "", "", "", &kind, "", &it.detail]
-                .map(String::from)
-                .into()
+        let trends = self.series().map(|series| {
+            let reason = series.reason.map(|reason| reason.to_string());
+            row(series, "trend", self.pin, series.since_pin, series.change, reason)
         });
-        csv(HEADER, trends.chain(steps).chain(findings))
+        let steps = self.steps().map(|(series, step)| {
+            let change = if step.ratio > 1.0 { Change::Slower } else { Change::Faster };
+            row(series, "step", step.run, Some(step.ratio), change, step.caveat.clone())
+        });
+        to_csv(HEADER, trends.chain(steps).chain(self.findings.iter().map(finding_as_csv)))
     }
-}
-
-fn names(series: &Series) -> Vec<String> {
-    vec![series.puzzle.to_string(), series.solver.to_string(), case_name(series.case.as_deref())]
 }

@@ -1,24 +1,25 @@
-//! Summaries, comparisons and histories as text, and runs in other tools' formats.
+//! Comparisons, histories, culprits and counts in each format, and runs in other tools' formats.
 
 mod comparison;
 mod culprit;
+mod explanation;
 mod export;
 mod history;
-mod page;
-mod summary;
-#[cfg(test)]
-mod tests;
-
-pub use culprit::no_culprit;
-pub use export::{ExportFormat, export};
-pub use summary::{metric_table, summary};
 
 use anyhow::Result;
+pub use culprit::no_culprit;
+pub use explanation::explain;
+pub use export::{ExportFormat, export};
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::words::mark;
-use crate::compare::{Change, Finding};
-use crate::record::{Metric, csv_line, group};
+use super::document::Content::{Name, Prose};
+use super::document::{Column, Document, terminal_width};
+use crate::compare::Finding;
+use crate::record::csv_line;
+
+/// How many names a sentence lists before it counts the rest.
+const MOST_NAMED: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -29,53 +30,65 @@ pub enum Format {
     Json,
 }
 
-/// The most rows that a table for people shows unless all are asked for.
-const MOST_ROWS: usize = 40;
-
-fn json(value: &impl Serialize) -> Result<String> {
-    let mut text = String::new();
-    // JSON leaves some characters bare that a terminal acts on; as escapes they mean the same.
-    for unit in serde_json::to_string_pretty(value)?.encode_utf16() {
-        match unit {
-            ..0x7F => text.push(char::from(unit as u8)),
-            _ => text += &format!("\\u{unit:04x}"),
+impl Format {
+    /// As Markdown if that is the format, and otherwise for the terminal.
+    pub(super) fn write(self, document: &Document) -> String {
+        match self {
+            Self::Markdown => document.to_markdown(),
+            _ => document.to_terminal(terminal_width()),
         }
     }
-    Ok(text + "\n")
 }
 
-/// A row that is shorter than the header ends in empty cells.
-fn csv(header: &str, rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
+fn to_json(value: &impl Serialize) -> Result<String> {
+    // JSON leaves some characters bare that a terminal acts on; as escapes they mean the same.
+    let escape = |unit: u16| match unit {
+        ..0x7F => char::from(unit as u8).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    Ok(String::from_iter(serde_json::to_string_pretty(value)?.encode_utf16().map(escape)) + "\n")
+}
+
+/// An item as JSON, and an object with the fields that a CSV row adds to it or replaces.
+type CsvRow = (Value, Value);
+
+/// Each column of the `header` holds the field of that name, or is empty.
+fn to_csv(header: &str, rows: impl IntoIterator<Item = CsvRow>) -> Result<String> {
     let mut bytes = csv_line(header.split(','))?;
-    for mut row in rows {
-        row.resize(header.split(',').count(), String::new());
-        bytes.extend(csv_line(row)?);
+    for (item, extra) in rows {
+        let cell = |column: &str| match extra.get(column).unwrap_or(&item[column]) {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => match other.as_f64().filter(|_| other.is_f64()) {
+                Some(value) if column.ends_with("_ns") => format!("{value:.0}"),
+                Some(value) if column == "p_value" => format!("{value:.3e}"),
+                Some(value) => format!("{value:.6}"),
+                None => other.to_string(),
+            },
+        };
+        bytes.extend(csv_line(header.split(',').map(cell))?);
     }
     Ok(String::from_utf8(bytes)?)
 }
 
-/// The first few of `names`, each once.
-fn some_of(names: impl Iterator<Item = String>) -> String {
-    const MOST: usize = 4;
-    let groups = group(names, String::clone);
-    let shown = Vec::from_iter(groups.iter().take(MOST).map(|same| same[0].as_str())).join(", ");
-    if groups.len() > MOST { format!("{shown} and {} more", groups.len() - MOST) } else { shown }
+fn finding_as_csv(finding: &Finding) -> CsvRow {
+    (json!(finding), json!({"kind": "finding", "verdict": finding.kind.to_string()}))
 }
 
-fn case_name(case: Option<&str>) -> String {
-    case.unwrap_or("(geometric mean)").into()
+/// A row about a solver on one case, or on all. It goes on with `rest`.
+fn row_about(
+    (puzzle, solver, case): (&str, &str, Option<&str>),
+    rest: impl IntoIterator<Item = Column>,
+) -> Vec<Column> {
+    let case = Name.cell("case", case.unwrap_or("(geometric mean)"));
+    [Name.cell("puzzle", puzzle), Name.cell("solver", solver), case]
+        .into_iter()
+        .chain(rest)
+        .collect()
 }
 
-/// As in `segments (new timeout)`.
-fn finding_causes<'a>(findings: impl Iterator<Item = &'a Finding>) -> impl Iterator<Item = String> {
-    findings.map(|finding| format!("{} ({})", finding.solver, finding.kind))
-}
-
-/// Only a time can be slower or faster.
-pub(super) fn verdict(change: Change, metric: Metric) -> String {
-    match change {
-        Change::Slower if !metric.is_time() => "higher".into(),
-        Change::Faster if !metric.is_time() => "lower".into(),
-        _ => change.to_string(),
-    }
+fn finding_row(Finding { puzzle, solver, case, kind, severity, detail }: &Finding) -> Vec<Column> {
+    let rest =
+        [Prose.cell("finding", kind), Prose.cell("gate", severity), Prose.cell("detail", detail)];
+    row_about((puzzle, solver, Some(case)), rest)
 }

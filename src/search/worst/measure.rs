@@ -9,7 +9,7 @@ use super::population::Costed;
 use crate::count::Counter;
 use crate::exec::Executor;
 use crate::judge::Effort;
-use crate::record::{Metric, Outcome, Quantity};
+use crate::record::{Metric, Outcome};
 use crate::search::editor::Editor;
 use crate::search::inputs::Input;
 use crate::search::trial::{Attempt, Refused};
@@ -82,7 +82,11 @@ impl<'a> Meter<'_, 'a> {
         };
 
         let (mut cost, mut limit, mut confirmed, mut wall) = (None, None, false, Duration::ZERO);
-        for _ in 0..if self.metric.unit() == Quantity::Count { 1 } else { MEASUREMENTS } {
+        for _ in 0..if matches!(self.metric, Metric::Instructions | Metric::Work) {
+            1
+        } else {
+            MEASUREMENTS
+        } {
             let execution = trial.judge.run(&self.solver, executor)?;
             if let Some(reached) = self.limit_reached(&execution) {
                 limit = Some(reached);

@@ -1,10 +1,10 @@
-//! Draws a grid with a walk on it: the caption, legend, rulers and marks, around a close or a
-//! distant view of the grid.
+//! Draws a picture: the caption, the legend, the rulers and the marks around its grid.
+
+use anyhow::Result;
+use itertools::Itertools;
 
 use super::view::{View, WALK};
-use anyhow::Result;
-
-use super::{Mark, Picture, Tile, close, distant};
+use super::{Mark, Picture, Spot, grid};
 use crate::drawing::{Anchor, Colour, Drawing, Paint, Pen, Position, Shape};
 
 const MARGIN: f32 = 20.0;
@@ -13,12 +13,6 @@ const RULER: Pen = Pen::new(11.0, Colour::MUTED);
 
 /// Leaves room for a mark on the edge of the grid.
 const RULER_GAP: f32 = 16.0;
-
-enum Key {
-    Tile(Tile),
-    Walk,
-    Mark(Mark),
-}
 
 impl Picture {
     pub fn to_svg(&self) -> String {
@@ -33,59 +27,38 @@ impl Picture {
     fn draw(&self) -> Drawing {
         let mut view = View::of(self);
         let left = MARGIN + RULER.width(&view.rows.to_string()).ceil() + RULER_GAP;
-        let width = (left + view.pixels(view.columns) + MARGIN).max(LEAST_WIDTH);
-        let mut drawing = Drawing::new(width, &self.caption);
+        let width = (left + view.pixels(view.columns) as f32 + MARGIN).max(LEAST_WIDTH);
+        let mut drawing = Drawing::new(width, MARGIN, &self.caption);
         drawing.height = MARGIN - 6.0;
         let size = if width > 900.0 { 18.0 } else { 14.0 };
-        drawing.paragraph(&self.caption, Pen::new(size, Colour::INK), MARGIN);
+        drawing.paragraph(&self.caption, Pen::new(size, Colour::INK));
         drawing.height += 4.0;
-        drawing.legend(self.keys(view), MARGIN, |key, (x, y)| match key {
-            Key::Tile(tile) => {
-                vec![Shape::Rectangle((x - 7.0, y - 7.0), (x + 7.0, y + 7.0), tile.colour())]
-            }
-            Key::Walk => {
-                vec![Shape::Path(vec![(x - 8.0, y), (x + 8.0, y)], Paint::Stroke(WALK, 3.0))]
-            }
-            Key::Mark(mark) => symbol(mark, (x, y), 7.0),
-        });
+        let line = grid::line(self, view);
+        drawing.legend(self.keys(if line.is_some() { "walk" } else { "walk, from light to dark" }));
         view.corner = (left, drawing.height.ceil() + RULER_GAP + 18.0);
-        drawing.height = view.corner.1 + view.pixels(view.rows) + MARGIN;
+        drawing.height = view.corner.1 + view.pixels(view.rows) as f32 + MARGIN;
         drawing.shapes.extend(rulers(view));
-        let (ground, walk) =
-            if view.is_close() { close::draw(self, view) } else { distant::draw(self, view) };
+        drawing.shapes.push(Shape::Image(view.corner, grid::image(self, view, line.is_none())));
         let radius = (0.4 * view.cell()).max(if view.is_close() { 9.0 } else { 13.0 });
+        let draw =
+            |&(spot, mark): &(Spot, Mark)| Shape::Group(view.centre(spot), symbol(mark, radius));
         // Frames go under the walk, whose arrows cross them; solid marks go over it.
-        let marks = |frames: bool| {
-            let marks = self
-                .marks
-                .iter()
-                .filter(move |(_, mark)| frames == matches!(mark, Mark::Start | Mark::Goal));
-            marks.flat_map(|&(spot, mark)| symbol(mark, view.centre(spot), radius))
-        };
-        drawing
-            .shapes
-            .extend(ground.into_iter().chain(marks(true)).chain(walk).chain(marks(false)));
+        let is_frame = |(_, mark): &&(Spot, Mark)| matches!(mark, Mark::Start | Mark::Goal);
+        drawing.shapes.extend(self.marks.iter().filter(is_frame).map(draw));
+        drawing.shapes.extend(grid::shapes(self, view, &line.unwrap_or_default()));
+        drawing.shapes.extend(self.marks.iter().filter(|mark| !is_frame(mark)).map(draw));
         drawing
     }
 
-    fn keys(&self, view: View) -> Vec<(Key, String)> {
-        let mut keys: Vec<_> =
-            self.legend.iter().map(|&(tile, name)| (Key::Tile(tile), name)).collect();
-        let shaded = !view.is_close() && distant::is_shaded(self, view);
-        let walk = if shaded { "walk, from light to dark" } else { "walk" };
-        keys.extend((self.walk.len() > 1).then_some((Key::Walk, walk)));
-        let marks = [
-            (Mark::Start, "start"),
-            (Mark::Goal, "end"),
-            (Mark::Bomb, "bomb"),
-            (Mark::Fault, "fault"),
-        ];
-        for (mark, name) in marks {
-            if self.marks.iter().any(|&(_, used)| used == mark) {
-                keys.push((Key::Mark(mark), name));
-            }
-        }
-        keys.into_iter().map(|(key, name)| (key, name.to_owned())).collect()
+    /// The entries of the legend, in which the walk is called `walk`.
+    fn keys(&self, walk: &str) -> impl Iterator<Item = (Vec<Shape>, String)> {
+        let tiles = self.legend.iter().map(|&(tile, name)| {
+            (vec![Shape::Rectangle((-7.0, -7.0), (7.0, 7.0), tile.colour())], name.into())
+        });
+        let line = Shape::Path(vec![(-8.0, 0.0), (8.0, 0.0)], Paint::Stroke(WALK, 3.0));
+        let marks = self.marks.iter().map(|&(_, mark)| mark).sorted().dedup();
+        let marks = marks.map(|mark| (symbol(mark, 7.0), mark.to_string()));
+        tiles.chain((self.walk.len() > 1).then(|| (vec![line], walk.into()))).chain(marks)
     }
 }
 
@@ -107,25 +80,23 @@ fn rulers(view: View) -> Vec<Shape> {
     columns.chain(rows).collect()
 }
 
-/// Marks differ in shape as well as colour, and all four can be told apart on one cell.
-fn symbol(mark: Mark, (x, y): Position, radius: f32) -> Vec<Shape> {
+/// A mark about the origin. Marks differ in shape as well as colour, and all four can be told
+/// apart on one cell.
+fn symbol(mark: Mark, radius: f32) -> Vec<Shape> {
     let line = (radius / 6.0).max(2.5);
     let path = |corners: &[Position], reach: f32, paint| {
-        Shape::Path(
-            corners.iter().map(|(dx, dy)| (x + dx * reach, y + dy * reach)).collect(),
-            paint,
-        )
+        Shape::Path(corners.iter().map(|(dx, dy)| (dx * reach, dy * reach)).collect(), paint)
     };
     let layer = |colour, width| {
         let stroke = Paint::Stroke(colour, width);
         match mark {
-            Mark::Start => vec![Shape::Circle((x, y), 0.9 * radius, stroke)],
+            Mark::Start => vec![Shape::Circle((0.0, 0.0), 0.9 * radius, stroke)],
             Mark::Goal => {
                 let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
                 vec![path(&square, radius, stroke)]
             }
             Mark::Bomb => vec![
-                Shape::Circle((x, y), 0.45 * radius + width / 2.0, Paint::Fill(colour)),
+                Shape::Circle((0.0, 0.0), 0.45 * radius + width / 2.0, Paint::Fill(colour)),
                 path(&[(0.0, 0.0), (0.5, -0.6), (0.8, -0.6)], radius, stroke),
             ],
             Mark::Fault => vec![
@@ -148,7 +119,7 @@ fn symbol(mark: Mark, (x, y): Position, radius: f32) -> Vec<Shape> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::task::picture::Spot;
+    use crate::task::picture::Tile;
 
     /// A square floor, and a walk to and fro over its first `rows` rows.
     fn sweep(side: u32, rows: u32) -> Picture {
@@ -170,7 +141,7 @@ mod tests {
     fn colour_at(picture: &Picture, spot: Spot) -> Colour {
         let png = tiny_skia::Pixmap::decode_png(&picture.to_png().unwrap()).unwrap();
         let (drawing, mut view) = (picture.draw(), View::of(picture));
-        let side = view.pixels(view.rows);
+        let side = view.pixels(view.rows) as f32;
         view.corner = (drawing.width - MARGIN - side, drawing.height - MARGIN - side);
         let ((x, y), scale) = (view.centre(spot), png.width() as f32 / drawing.width);
         let pixel = png.pixel((x * scale) as u32, (y * scale) as u32).unwrap();

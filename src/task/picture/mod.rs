@@ -1,8 +1,7 @@
 //! A grid with a walk on it, described without reference to any puzzle.
 
-mod close;
-mod distant;
 mod draw;
+mod grid;
 mod view;
 
 /// A cell as (row, column), from 0.
@@ -25,9 +24,11 @@ pub enum Tile {
     Letter(u8),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Mark {
     Start,
+    #[strum(to_string = "end")]
     Goal,
     Bomb,
     /// Where the walk breaks a rule.

@@ -7,8 +7,8 @@ use crate::drawing::{Colour, Position};
 const SIDE: usize = 1200;
 const LARGEST_CELL: usize = 64;
 const SMALLEST_LETTER: usize = 14;
-/// Smaller cells are pixels of an image, not shapes.
-const SMALLEST_SHAPE: usize = 8;
+/// Smaller cells are too small to tell apart.
+const SMALLEST_CLOSE: usize = 8;
 
 pub const WALK: Colour = Colour::hex(0x0067b1);
 
@@ -44,14 +44,14 @@ impl View {
         let side = rows.max(columns);
         let mut zoom = (SIDE / side).clamp(1, LARGEST_CELL);
         let lettered = || picture.tiles.iter().any(|tile| matches!(tile, Tile::Letter(_)));
-        if zoom < SMALLEST_LETTER && 2 * SIDE / side >= SMALLEST_SHAPE && lettered() {
+        if zoom < SMALLEST_LETTER && 2 * SIDE / side >= SMALLEST_CLOSE && lettered() {
             zoom = (2 * SIDE / side).min(SMALLEST_LETTER);
         }
         Self { corner: (0.0, 0.0), rows, columns, zoom, shrink: side.div_ceil(SIDE) }
     }
 
     pub fn is_close(self) -> bool {
-        self.zoom >= SMALLEST_SHAPE
+        self.zoom >= SMALLEST_CLOSE
     }
 
     /// The side of a cell in pixels.
@@ -64,7 +64,12 @@ impl View {
         (self.corner.0 + offset(column), self.corner.1 + offset(row))
     }
 
-    pub fn pixels(self, cells: usize) -> f32 {
-        (cells.div_ceil(self.shrink) * self.zoom) as f32
+    /// The row and the column of a cell's first pixel in the image of the grid.
+    pub fn pixel(self, (row, column): Spot) -> [usize; 2] {
+        [row, column].map(|index| index as usize / self.shrink * self.zoom)
+    }
+
+    pub fn pixels(self, cells: usize) -> usize {
+        cells.div_ceil(self.shrink) * self.zoom
     }
 }

@@ -2,41 +2,17 @@ mod export;
 mod ratios;
 mod tables;
 
-use super::Format;
-use super::page::Page;
-use super::summary::write_summary;
+use super::{Format, results};
+use crate::compare::tests::row;
 use crate::record::{Build, Metric, Outcome, Row, Run, RunInfo, Scope, SolverSetup, Verdict};
-use crate::report::results;
 
 fn timed(case: &str, solver: &str, milliseconds: u64) -> Row {
-    Row {
-        puzzle: "task".into(),
-        family: "family".into(),
-        case: case.into(),
-        size: 10,
-        seed: None,
-        input_sha256: case.into(),
-        solver: solver.into(),
-        build: Build::Current,
-        round: 0,
-        scope: Scope::Solve,
-        outcome: Outcome::Finished,
-        verdict: Some(Verdict::Confirmed),
-        objective: None,
-        lower_bound: None,
-        wall_ns: Some(milliseconds * 1_000_000),
-        cpu_ns: None,
-        iterations: None,
-        peak_rss_bytes: None,
-        work: None,
-        note: "".into(),
-        stage: 0,
-        expectation: None,
-        instructions: None,
-        wait_ns: None,
-        shared_core: None,
-        time_limit_ns: None,
-    }
+    let [puzzle, family, case, input_sha256, solver] =
+        ["task", "family", case, case, solver].map(Into::into);
+    let wall_ns = Some(milliseconds * 1_000_000);
+    let (objective, lower_bound, peak_rss_bytes, work) = Default::default();
+    let bare = Row { objective, lower_bound, peak_rss_bytes, work, ..row(10, 0) };
+    Row { puzzle, family, case, input_sha256, solver, wall_ns, ..bare }
 }
 
 fn failed(case: &str, solver: &str, outcome: Outcome) -> Row {
@@ -56,7 +32,7 @@ fn sized(family: &str, size: u64, seed: u64, solver: &str, microseconds: Option<
 /// A run with a time limit of 1 s, whose solvers are listed in the order of their first rows.
 fn run(rows: impl IntoIterator<Item = Row>) -> Run {
     let rows = Vec::from_iter(rows);
-    let json = include_str!("../../../../tests/formats/1/run/run.json");
+    let json = include_str!("../../../tests/formats/1/run/run.json");
     let mut info: RunInfo = serde_json::from_str(json).unwrap();
     info.solvers[0].limits.time_ns = 1_000_000_000;
     let setup = |rows: Vec<&Row>| SolverSetup {
@@ -72,9 +48,8 @@ fn run(rows: impl IntoIterator<Item = Row>) -> Run {
 }
 
 fn summary(run: &Run, format: Format, width: usize) -> String {
-    let mut page = Page::new(format, true);
-    page.width = width;
-    write_summary(run, &results::by_puzzle(run, Metric::Wall, |_| true), page)
+    let document = super::summary::document(run, &results::by_puzzle(run, Metric::Wall, |_| true));
+    if format == Format::Markdown { document.to_markdown() } else { document.to_terminal(width) }
 }
 
 fn table(rows: impl IntoIterator<Item = Row>) -> String {

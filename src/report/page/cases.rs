@@ -1,4 +1,4 @@
-//! The tables of the page: the summary of each puzzle, and every solver on every case.
+//! The sortable table of every solver on every case.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,14 +7,11 @@ use maud::{Markup, PreEscaped, html};
 
 use super::name;
 use crate::record::{SUMMARY, Summary};
-use crate::report::layout::Content;
 use crate::report::results::{CaseResult, PuzzleResults};
-use crate::report::summary::{self, Table};
-use crate::report::words::{self, shorten};
+use crate::report::words;
+use crate::text::shorten;
 use crate::units;
 
-const MOST_PUZZLES: usize = 12;
-const MOST_SOLVERS: usize = 100;
 /// A browser can still sort this many rows without a delay.
 const MOST_ROWS: usize = 6000;
 const MOST_BYTES: usize = 3_000_000;
@@ -22,47 +19,16 @@ const MOST_BYTES: usize = 3_000_000;
 const COLUMNS: [(&str, &str); 8] = [
     ("puzzle", "minor"),
     ("case", "name"),
-    ("size", "n minor"),
+    ("size", "number minor"),
     ("solver", "name"),
     ("result", "word"),
     ("answer", "word extra"),
-    ("median", "n"),
-    ("memory", "n extra"),
+    ("median", "number"),
+    ("memory", "number extra"),
 ];
 
-pub fn summaries(puzzles: &[PuzzleResults]) -> Markup {
-    let tables = Vec::from_iter(puzzles.iter().take(MOST_PUZZLES).flat_map(summary::tables));
-    let is_cut =
-        puzzles.len() > MOST_PUZZLES || tables.iter().any(|it| it.rows.len() > MOST_SOLVERS);
-    html! {
-        @for table in &tables { (summary_table(table)) }
-        p.note {
-            (summary::legend(&tables))
-            @if is_cut { " Only " (MOST_PUZZLES) " puzzles with " (MOST_SOLVERS) " solvers each are shown." }
-        }
-    }
-}
-
-fn summary_table(Table { title, columns, rows, notes }: &Table) -> Markup {
-    let class = |content: &Content| match content {
-        Content::Name => "name",
-        Content::Prose => "about",
-        Content::Figure | Content::Detail => "n",
-    };
-    html! { div.card {
-        h3 { (title) }
-        div.sideways { table {
-            thead { tr { @for (heading, content) in columns { th class=(class(content)) { (heading) } } } }
-            tbody { @for row in rows.iter().take(MOST_SOLVERS) { tr {
-                @for (cell, (_, content)) in row.iter().zip(columns) { td class=(class(content)) { (cell) } }
-            } } }
-        } }
-        @for note in notes { p { (note) } }
-    } }
-}
-
 /// If not all rows fit, the faults are kept first, then other failures and then the slowest.
-pub fn cases(puzzles: &[PuzzleResults]) -> Markup {
+pub fn table(puzzles: &[PuzzleResults]) -> Markup {
     let results =
         puzzles.iter().flat_map(|puzzle| puzzle.results.iter().map(move |it| (puzzle, it)));
     let mut results = Vec::from_iter(results.enumerate());
@@ -104,12 +70,12 @@ fn row(puzzle: &PuzzleResults, result: &CaseResult) -> Markup {
         tr.bad[fault.is_some()] data-family=(name(&row.family)) data-failed[failed] {
             td.minor.word { (shorten(&row.puzzle, 24)) }
             td { (name(&row.case)) }
-            td.n.minor data-value=(row.size) { (row.size) }
+            td.number.minor data-value=(row.size) { (row.size) }
             td { (name(&puzzle.label(result.solver))) }
             td.word title=[failed.then(|| name(&row.note))] { (words::ending(fault.unwrap_or(row))) }
             td.word.extra { (words::objective(row)) }
-            td.n data-value=[median] { @if median.is_some() { (summary::cell(puzzle, &[result])) } }
-            td.n.extra data-value=[peak] { @if let Some(peak) = peak { (units::bytes(*peak as f64)) } }
+            td.number data-value=[median] { @if median.is_some() { (words::typical(puzzle.metric, &[result])) } }
+            td.number.extra data-value=[peak] { @if let Some(peak) = peak { (units::bytes(*peak as f64)) } }
         }
     }
 }

@@ -16,7 +16,7 @@ fn a_row_holds_the_largest_times_the_ratio_with_its_range_and_the_size_finished(
     let expected = "segments 200 ms 400 ms 2000× faster 1000× to 4000× n ≤ 1000";
     assert_eq!(line(&table, "segments"), expected);
     assert!(table.contains("on the 3 largest of 9 cases (n = 1000, "), "{table}");
-    assert!(table.contains("Hardest input: several tie for naive; snake for segments."), "{table}");
+    assert!(table.contains("Hardest input: snake for segments."), "{table}");
 }
 
 #[test]
@@ -63,14 +63,14 @@ fn noise_changes_no_conclusion() {
         let times = [("x", "a", 96 + noise), ("y", "a", 104), ("x", "b", 95), ("y", "b", 105)];
         let table = table(times.map(|(case, solver, time)| timed(case, solver, time)));
         assert!(line(&table, "b").contains("within 10%"), "{table}");
-        assert!(table.contains("Hardest input: x and y tie for a and b."), "{table}");
+        assert!(!table.contains("Hardest"), "{table}");
     }
 }
 
 #[test]
-fn without_a_run_json_the_slowest_solver_is_the_plainest() {
-    let bare = Run { info: None, ..run([timed("c", "a", 10), timed("c", "b", 40)]) };
-    assert_eq!(line(&summary(&bare, Format::Table, 80), "a"), "a 10.0 ms 4.00× faster");
+fn without_a_run_json_ratios_are_to_the_first_solver_by_name() {
+    let bare = Run { info: None, ..run([timed("c", "b", 10), timed("c", "a", 40)]) };
+    assert_eq!(line(&summary(&bare, Format::Table, 80), "b"), "b 10.0 ms 4.00× faster");
 }
 
 #[test]

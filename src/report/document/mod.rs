@@ -1,0 +1,133 @@
+//! What gridbench tells a reader, as paragraphs, lists and tables. A document is built once, and
+//! can be written for a terminal, as Markdown or as HTML. Whatever is put in stays text.
+
+mod html;
+mod markdown;
+mod terminal;
+
+use comfy_table::CellAlignment;
+pub use terminal::terminal_width;
+
+use crate::units::count;
+
+#[derive(Default)]
+pub struct Document {
+    /// The conclusion. It goes where the eye falls: last in a terminal, and first on a page.
+    pub verdict: String,
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Heading(String),
+    Paragraph(String),
+    List(Vec<String>),
+    /// It has at least one row and one column.
+    Table(Vec<Column>),
+}
+
+/// What a column holds, which decides how it shrinks in a narrow terminal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Content {
+    /// Cut in the middle.
+    Name,
+    /// Wrapped.
+    Prose,
+    /// Moved below the table.
+    Description,
+    /// Aligned to the right.
+    Number,
+    /// A number that is dropped.
+    Detail,
+}
+
+/// A column, or as much of it as lies in one row.
+pub struct Column {
+    heading: String,
+    content: Content,
+    cells: Vec<String>,
+}
+
+impl Content {
+    /// One cell of a row, with the heading of its column.
+    pub fn cell(self, heading: &str, text: impl ToString) -> Column {
+        Column { heading: heading.into(), content: self, cells: vec![text.to_string()] }
+    }
+
+    fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::Detail)
+    }
+}
+
+impl Document {
+    pub fn with_verdict(verdict: String) -> Self {
+        Self { verdict, blocks: Vec::new() }
+    }
+
+    pub fn heading(&mut self, text: String) {
+        self.blocks.push(Block::Heading(text));
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
+        self.blocks.push(Block::List(Vec::from_iter(items)));
+    }
+
+    /// Adds a table of `rows`, which all have the same columns. An empty column is left out.
+    pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<Column>>) {
+        let mut rows = rows.into_iter();
+        let mut columns = rows.next().unwrap_or_default();
+        for row in rows {
+            columns.iter_mut().zip(row).for_each(|(column, part)| column.cells.extend(part.cells));
+        }
+        columns.retain(|column| column.cells.iter().any(|cell| !cell.is_empty()));
+        self.blocks.extend((!columns.is_empty()).then_some(Block::Table(columns)));
+    }
+
+    /// Whether one of the numbers in the tables so far starts with `mark`.
+    pub fn has_mark(&self, mark: char) -> bool {
+        let is_marked = |column: &Column| {
+            column.content.is_number() && column.cells.iter().any(|cell| cell.starts_with(mark))
+        };
+        self.blocks.iter().any(|it| matches!(it, Block::Table(all) if all.iter().any(is_marked)))
+    }
+
+    /// With long tables cut short. `command` is what prints them whole.
+    pub fn abridged(self, command: &str) -> Self {
+        const MOST_ROWS: usize = 40;
+        let mut short = Self::with_verdict(self.verdict);
+        for mut block in self.blocks {
+            let mut left_out = 0;
+            if let Block::Table(columns) = &mut block {
+                left_out = columns[0].cells.len().saturating_sub(MOST_ROWS);
+                columns.iter_mut().for_each(|column| column.cells.truncate(MOST_ROWS));
+            }
+            short.blocks.push(block);
+            if left_out > 0 {
+                short.say(format!("{} left out; {command} shows them.", count(left_out, "row")));
+            }
+        }
+        short
+    }
+}
+
+/// The `columns` as a table of text, with each cell as `write` gives it.
+fn text_table(columns: &[&Column], write: impl Fn(Content, &str) -> String) -> comfy_table::Table {
+    let mut table = comfy_table::Table::new();
+    table.set_header(columns.iter().map(|column| write(column.content, &column.heading)));
+    for row in 0..columns[0].cells.len() {
+        table.add_row(columns.iter().map(|column| write(column.content, &column.cells[row])));
+    }
+    for (written, _) in table.column_iter_mut().zip(columns).filter(|it| it.1.content.is_number()) {
+        written.set_cell_alignment(CellAlignment::Right);
+    }
+    table
+}
+
+/// Separates the `blocks` that are not empty by blank lines.
+fn join(blocks: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(blocks.filter(|block| !block.is_empty())).join("\n\n") + "\n"
+}
