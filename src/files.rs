@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::progress::Progress;
+use crate::progress;
 
 /// Stands within the first [`HEAD`] bytes of every page and picture.
 pub const SIGNATURE: &str = "made-by-gridbench";
@@ -187,12 +187,7 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 
 /// Creates `folder` and locks the file `name` in it for as long as the result lives. `rival` says
 /// who may be holding the lock, as in `another run`.
-pub fn lock_folder(
-    folder: &Path,
-    name: &str,
-    rival: &str,
-    progress: &dyn Progress,
-) -> Result<File> {
+pub fn lock_folder(folder: &Path, name: &str, rival: &str) -> Result<File> {
     create_folder(folder)?;
     let shown = folder.display();
     let file = File::options().append(true).create(true).open(folder.join(name));
@@ -201,8 +196,8 @@ pub fn lock_folder(
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => bail!("{rival} is using {shown}"),
         // Some cluster file systems have no locks.
-        Err(TryLockError::Error(error)) => progress.say(&format!(
-            "warning: {shown} cannot be locked ({error}), so make sure that {rival} does not use it"
+        Err(TryLockError::Error(error)) => progress::warn(format!(
+            "{shown} cannot be locked ({error}), so make sure that {rival} does not use it"
         )),
     }
     Ok(file)

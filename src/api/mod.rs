@@ -8,8 +8,8 @@ use std::time::Duration;
 
 pub use harness::Harness;
 
-use crate::task::{Control, Params, Puzzle, Solution, Variant, unknown};
-use crate::text::{ParseError, find_named};
+use crate::task::{Control, Params, Puzzle, Solution, Variant, find_or_list};
+use crate::text::ParseError;
 
 /// A malformed text, an unknown name or an invalid answer. Its message says which.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -32,9 +32,6 @@ fn solve<P: Puzzle>(
     name: &str,
     limit: Option<Duration>,
 ) -> Result<Solution<P::Answer>, Error> {
-    let solver = find_named(P::SOLVERS, name, |solver| solver.info.name);
-    let solver = solver.ok_or_else(|| {
-        Error(unknown("solver", name, P::SOLVERS.iter().map(|known| known.info.name)))
-    })?;
+    let solver = find_or_list("solver", name, P::SOLVERS, |it| it.info.name).map_err(Error)?;
     Ok((solver.solve)(input, &Control::within(limit)))
 }

@@ -1,47 +1,29 @@
 //! The options and the output that `run`, `bisect` and `nightly` share.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::value_parser;
 
-use super::progress::ProgressLine;
-use super::{print, say, select, shown};
+use super::{print, say, shown};
 use crate::compare::{self, Pairing, Settings};
-use crate::exec::{Cancel, CommandLine};
-use crate::gate::{self, Benchmark, Conclusion, Gate, Measured};
-use crate::record::{FAILURES, Metric, Scope};
+use crate::gate::{self, Benchmark, Gate, Measured};
+use crate::record::{FAILURES, Metric};
 use crate::report::{self, Format};
-use crate::suite::{Options, TaskOptions, parse_command};
+use crate::run::Setup;
+use crate::solver::Binary;
+use crate::suite::{Jobs, Options};
 use crate::task::Registry;
-use crate::units;
+use crate::{exec, units};
 
 #[derive(clap::Args)]
 pub struct BenchmarkFlags {
     #[command(flatten)]
-    pub cases: select::Cases,
-    /// Your own input, or a folder or glob of them, in place of the suite's cases; may be repeated
-    #[arg(long = "input", value_name = "FILE_OR_DIR")]
-    inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    task: TaskOptions,
-    #[command(flatten)]
-    solvers: select::Solvers,
-    /// Runs before each execution of a command, off the clock
-    #[arg(long, value_name = "COMMAND", value_parser = parse_command)]
-    prepare: Option<CommandLine>,
-    /// Executions of each solver on each case [default: the recipe's, or 5]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    rounds: Option<u32>,
-    /// Time built-in solvers around the `solve` alone, or as a whole `process` like external ones
-    #[arg(long, value_name = "solve|process")]
-    scope: Option<Scope>,
+    pub options: Options,
     /// Also count each solver's instructions on each case, once, off the clock; needs valgrind
     #[arg(long)]
     count: bool,
     #[command(flatten)]
-    jobs: select::Jobs,
+    parallel: Jobs,
     /// What the gate goes by, or else what to show beside the times; `instructions` implies --count
     #[arg(long, value_enum, default_value_t)]
     metric: Metric,
@@ -66,40 +48,18 @@ impl BenchmarkFlags {
         chosen.or(self.count.then_some(Metric::Instructions))
     }
 
-    /// Loads the suite and hands it to `work`, under a gate if there is a `pairing`.
-    pub fn apply<T>(
-        self,
-        registry: &Registry,
-        pairing: Option<Pairing>,
-        work: impl FnOnce(&Benchmark) -> Result<T>,
-    ) -> Result<T> {
-        let Self { inputs, prepare, task, rounds, scope, count, .. } = self;
-        let between_revisions = pairing == Some(Pairing::Builds);
-        let options = Options {
-            inputs,
-            prepare,
-            between_revisions,
-            task,
-            rounds,
-            scope,
-            ..self.solvers.options()
-        };
-        let (plan, options) = self.cases.resolve(registry, options)?;
-        let mut gate = pairing.map(|pairing| Gate {
-            pairing,
-            settings: Settings::new(self.metric, self.threshold).strict(self.strict),
-            budget: self.follow_up_budget,
-        });
-        work(&Benchmark {
-            registry,
-            suite: gate::load_suite(registry, &plan, options, gate.as_mut())?,
-            folder: plan.folder,
-            gate: gate.as_ref(),
-            jobs: self.jobs.get(),
-            count: count || self.metric == Metric::Instructions,
-            cancel: &Cancel::on_interrupt()?,
-            progress: &ProgressLine::new(),
-        })
+    /// Loads the suite, under a gate if there is a `pairing`.
+    pub fn load(mut self, registry: &Registry, pairing: Option<Pairing>) -> Result<Benchmark> {
+        self.options.between_revisions = pairing == Some(Pairing::Builds);
+        let plan = self.options.find_plan(registry)?;
+        let settings = Settings::new(self.metric, self.threshold).strict(self.strict);
+        let mut gate =
+            pairing.map(|pairing| Gate { pairing, settings, budget: self.follow_up_budget });
+        let suite = gate::load_suite(registry, &plan, self.options, gate.as_mut())?;
+        let count = self.count || self.metric == Metric::Instructions;
+        let setup = Setup { jobs: self.parallel.jobs, count, ..Setup::default() };
+        exec::catch_interrupts()?;
+        Ok(Benchmark { suite, gate, setup, harness: Binary::current(registry).info()? })
     }
 }
 
@@ -123,15 +83,7 @@ pub fn present(measured: &Measured, other: Option<Metric>, format: Option<Format
     if run.path.join(FAILURES).exists() {
         tell(format, &format!("Outputs of failures: {}\n", shown(&run.path.join(FAILURES))))?;
     }
-    let Some(verdict) = verdict else {
-        // The tables count only what was run. A verdict carries this warning itself.
-        if measured.conclusion() == Conclusion::Incomplete
-            && let Some(warning) = compare::incomplete(run)
-        {
-            say(format!("warning: {warning}"));
-        }
-        return Ok(());
-    };
+    let Some(verdict) = verdict else { return Ok(()) };
     tell(format, "\n")?;
     print(verdict.render(format.unwrap_or(Format::Table), false)?)
 }

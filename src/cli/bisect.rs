@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::benchmark::BenchmarkFlags;
-use super::select::SUITE;
 use super::{Exit, print};
 use crate::compare::Pairing;
-use crate::gate::{Bisection, Conclusion};
+use crate::gate::Bisection;
 use crate::report::{self, Format};
+use crate::suite::SUITE;
 use crate::task::Registry;
 
 #[derive(clap::Args)]
@@ -30,13 +30,11 @@ fn parse_range(text: &str) -> Result<(String, String), &'static str> {
 
 pub fn run(registry: &Registry, Args { benchmark, range: (good, bad) }: Args) -> Result<Exit> {
     let format = benchmark.format.unwrap_or(Format::Table);
-    match benchmark
-        .apply(registry, Some(Pairing::Builds), |benchmark| benchmark.bisect(&good, &bad))?
-    {
+    match benchmark.load(registry, Some(Pairing::Builds))?.bisect(&good, &bad)? {
         Bisection::Found(culprit) => print(culprit.render(format)?).map(|()| Exit::Regression),
         Bisection::NoDifference(ends) => {
             print(report::no_culprit(&ends, format)?)?;
-            Ok(if ends.may_be_slower() { Conclusion::Unsettled } else { Conclusion::Passed }.into())
+            Ok(if ends.may_be_slower() { Exit::Unsettled } else { Exit::Success })
         }
     }
 }

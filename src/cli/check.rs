@@ -6,16 +6,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::progress::ProgressLine;
-use super::solve::{open, read_input};
+use super::solve::{choose, open, read_input};
 use super::{Exit, print, say};
-use crate::exec::{Cancel, Executor, cpu_count};
-use crate::judge::{Effort, Judge, Judgement, Submission};
+use crate::exec::{catch_interrupts, cpu_count};
+use crate::judge::{Claim, Judge, Judgement};
 use crate::objective::Objective;
 use crate::record::Verdict;
-use crate::suite::{self, Options};
+use crate::suite::{self, SolverOptions};
 use crate::task::{LONGEST_TEXT, Registry};
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 use crate::units;
 
 #[derive(clap::Args)]
@@ -32,11 +31,10 @@ pub struct Args {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let task =
-        &*suite::choose(registry, &args.puzzle, &Options::default(), &ProgressLine::new())?.task;
+    let (task, _) = &choose(registry, &args.puzzle, SolverOptions::default())?;
     let both_stdin = args.input == args.answer && args.input.as_os_str() == "-";
     ensure!(!both_stdin, "only one of the two files can be stdin");
-    let instance = read_input(task, &args.input)?;
+    let instance = read_input(&**task, &args.input)?;
     let mut answer = Vec::new();
     let read = open(&args.answer)?.take(LONGEST_TEXT + 1).read_to_end(&mut answer);
     read.with_context(|| format!("cannot read {}", args.answer.display()))?;
@@ -45,22 +43,13 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     }
 
     let limit = args.time_limit.or(task.info().default_limit);
-    let effort = Effort {
-        deadline: limit.map(|limit| Instant::now() + limit),
-        threads: cpu_count(),
-        ..Effort::matching(task, limit.unwrap_or_default())
-    };
-    let mut judge = Judge::new(task, instance, effort)?;
-    let submission = Submission {
-        source: "the answer".into(),
-        method: None,
-        answer: &answer,
-        lower_bound: None,
-    };
-    let cancel = Cancel::on_interrupt()?;
-    suite::prepare([task], [], &cancel, &ProgressLine::new())?;
-    let Judgement { verdict, objective, note } =
-        judge.judge(&submission, &mut Executor::unpinned(&cancel))?;
+    let mut judge = Judge::new(task, instance, limit.unwrap_or_default())?;
+    (judge.effort.deadline, judge.effort.threads) =
+        (limit.map(|limit| Instant::now() + limit), cpu_count());
+    catch_interrupts()?;
+    suite::prepare([&**task], [])?;
+    let claim = |upper| Claim { source: "the answer".into(), method: None, upper, lower: upper };
+    let Judgement { verdict, objective, note } = judge.judge(&answer, claim)?;
     if let Some(fault) = judge.reference_faults().next() {
         bail!(fault);
     }
@@ -82,8 +71,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
                 "valid, but not proved: the optimum lies between {lower} and {upper} {}",
                 task.info().unit
             ));
-            let best_so_far = String::from_utf8_lossy(&answer);
-            print(String::from_iter(best_so_far.lines().map(|line| printable(line) + "\n")))?;
+            print(printable_lines(&String::from_utf8_lossy(&answer)))?;
             return Ok(Exit::Unsettled);
         }
     };

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::{Exit, print};
 use crate::compare::{self, Pairing, Settings};
-use crate::gate::Conclusion;
 use crate::record::{Metric, Run};
 use crate::report::Format;
 
@@ -60,5 +59,5 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         }
     };
     print(comparison.render(args.format, args.all)?)?;
-    Ok(Conclusion::of(&comparison).into())
+    Ok(comparison.status.into())
 }

@@ -4,35 +4,34 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::progress::ProgressLine;
-use super::{Exit, print, select, shown};
-use crate::exec::Cancel;
+use super::{Exit, print, shown};
 use crate::record::file_name;
 use crate::suite::dataset::{self, MANIFEST};
-use crate::suite::{self, Options, prepare};
+use crate::suite::{self, CaseOptions, Jobs, Options, prepare};
 use crate::task::Registry;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    cases: select::Cases,
+    cases: CaseOptions,
     /// Where to write [default: datasets/SUITE]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    jobs: select::Jobs,
+    parallel: Jobs,
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let (recipe, options) = args.cases.resolve(registry, Options::default())?;
-    let suite = suite::load(registry, &recipe, &options)?;
+    let options = Options { cases: args.cases, ..Options::default() };
+    let suite = suite::load(registry, &options.find_plan(registry)?, &options)?;
     let out = args.out.unwrap_or_else(|| Path::new("datasets").join(file_name(&suite.name)));
-    let cancel = Cancel::on_interrupt()?;
-    prepare(suite.tasks(), [], &cancel, &ProgressLine::new())?;
-    suite.point_out_slips(&cancel, &ProgressLine::new())?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.get().unwrap_or(0)).build()?;
-    let is_whole = !suite.filtered && options.shard.is_none() && options.puzzle.is_none();
-    pool.install(|| dataset::write(&suite, is_whole, &out, &cancel, &ProgressLine::new()))?;
+    crate::exec::catch_interrupts()?;
+    prepare(suite.tasks(), [])?;
+    suite.check_for_mistakes()?;
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(args.parallel.jobs.unwrap_or(0)).build()?;
+    let is_whole = !suite.filtered && suite.shard.is_none() && options.cases.puzzle.is_none();
+    pool.install(|| dataset::write(&suite, is_whole, &out))?;
     print(format!("Wrote {} inputs and {}\n", suite.cases.len(), shown(&out.join(MANIFEST))))?;
     Ok(Exit::Success)
 }

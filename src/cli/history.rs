@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::{Exit, print, say};
 use crate::compare::{self, Settings};
-use crate::gate::Conclusion;
 use crate::record::Metric;
 use crate::report::Format;
 
@@ -40,5 +39,5 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         history.warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     }
     print(history.render(args.format, args.all)?)?;
-    Ok(Conclusion::from(history.status).into())
+    Ok(history.status.into())
 }

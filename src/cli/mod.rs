@@ -1,4 +1,4 @@
-//! The command line: one file a verb. Nothing else prints or picks an exit code.
+//! The command line: one file a verb. Nothing else writes to stdout or picks an exit code.
 
 mod benchmark;
 mod bisect;
@@ -12,11 +12,9 @@ mod list;
 mod merge;
 mod nightly;
 mod plot;
-mod progress;
 mod report;
 mod run;
 mod search;
-mod select;
 mod solve;
 mod stress;
 mod worst;
@@ -28,8 +26,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::compare::Status;
 use crate::exec::{self, Cancelled, LAUNCHER_VERB};
-use crate::gate::Conclusion;
+use crate::progress::{self, say};
 use crate::solver::{WORKER_VERB, worker};
 use crate::task::Registry;
 use crate::text::printable;
@@ -96,32 +95,24 @@ enum Exit {
     Interrupted = 130,
 }
 
-impl From<Conclusion> for Exit {
-    fn from(conclusion: Conclusion) -> Self {
-        match conclusion {
-            Conclusion::Passed => Self::Success,
-            Conclusion::Unsettled => Self::Unsettled,
-            Conclusion::Regression => Self::Regression,
-            Conclusion::Fault => Self::Fault,
-            Conclusion::Incomplete => Self::Error,
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Pass => Self::Success,
+            Status::Unsettled => Self::Unsettled,
+            Status::Regression => Self::Regression,
+            Status::Fault => Self::Fault,
         }
     }
 }
 
 /// Writes to stdout. A reader that has left, as `head` does, is no error.
 fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    progress::clear();
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to stdout"),
-    }
-}
-
-/// Writes a message to stderr, made safe for a terminal line by line.
-fn say(message: impl AsRef<str>) {
-    for line in message.as_ref().lines() {
-        // There is nowhere left to report a broken stderr.
-        let _ = writeln!(io::stderr(), "{}", printable(line));
     }
 }
 
@@ -132,7 +123,10 @@ fn shown(path: &Path) -> String {
 
 /// Runs the command line.
 pub fn main(registry: &Registry) -> ExitCode {
-    let exit = dispatch(registry).unwrap_or_else(|error| {
+    let result = dispatch(registry);
+    progress::clear();
+    exec::shut_down();
+    let exit = result.unwrap_or_else(|error| {
         if error.is::<Cancelled>() {
             let hints = error.chain().filter(|cause| !cause.is::<Cancelled>());
             say(hints.fold("interrupted".into(), |text, hint| format!("{text}: {hint}")));
@@ -148,7 +142,9 @@ fn dispatch(registry: &Registry) -> Result<Exit> {
     // The harness's own re-executions are timed or weighed, so they go round the parser.
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match &arguments[..] {
-        [verb] if verb == LAUNCHER_VERB => return Ok(exec::serve().map(|()| Exit::Success)?),
+        [verb, prefix] if verb == LAUNCHER_VERB => {
+            return Ok(exec::serve(&prefix.to_string_lossy()).map(|()| Exit::Success)?);
+        }
         [verb, request] if verb == WORKER_VERB => {
             print(worker::serve(registry, &request.to_string_lossy(), &mut io::stdin().lock())?)?;
             return Ok(Exit::Success);

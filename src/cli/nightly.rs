@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::benchmark::{BenchmarkFlags, present, tell};
-use super::progress::ProgressLine;
-use super::select::SUITE;
 use super::{Exit, print, shown};
-use crate::compare::Pairing;
-use crate::gate::{Benchmark, Conclusion, NightlyStore};
+use crate::compare::{Pairing, Status};
+use crate::gate::NightlyStore;
 use crate::report::Format;
-use crate::suite::Options;
+use crate::suite::SUITE;
 use crate::task::Registry;
 
 #[derive(clap::Args)]
@@ -28,22 +26,15 @@ pub struct Args {
 }
 
 pub fn run(registry: &Registry, Args { benchmark, store, accept }: Args) -> Result<Exit> {
-    let store = NightlyStore::lock(&store, &ProgressLine::new())?;
+    let store = NightlyStore::lock(&store)?;
     if let Some(revision) = accept {
-        let (plan, _) = benchmark.cases.resolve(registry, Options::default())?;
-        let commit = store.accept(&plan.folder, &revision)?;
+        let commit =
+            store.accept(&benchmark.options.find_plan(registry)?.origin.folder, &revision)?;
         return print(format!("Accepted {}.\n", commit.short())).map(|()| Exit::Success);
     }
     let format = benchmark.format;
-    benchmark.apply(registry, Some(Pairing::Builds), |benchmark| night(&store, benchmark, format))
-}
-
-fn night(store: &NightlyStore, benchmark: &Benchmark, format: Option<Format>) -> Result<Exit> {
-    let night = store.night(benchmark, |measured| {
-        benchmark.progress.clear();
-        present(measured, None, format)
-    })?;
-    benchmark.progress.clear();
+    let benchmark = benchmark.load(registry, Some(Pairing::Builds))?;
+    let night = store.night(&benchmark, |measured| present(measured, None, format))?;
     if let Some((history, page)) = &night.published {
         let history = history.render(Format::Table, false)?;
         tell(format, &format!("\n{history}\nAll nights: {}\n", shown(page)))?;
@@ -55,9 +46,9 @@ fn night(store: &NightlyStore, benchmark: &Benchmark, format: Option<Format>) ->
         Some(culprit) => tell(format, &format!("\n{}", culprit.render(Format::Table)?))?,
         None => {}
     }
-    if night.conclusion == Conclusion::Regression {
+    if night.status == Some(Status::Regression) {
         let advice = "If that is deliberate, repeat the command with --accept";
         tell(format, &format!("\n{advice} {}\n", night.head.short()))?;
     }
-    Ok(night.conclusion.into())
+    Ok(night.status.map_or(Exit::Error, Exit::from))
 }

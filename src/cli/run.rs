@@ -8,7 +8,7 @@ use super::Exit;
 use super::benchmark::{BenchmarkFlags, present};
 use super::compare::parse_solvers;
 use crate::compare::Pairing;
-use crate::gate::{Baseline, Destination};
+use crate::gate::Baseline;
 use crate::task::Registry;
 
 #[derive(clap::Args)]
@@ -42,13 +42,12 @@ fn needs_gate(option: clap::Arg) -> clap::Arg {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let Args { benchmark, out, resume, commit, .. } = args;
     let baseline = args.against.map(Baseline::Revision).or(args.baseline.map(Baseline::Binary));
     let pairing = args.compare.or(baseline.as_ref().map(|_| Pairing::Builds));
-    let (other, format) = (benchmark.other_metric(), benchmark.format);
-    let measured = benchmark.apply(registry, pairing, |benchmark| {
-        benchmark.run(baseline.as_ref(), commit.as_deref(), Destination { out, resume })
-    })?;
+    let (other, format) = (args.benchmark.other_metric(), args.benchmark.format);
+    let mut benchmark = args.benchmark.load(registry, pairing)?;
+    (benchmark.setup.out, benchmark.setup.resume) = (args.out, args.resume);
+    let measured = benchmark.run(baseline.as_ref(), args.commit.as_deref())?;
     present(&measured, other, format)?;
-    Ok(measured.conclusion().into())
+    Ok(measured.status().map_or(Exit::Error, Exit::from))
 }

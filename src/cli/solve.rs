@@ -1,24 +1,23 @@
 //! `solve`: one input to one answer.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 
-use super::progress::ProgressLine;
-use super::{Exit, print, say, select};
-use crate::exec::{Cancel, Executor, cpu_count};
-use crate::judge::{Effort, Judge, Judgement};
+use super::{Exit, print, say};
+use crate::exec::{INTERRUPTED, catch_interrupts, cpu_count};
+use crate::judge::Judge;
 use crate::objective::Objective;
-use crate::progress::Progress;
-use crate::record::{Outcome, Verdict};
+use crate::record::State;
 use crate::solver::Solver;
-use crate::suite::{self, Choice, Options};
+use crate::suite::{self, CaseOptions, Jobs, Options, SolverOptions};
 use crate::task::{Control, Instance, Registry, Task};
-use crate::{files, units};
+use crate::{files, progress, units};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +41,28 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     proof: Option<PathBuf>,
     #[command(flatten)]
-    jobs: select::Jobs,
+    parallel: Jobs,
+}
+
+/// A puzzle, or the task of a recipe or a package, with the recipe's own solver if one is named.
+pub fn choose(
+    registry: &Registry,
+    name: &Path,
+    solvers: SolverOptions,
+) -> Result<(Arc<dyn Task>, Option<Solver>)> {
+    if !suite::is_recipe(registry, name) {
+        let puzzle = registry.get(&name.to_string_lossy());
+        return Ok((
+            puzzle.map_err(|cause| anyhow!("{cause}, or the path of a recipe"))?.clone(),
+            None,
+        ));
+    }
+    let cases = CaseOptions { suite: Some(name.into()), ..Default::default() };
+    let options = Options { cases, solvers, ..Default::default() };
+    let settings = suite::load_task(registry, &options.find_plan(registry)?, &options)?;
+    let named =
+        settings.solvers.first().filter(|it| options.solvers.name_any() && it.command().is_some());
+    Ok((settings.task.clone(), named.cloned()))
 }
 
 /// Opens a file, or stdin for `-`.
@@ -85,10 +105,9 @@ fn watchdog(limit: Duration) -> io::Result<Sender<()>> {
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    let solvers = Vec::from_iter(args.solver.clone());
-    let options = Options { solvers, time_limit: args.time_limit, ..Options::default() };
-    let Choice { task, external } =
-        suite::choose(registry, &args.puzzle, &options, &ProgressLine::new())?;
+    let (names, time_limit) = (Vec::from_iter(args.solver.clone()), args.time_limit);
+    let (task, external) =
+        choose(registry, &args.puzzle, SolverOptions { names, time_limit, ..Default::default() })?;
     let read = || match &args.text {
         Some(text) => {
             task.read(&mut text.as_bytes()).map_err(|error| error.in_file(Path::new("--text")))
@@ -98,7 +117,7 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
     if external.is_some() || task.info().solvers.is_empty() {
         ensure!(args.picture.is_none(), "--picture needs a built-in solver");
         ensure!(args.proof.is_none(), "--proof needs a built-in solver");
-        return by_command(&*task, read()?, external.as_ref());
+        return by_command(&task, read()?, external.as_ref());
     }
     let info = task.info();
     let chosen = info.solver(args.solver.as_deref()).map_err(Error::msg)?;
@@ -109,21 +128,17 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
 
     // Without a limit the solve is a matter of milliseconds, and none of this would pay.
     let limit = args.time_limit.or(info.default_limit);
-    let cancel = limit.map(|_| Cancel::on_interrupt()).transpose()?;
+    limit.map(|_| catch_interrupts()).transpose()?;
     let guard = limit.map(watchdog).transpose()?;
-    let spinner = limit.filter(|_| io::stderr().is_terminal()).map(|_| ProgressLine::new());
-    let show = |lower: Objective, upper: Objective| {
-        spinner
-            .iter()
-            .for_each(|bar| bar.status(&format!("between {lower} and {upper} {}", info.unit)));
-    };
+    let show =
+        |lower, upper| progress::status(&format!("between {lower} and {upper} {}", info.unit));
     solver.solve(&Control {
-        interrupt: cancel.as_ref().map(Cancel::flag),
-        threads: args.jobs.get().unwrap_or_else(cpu_count),
+        interrupt: Some(&INTERRUPTED),
+        threads: args.parallel.jobs.unwrap_or_else(cpu_count),
         on_bounds: Some(&show),
         ..Control::within(limit)
     });
-    drop((guard, spinner));
+    drop(guard);
 
     let (solution, objective) = solver.take().context("the solver returned nothing")?;
     let proved = solution.lower_bound >= objective;
@@ -150,24 +165,28 @@ pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
 }
 
 /// Prints the answer of `solver` and judges it, or without one prints the reference's.
-fn by_command(task: &dyn Task, input: Box<dyn Instance>, solver: Option<&Solver>) -> Result<Exit> {
-    let cancel = Cancel::on_interrupt()?;
-    suite::prepare([task], solver, &cancel, &ProgressLine::new())?;
-    let mut executor = Executor::unpinned(&cancel);
-    let mut judge = Judge::new(task, input, Effort::matching(task, Duration::ZERO))?;
+fn by_command(
+    task: &Arc<dyn Task>,
+    input: Box<dyn Instance>,
+    solver: Option<&Solver>,
+) -> Result<Exit> {
+    catch_interrupts()?;
+    suite::prepare([&**task], solver)?;
+    let mut judge = Judge::new(task, input, Duration::ZERO)?;
     let Some(solver) = solver else {
-        print(judge.right_answer(&mut executor)?.context("the task has no reference")?)?;
+        print(judge.right_answer()?.context("the task has no reference")?)?;
         return Ok(Exit::Success);
     };
-    let (execution, judgement) = judge.try_solver(solver, &mut executor)?;
-    print(&execution.answer)?;
-    let (problem, exit) = match judgement {
-        Some(Judgement { verdict: Verdict::Confirmed, .. }) => return Ok(Exit::Success),
-        Some(Judgement { verdict: Verdict::Unconfirmed, note, .. }) => (note, Exit::Unsettled),
-        Some(Judgement { verdict, note, .. }) => (format!("{verdict}: {note}"), Exit::Fault),
-        None if execution.outcome == Outcome::Timeout => (execution.ending, Exit::Unsettled),
-        None => (execution.ending, Exit::Fault),
-    };
-    say(format!("{}: {problem}", solver.name));
-    Ok(exit)
+    let attempt = judge.try_solver(solver)?;
+    print(attempt.execution.answer())?;
+    if attempt.is_confirmed() {
+        return Ok(Exit::Success);
+    }
+    let verdict = attempt.verdict().map(|verdict| format!("{verdict}: ")).unwrap_or_default();
+    say(format!("{}: {verdict}{}", solver.name, attempt.note()));
+    Ok(if matches!(attempt.failure(), None | Some(State::Timeout)) {
+        Exit::Unsettled
+    } else {
+        Exit::Fault
+    })
 }

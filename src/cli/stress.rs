@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::progress::ProgressLine;
-use super::search::{SearchFlags, show_failure};
+use super::search::show_failure;
 use super::{Exit, print};
-use crate::search::Search;
+use crate::exec::ensure_not_interrupted;
 use crate::search::stress::{Coverage, StressResult};
+use crate::search::{Search, SearchOptions};
 use crate::task::Registry;
-use crate::text::printable;
+use crate::text::printable_lines;
 use crate::units;
 
 #[derive(clap::Args)]
@@ -23,20 +23,16 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     max_size: Option<usize>,
     #[command(flatten)]
-    flags: SearchFlags,
+    options: SearchOptions,
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    args.flags.search(registry, args.out, args.max_size, stress)
-}
-
-fn stress(search: &Search, progress: &ProgressLine) -> Result<Exit> {
+    let search = &Search::new(registry, args.options, args.out, args.max_size)?;
     let StressResult { coverage, time, notes, found } = search.stress()?;
-    progress.clear();
-    let lines = notes.iter().flat_map(|note| note.lines());
-    let notes = String::from_iter(lines.map(|line| printable(line) + "\n"));
+    let notes = printable_lines(&notes.join("\n"));
     let Some(found) = found else {
         print(describe(&coverage, time) + &notes)?;
+        ensure_not_interrupted()?;
         return Ok(if coverage.inputs == 0 { Exit::Fault } else { Exit::Success });
     };
     if !notes.is_empty() {

@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::search::{SearchFlags, show_command, show_failure, show_input};
+use super::search::{show_command, show_failure, show_input};
 use super::{Exit, print, shown};
+use crate::exec::ensure_not_interrupted;
 use crate::record::Metric;
 use crate::report::least_measurable;
-use crate::search::worst::{Climb, FILE, Measured, Meter};
+use crate::search::worst::{Climb, Costed, FILE};
+use crate::search::{Search, SearchOptions};
+use crate::suite::Case;
 use crate::task::Registry;
-use crate::text::printable;
+use crate::text::{printable, printable_lines};
 use crate::units;
 
 #[derive(clap::Args)]
@@ -25,41 +28,37 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "results/worst")]
     out: PathBuf,
     #[command(flatten)]
-    flags: SearchFlags,
+    options: SearchOptions,
 }
 
 pub fn run(registry: &Registry, args: Args) -> Result<Exit> {
-    args.flags.search(registry, args.out, args.size, |search, progress| {
-        let (climb, failure) = search.worst(args.metric)?;
-        progress.clear();
-        if let Some(found) = failure {
-            let when = format!("after {}", units::count(climb.inputs + 1, "input"));
-            return show_failure(search, found, &when);
-        }
-        let Some(record) = &climb.record else {
-            print("Nothing was measured; give a larger --budget.\n")?;
-            return Ok(Exit::Fault);
-        };
-        let path = search.options.out.join(FILE);
-        print(format!("{}Saved as {}. ", describe(&climb, record), shown(&path)))?;
-        let mut arguments = search.target.arguments_to_repeat(&climb.meter.solver, &path);
-        if args.metric != Metric::default() {
-            arguments.extend(["--metric".into(), args.metric.to_string()]);
-        }
-        show_command(search, arguments, &record.costed.text)?;
-        Ok(Exit::Success)
-    })
+    let search = &Search::new(registry, args.options, args.out, args.size)?;
+    let (climb, failure) = search.worst(args.metric)?;
+    if let Some(found) = failure {
+        return show_failure(
+            search,
+            found,
+            &format!("after {}", units::count(climb.inputs + 1, "input")),
+        );
+    }
+    let Some(costliest) = &climb.costliest else {
+        print("Nothing was measured; give a larger --budget.\n")?;
+        return Ok(Exit::Fault);
+    };
+    let path = search.out.join(FILE);
+    print(format!("{}Saved as {}. ", describe(&climb, costliest), shown(&path)))?;
+    show_command(search, &climb.meter.solver, args.metric, &path, &costliest.text)?;
+    Ok(ensure_not_interrupted().map(|()| Exit::Success)?)
 }
 
-fn describe(climb: &Climb, record: &Measured) -> String {
-    let Climb { meter: Meter { solver, metric, .. }, found_at, inputs, best_start, .. } = climb;
-    let Measured { costed, limit, validated, confirmed, .. } = record;
-    let (cost, mut lines) = (costed.cost as f64, Vec::new());
+fn describe(climb: &Climb, Costed { input, text, cost, limit, confirmed, .. }: &Costed) -> String {
+    let Climb { meter, found_at, inputs, best_start, .. } = climb;
+    let (solver, metric, cost, mut lines) = (&meter.solver, meter.metric, *cost as f64, Vec::new());
     let headline = match limit {
         Some(limit) => format!("{limit}, so the search stopped"),
         None => format!("{metric} {}", metric.show(cost)),
     };
-    if let Some((start, start_cost)) = best_start {
+    if let Some(Costed { input: Case { name: start, .. }, cost: start_cost, .. }) = best_start {
         let shown = metric.show(*start_cost as f64);
         let ratio = units::ratio(cost.max(1.0) / (*start_cost).max(1) as f64);
         lines.push(match limit {
@@ -67,22 +66,22 @@ fn describe(climb: &Climb, record: &Measured) -> String {
             None => format!("That is {ratio} the best family's {shown} ({start})."),
         });
     }
-    if cost < least_measurable(*metric, solver.scope) {
+    if cost < least_measurable(metric, solver.scope) {
         lines.push("A time this short is mostly noise; raise --size, or search by a count.".into());
     }
-    lines.push(format!("It was input {found_at} of {inputs}: {}.", costed.input.origin));
+    lines.push(format!("It was input {found_at} of {inputs}: {}.", input.name));
     if limit.is_none() {
         let verdict =
             if *confirmed { "is confirmed" } else { "could be neither confirmed nor refuted" };
         lines.push(format!("Its answer {verdict}."));
     }
-    if !validated {
+    if !climb.may_mutate() {
         lines.push("Without a validator no input was changed; only seeds were searched.".into());
     }
     format!(
         "{}\n\n{}{}",
         printable(&format!("{}: {headline}", solver.name)),
-        show_input(&costed.text),
-        String::from_iter(lines.iter().map(|line| printable(line) + "\n")),
+        show_input(text),
+        printable_lines(&lines.join("\n")),
     )
 }

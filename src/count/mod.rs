@@ -3,19 +3,19 @@
 mod callgrind;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use callgrind::{Costs, Extent};
 
-use crate::exec::{Executor, Limits, Request, SELF, TempFolder, lock};
-use crate::judge::{Judge, Submission};
+use crate::exec::{Limits, Request, SELF, TempFolder};
+use crate::judge::{Claim, Judge};
 use crate::objective::Objective;
-use crate::record::{Outcome, Profile, Scope, Verdict};
+use crate::record::{Profile, Scope, Verdict};
 use crate::solver::{Execution, Program, Solver};
 use crate::text::printable;
 
+const OWN_NAME: &str = "gridbench";
 /// How many times slower a program may be under callgrind, and how long it may take to start.
 const SLOWDOWN: u32 = 100;
 const START_TIME: Duration = Duration::from_secs(60);
@@ -62,10 +62,6 @@ impl Count {
     }
 }
 
-pub fn is_available() -> bool {
-    find_valgrind().is_ok()
-}
-
 /// The error says how to install it.
 pub fn find_valgrind() -> Result<PathBuf> {
     which::which("valgrind").ok().context(
@@ -76,25 +72,23 @@ pub fn find_valgrind() -> Result<PathBuf> {
 
 pub struct Counter {
     valgrind: PathBuf,
-    /// Holds a copy of this binary, if its file has been replaced.
-    own_copy: Mutex<Option<TempFolder>>,
+    /// Holds a copy of this binary, since valgrind needs a file and a build may replace ours.
+    own_copy: TempFolder,
 }
 
 impl Counter {
     pub fn new() -> Result<Self> {
-        Ok(Self { valgrind: find_valgrind()?, own_copy: Mutex::default() })
+        let (valgrind, own_copy) = (find_valgrind()?, TempFolder::new()?);
+        std::fs::copy(SELF, own_copy.path().join(OWN_NAME)).context("cannot copy this binary")?;
+        Ok(Self { valgrind, own_copy })
     }
 
     /// Counts `solver` once on the judge's input, and has its answer judged.
-    pub fn count(
-        &self,
-        solver: &Solver,
-        judge: &mut Judge,
-        executor: &mut Executor,
-    ) -> Result<Count> {
+    pub fn count(&self, solver: &Solver, judge: &mut Judge) -> Result<Count> {
         ensure!(solver.command().is_some() || solver.threads == 1, NoCount::Threads);
-        let (execution, costs) = self.execute(solver, &[], judge, executor)?;
-        let judgement = judge.judge(&Submission::of(solver, &execution), executor)?;
+        let (execution, costs) = self.execute(solver, &[], judge)?;
+        let claim = |objective| Claim::of(solver, objective, execution.lower_bound);
+        let judgement = judge.judge(execution.answer(), claim)?;
         if matches!(judgement.verdict, Verdict::Invalid | Verdict::Suboptimal) {
             bail!("its answer under valgrind is wrong: {}", judgement.note);
         }
@@ -112,26 +106,21 @@ impl Counter {
     /// Every process spends some hundred instructions on each variable as it starts. Removing the
     /// variables could change what a program does, so the second count has each of them twice, and
     /// what that adds is their cost. If it adds any, a third count must match the first.
-    pub fn count_and_repeat(
-        &self,
-        solver: &Solver,
-        judge: &mut Judge,
-        executor: &mut Executor,
-    ) -> Result<Count> {
+    pub fn count_and_repeat(&self, solver: &Solver, judge: &mut Judge) -> Result<Count> {
         let started = Instant::now();
-        let mut count = self.count(solver, judge, executor)?;
+        let mut count = self.count(solver, judge)?;
         if solver.command().is_some() {
             // A program that seeds its random numbers with `time(0)` must get another seed.
             std::thread::sleep(Duration::from_secs(1).saturating_sub(started.elapsed()));
         }
         let copies = std::env::vars_os()
             .map(|(name, value)| (format!("{}_2", name.display()), value.display().to_string()));
-        let (_, doubled) = self.execute(solver, &Vec::from_iter(copies), judge, executor)?;
+        let (_, doubled) = self.execute(solver, &Vec::from_iter(copies), judge)?;
         let added = count.growth(&doubled);
         if added.abs() > AGREEMENT {
             // The variables cannot cost less than nothing, nor more than the whole.
             ensure!((0.0..1.0).contains(&added), NoCount::CountVaries(added.abs()));
-            let varied = count.growth(&self.execute(solver, &[], judge, executor)?.1).abs();
+            let varied = count.growth(&self.execute(solver, &[], judge)?.1).abs();
             ensure!(varied <= AGREEMENT, NoCount::CountVaries(varied));
             for (function, cost) in &mut count.costs {
                 *cost = (2 * *cost).saturating_sub(*doubled.get(function).unwrap_or(cost));
@@ -141,12 +130,12 @@ impl Counter {
     }
 
     /// `solver` with a single solve, and with room for callgrind in its limits.
-    fn slowed(&self, solver: &Solver, executor: &mut Executor) -> Result<Solver> {
+    fn slowed(&self, solver: &Solver) -> Solver {
         let mut program = solver.program.clone();
         if let Program::Builtin { binary, budget, .. } = &mut program {
             // To valgrind, `SELF` would mean valgrind.
             if binary == Path::new(SELF) {
-                *binary = self.own_path(executor)?;
+                *binary = self.own_copy.path().join(OWN_NAME);
             }
             *budget = budget.map(|budget| budget.saturating_mul(SLOWDOWN));
         }
@@ -155,27 +144,7 @@ impl Counter {
             memory: solver.limits.memory.saturating_add(EXTRA_MEMORY),
             ..solver.limits
         };
-        Ok(Solver { program, limits, scope: Scope::Process, ..solver.clone() })
-    }
-
-    /// The path of this binary, or of a copy if a build has replaced its file.
-    fn own_path(&self, executor: &mut Executor) -> Result<PathBuf> {
-        // The kernel adds " (deleted)" to the name of a file that has been replaced.
-        let path = std::env::current_exe()?;
-        if path.exists() {
-            return Ok(path);
-        }
-        let mut own_copy = lock(&self.own_copy);
-        let folder = match &mut *own_copy {
-            Some(folder) => folder,
-            none => {
-                let folder = TempFolder::new(&mut executor.launcher)?;
-                std::fs::copy(SELF, folder.path().join("gridbench"))
-                    .context("cannot copy this binary")?;
-                none.insert(folder)
-            }
-        };
-        Ok(folder.path().join("gridbench"))
+        Solver { program, limits, scope: Scope::Process, ..solver.clone() }
     }
 
     /// Runs `solver` under callgrind to a normal end, with the variables `added`.
@@ -184,10 +153,9 @@ impl Counter {
         solver: &Solver,
         added: &[(String, String)],
         judge: &Judge,
-        executor: &mut Executor,
     ) -> Result<(Execution, Costs)> {
-        let solver = self.slowed(solver, executor)?;
-        let folder = TempFolder::new(&mut executor.launcher)?;
+        let solver = self.slowed(solver);
+        let folder = TempFolder::new()?;
         let extent = if solver.command().is_some() { Extent::Whole } else { Extent::Solve };
         let under_callgrind = |mut request: Request| {
             let options = callgrind::options(extent, folder.path(), request.stack_bytes());
@@ -197,16 +165,18 @@ impl Counter {
             request.env.splice(..0, seeds.into_iter().chain(added.iter().cloned()));
             Request { deep_stack: false, ..request }
         };
-        let repeats = executor.launcher.repeats();
-        let execution =
-            solver.run_wrapped(judge.puzzle(), judge.file(), executor, &under_callgrind)?;
-        if execution.outcome != Outcome::Finished {
+        let execution = solver.run_wrapped(&judge.input, &under_callgrind)?;
+        if !execution.is_finished() {
             let complaint = callgrind::read_complaint(folder.path())?;
             let complaint = complaint.map(|text| format!("; valgrind: {}", printable(&text)));
-            bail!("it fails under valgrind: {}{}", execution.ending, complaint.unwrap_or_default());
+            bail!(
+                "it fails under valgrind: {}{}",
+                execution.process.describe(),
+                complaint.unwrap_or_default()
+            );
         }
         // The launcher repeats an execution that was suspended, and both would be in the dumps.
-        ensure!(executor.launcher.repeats() == repeats, "its counting was interrupted");
+        ensure!(!execution.process.was_repeated, "its counting was interrupted");
         Ok((execution, callgrind::read_costs(folder.path())?))
     }
 }

@@ -23,23 +23,20 @@ const FILE_SPACE: usize = rustix::cmsg_space!(ScmRights(2));
 /// From the runner to a launcher.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    /// The first order: what the names of the runner's temporary folders start with.
-    Start { temp_prefix: String },
     /// Carries the file that takes the output, then the input if there is one.
     Run { request: Request, pipe_bytes: usize },
     /// The last order. If the socket closes without it, the runner was killed.
     Quit,
 }
 
-/// From a launcher to the runner.
+/// From a launcher to the runner. An empty message comes first, to say that it is ready.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Ready,
     Ended(Usage),
     /// The launcher was suspended during the execution, so its time means nothing.
     Suspended,
-    /// The launcher was sent a signal to stop, and has killed the program.
-    Signalled,
+    /// The launcher has died, or was sent a signal to stop and has killed the program.
+    Lost,
     /// The launcher could not start or watch the program.
     Failed(String),
 }

@@ -1,14 +1,15 @@
 //! A user's command: split as a shell would, run without one.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
-use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::source::{self, BUILD_LIMITS, Built, SourceCode};
-use super::{Launcher, Limits, Request, shell};
+use super::{Limits, Request, shell};
 use crate::text::{fill, has_placeholder};
 
 /// Arguments with these endings are taken to be part of the program.
@@ -17,7 +18,8 @@ const SCRIPTS: [&str; 26] = [
     "js", "kts", "lisp", "lua", "mjs", "php", "pl", "py", "r", "rb", "sed", "sh", "ts",
 ];
 
-#[derive(Debug, Clone)]
+#[derive(Clone, Default, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct CommandLine {
     text: String,
     program: String,
@@ -32,28 +34,37 @@ pub struct CommandLine {
     built: Arc<OnceLock<Arc<Built>>>,
 }
 
+/// Without its paths, which differ between the machines of a sharded run.
+impl fmt::Debug for CommandLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (&self.text, &self.env).fmt(f)
+    }
+}
+
+impl TryFrom<String> for CommandLine {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text)
+    }
+}
+
 impl CommandLine {
-    pub fn parse(text: &str, folder: &Path) -> Result<Self, String> {
+    /// A command that runs in the working folder.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let words = shlex::split(text).filter(|_| !text.contains('\0')).ok_or_else(|| {
             format!("the command `{text}` has an unclosed quote or a stray character")
         })?;
         let (program, arguments) = words.split_first().ok_or("the command is empty")?;
-        let folder = std::path::absolute(Path::new(".").join(folder))
+        let folder = std::env::current_dir()
             .map_err(|error| format!("cannot find the working folder: {error}"))?;
         Ok(Self { text: text.into(), arguments: arguments.into(), ..Self::new(program, &folder) })
     }
 
     /// A program without arguments. `folder` is absolute.
     pub fn new(program: &str, folder: &Path) -> Self {
-        Self {
-            text: program.into(),
-            program: program.into(),
-            arguments: Vec::new(),
-            folder: folder.into(),
-            env: Vec::new(),
-            source: None,
-            built: Arc::default(),
-        }
+        let (text, program) = (program.into(), program.into());
+        Self { text, program, folder: folder.into(), ..Self::default() }
     }
 
     /// Runs `source`, whatever the first word says.
@@ -171,8 +182,7 @@ impl CommandLine {
                 bail!("`{name}` asks for the interpreter {interpreter:?}, which does not exist");
             }
         }
-        let files: IndexSet<_> = [program].into_iter().chain(self.named_programs()).collect();
-        Ok(files.into_iter().collect())
+        Ok([program].into_iter().chain(self.named_programs()).unique().collect())
     }
 
     /// The scripts and programs that the arguments name, also within a line for `sh -c`.
@@ -197,13 +207,13 @@ impl CommandLine {
     }
 
     /// Runs a step such as a build. An error ends with the last of what it printed.
-    pub fn run_untimed(&self, launcher: &mut Launcher) -> Result<()> {
+    pub fn run_untimed(&self) -> Result<()> {
         const MOST_BYTES: usize = 2000;
         if let Some(source) = self.unbuilt_source() {
-            self.use_build(source.build(launcher)?.into());
+            self.use_build(source.build()?.into());
         }
         self.files()?;
-        let finished = launcher.run(Request { deep_stack: false, ..self.request(BUILD_LIMITS) })?;
+        let finished = Request { deep_stack: false, ..self.request(BUILD_LIMITS) }.run()?;
         if !finished.succeeded() {
             let stdout = &finished.stdout[finished.stdout.len().saturating_sub(MOST_BYTES)..];
             let said = String::from_utf8_lossy(stdout) + finished.usage.stderr_tail.as_str();

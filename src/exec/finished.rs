@@ -13,6 +13,8 @@ pub struct Finished {
     pub usage: Usage,
     /// Empty unless the program exited by itself.
     pub stdout: Vec<u8>,
+    /// Whether it was started more than once, because something disturbed it.
+    pub was_repeated: bool,
     pub(super) limits: Limits,
     pub(super) stack: Stack,
 }

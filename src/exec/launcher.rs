@@ -1,4 +1,4 @@
-//! Starting a launcher process and sending it programs to run.
+//! Running a program through a launcher process.
 
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::{AsFd, OwnedFd};
@@ -14,12 +14,14 @@ use rustix::process::{Pid, Signal};
 
 use super::channel::{Channel, Order, Reply};
 use super::pipes::{self, wait_for};
+use super::pool::{ensure_job_goes_on, job_cpus};
 use super::spawn::Stack;
-use super::{Cancel, End, Finished, LAUNCHER_VERB, Request, SELF, Scratch, Usage};
-use super::{lock, machine, tree};
+use super::{End, Finished, LAUNCHER_VERB, Request, SELF, Scratch, Usage, lock, machine, tree};
 
 /// How long after a time limit a silent launcher counts as lost.
 const GRACE: Duration = Duration::from_secs(10);
+/// How often a job that waits for a program checks whether it should stop.
+const TICK: Duration = Duration::from_millis(50);
 /// A batch system signals a job's processes one by one, so a program may die before the runner is
 /// told. The runner waits up to this long for its signal, or `SIGNAL_DELAY` around a repeat.
 const LONGEST_SIGNAL_DELAY: Duration = Duration::from_millis(500);
@@ -32,111 +34,49 @@ pub(super) static TEMP_PREFIX: LazyLock<String> =
     LazyLock::new(|| format!("gridbench-{:016x}-", RandomState::new().hash_one(())));
 
 /// The launchers alive. Any other child of the runner was orphaned by a lost launcher.
-static LAUNCHERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static ALIVE: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+/// The launchers that wait for their next program.
+static IDLE: Mutex<Vec<Launcher>> = Mutex::new(Vec::new());
 
-/// Runs programs one at a time. Its process starts on first use and again after a loss.
-pub struct Launcher<'a> {
-    process: Option<Process>,
-    /// See [`Self::within`].
-    time_cap: Option<Duration>,
-    cancel: &'a Cancel,
-    repeats: u64,
-}
-
-/// What must be ruled out before a crash or a wrong answer is held against a program.
-#[derive(Debug, Clone)]
-pub struct OutsideCause {
-    wall: Duration,
-    machine_fault: Option<String>,
-}
-
-impl Finished {
-    pub fn outside_cause(&self) -> OutsideCause {
-        let cause = self.machine_fault().or_else(|| self.shortfall());
-        OutsideCause {
-            wall: self.usage.wall,
-            machine_fault: cause.map(|cause| self.excuse(&cause)),
-        }
-    }
-
-    fn excuse(&self, cause: &str) -> String {
-        format!("{cause}, so this result does not count: {}", self.describe())
-    }
-}
-
-impl OutsideCause {
-    /// Fails if the machine may be to blame.
-    pub fn rule_out(&self, launcher: &Launcher) -> Result<()> {
-        if let Some(fault) = &self.machine_fault {
-            bail!("{fault}");
-        }
-        // The program may have failed because the whole job is being terminated, so wait for that
-        // signal. The wait is no longer than the program ran, which keeps short failures quick.
-        launcher.wait_for_signal(self.wall.min(LONGEST_SIGNAL_DELAY))
-    }
-}
-
-impl<'a> Launcher<'a> {
-    pub fn new(cancel: &'a Cancel) -> Self {
-        Self { process: None, time_cap: None, cancel, repeats: 0 }
-    }
-
-    /// How often an execution has been started again.
-    pub fn repeats(&self) -> u64 {
-        self.repeats
-    }
-
-    /// Runs `calls`, whose programs get at most `limit` each, whatever their own time limit.
-    pub fn within<T>(&mut self, limit: Option<Duration>, calls: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.time_cap, limit);
-        let result = calls(self);
-        self.time_cap = outer;
-        result
-    }
-
+impl Request {
     /// Returns once the program and all its descendants are gone. An error is never the
     /// program's fault: it is [`Cancelled`](super::Cancelled), the machine's or the harness's.
     ///
     /// An execution that may have been stopped or killed from outside is repeated. If that happens
     /// again, the program is blamed.
-    pub fn run(&mut self, mut request: Request) -> Result<Finished> {
-        request.limits.time = request.limits.time.min(self.time_cap.unwrap_or(Duration::MAX));
-        let program = request.words.first().context("the command is empty")?;
+    pub fn run(&self) -> Result<Finished> {
+        let program = self.words.first().context("the command is empty")?;
         let context = || format!("cannot run `{}`", program.display());
-        let first = self.run_unsuspended(&request).with_context(context)?;
+        let first = self.run_unsuspended().with_context(context)?;
         if !first.looks_interrupted() {
             return Ok(first);
         }
-        self.wait_for_signal(SIGNAL_DELAY)?;
-        self.repeats += 1;
+        wait_for_signal(SIGNAL_DELAY)?;
         let kills = machine::out_of_memory_kills();
-        let second = self.run_unsuspended(&request).with_context(context)?;
+        let second = self.run_unsuspended().with_context(context)?;
         if second.looks_interrupted() {
-            self.wait_for_signal(SIGNAL_DELAY)?;
+            wait_for_signal(SIGNAL_DELAY)?;
             if machine::out_of_memory_kills() != kills {
                 let cause = second.excuse("the machine or the batch job ran out of memory");
                 bail!("{}: {cause}", context());
             }
         }
-        Ok(second)
+        Ok(Finished { was_repeated: true, ..second })
     }
 
-    fn run_unsuspended(&mut self, request: &Request) -> Result<Finished> {
-        for _ in 0..MOST_SUSPENSIONS {
+    fn run_unsuspended(&self) -> Result<Finished> {
+        for attempt in 0..MOST_SUSPENSIONS {
             let output = Scratch::empty().context("cannot create a file in memory")?;
-            let usage = match self.exchange(request, &output)? {
-                Some(Reply::Ended(usage)) => usage,
-                Some(Reply::Suspended) => {
-                    self.repeats += 1;
-                    continue;
-                }
-                Some(Reply::Failed(cause)) => bail!(cause),
-                Some(Reply::Signalled | Reply::Ready) | None => Usage::of_lost_launcher(),
+            let usage = match Launcher::on(&self.cpus)?.run(self, &output)? {
+                Reply::Ended(usage) => usage,
+                Reply::Suspended => continue,
+                Reply::Failed(cause) => bail!(cause),
+                Reply::Lost => Usage::default(),
             };
             let exited = matches!(usage.end, End::Exited(_));
             let stdout = if exited { output.read()? } else { Vec::new() };
-            let finished =
-                Finished { usage, stdout, limits: request.limits, stack: Stack::of(request) };
+            let (limits, stack, was_repeated) = (self.limits, Stack::of(self), attempt > 0);
+            let finished = Finished { usage, stdout, limits, stack, was_repeated };
             if !finished.succeeded()
                 && let Some(cause) = finished.machine_fault()
             {
@@ -146,96 +86,114 @@ impl<'a> Launcher<'a> {
         }
         bail!("the job was suspended or the machine stalled, {MOST_SUSPENSIONS} times in a row")
     }
+}
 
-    /// None if the launcher is lost.
-    fn exchange(&mut self, request: &Request, output: &Scratch) -> Result<Option<Reply>> {
-        let cancel = self.cancel;
-        let process = self.start()?;
-        let order = Order::Run { request: request.clone(), pipe_bytes: pipes::fair_capacity() };
-        let files: Vec<_> = [output].into_iter().chain(&request.stdin).map(AsFd::as_fd).collect();
-        let reply = match process.channel.send(&order, &files) {
-            Ok(()) => process.await_reply(request.limits.time.saturating_add(GRACE), cancel),
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(None),
-            Err(error) => Err(error.into()),
-        };
-        if !matches!(reply, Ok(Some(_))) {
-            self.process = None;
+impl Finished {
+    /// An error if the machine may be to blame for this crash or wrong answer.
+    pub fn rule_out_the_machine(&self) -> Result<()> {
+        if let Some(cause) = self.machine_fault().or_else(|| self.shortfall()) {
+            bail!(self.excuse(&cause));
         }
-        reply
+        // The program may have failed because the whole job is being terminated, so wait for that
+        // signal. The wait is no longer than the program ran, which keeps short failures quick.
+        wait_for_signal(self.usage.wall.min(LONGEST_SIGNAL_DELAY))
     }
 
-    /// Makes sure that the launcher's process is there.
-    pub(super) fn start(&mut self) -> Result<&mut Process> {
-        self.cancel.check()?;
-        let process = match self.process.take() {
-            Some(process) => process,
-            None => Process::start(self.cancel).context("cannot start a launcher")?,
-        };
-        Ok(self.process.insert(process))
-    }
-
-    fn wait_for_signal(&self, timeout: Duration) -> Result<()> {
-        Cancel::wait_any(&[self.cancel], timeout)?;
-        Ok(self.cancel.check()?)
+    fn excuse(&self, cause: &str) -> String {
+        format!("{cause}, so this result does not count: {}", self.describe())
     }
 }
 
-pub(super) struct Process {
+fn wait_for_signal(time: Duration) -> Result<()> {
+    std::thread::sleep(time);
+    Ok(ensure_job_goes_on()?)
+}
+
+/// Makes sure that a launcher is there to remove the temporary folders if the runner is killed.
+pub(super) fn start_one() -> Result<()> {
+    let launcher = Launcher::on(&[])?;
+    lock(&IDLE).push(launcher);
+    Ok(())
+}
+
+/// Ends the launchers, and waits for them.
+pub fn shut_down() {
+    lock(&IDLE).clear();
+}
+
+/// A process that runs programs one at a time, always on the same CPUs.
+struct Launcher {
     child: Child,
     channel: Channel,
+    cpus: Vec<usize>,
 }
 
-impl Process {
-    fn start(cancel: &Cancel) -> Result<Self> {
+impl Launcher {
+    /// An idle launcher on `cpus`, or else a new one. No CPUs stand for those of the calling job.
+    fn on(cpus: &[usize]) -> Result<Self> {
+        ensure_job_goes_on()?;
+        let cpus = [cpus.to_vec(), job_cpus()].into_iter().find(|cpus| !cpus.is_empty());
+        let cpus = cpus.map_or_else(machine::all_cpus, Ok)?;
+        let idle = lock(&IDLE).extract_if(.., |launcher| launcher.cpus == cpus).next();
+        idle.map_or_else(|| Self::start(cpus).context("cannot start a launcher"), Ok)
+    }
+
+    fn start(cpus: Vec<usize>) -> Result<Self> {
         tree::adopt_orphans()?;
         let (ours, theirs) = UnixStream::pair()?;
-        let mut known = lock(&LAUNCHERS);
+        let mut alive = lock(&ALIVE);
         // In its own process group, the launcher survives signals to the runner's group.
         let child = Command::new(SELF)
             .arg0("gridbench")
-            .arg(LAUNCHER_VERB)
+            .args([LAUNCHER_VERB, &TEMP_PREFIX])
             .process_group(0)
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        known.push(Pid::from_child(&child));
-        drop(known);
-        let mut process = Self { child, channel: Channel(ours) };
-        process.channel.send(&Order::Start { temp_prefix: TEMP_PREFIX.clone() }, &[])?;
-        match process.await_reply(GRACE, cancel)? {
-            Some(Reply::Ready) => Ok(process),
-            _ => bail!("it ended at once; check the limits that `ulimit -a` shows"),
-        }
+        alive.push(Pid::from_child(&child));
+        drop(alive);
+        let launcher = Self { child, channel: Channel(ours), cpus };
+        let ready = launcher.channel.receive::<()>();
+        ready.ok().context("it ended at once; check the limits that `ulimit -a` shows")?;
+        machine::pin(Some(Pid::from_child(&launcher.child)), &launcher.cpus)?;
+        Ok(launcher)
     }
 
-    /// None if the launcher has died, or was silent for `timeout` and has been killed.
-    fn await_reply(&mut self, timeout: Duration, cancel: &Cancel) -> Result<Option<Reply>> {
-        // This counts one-second waits, so that time spent suspended is not part of the timeout.
-        for _ in 0..=timeout.as_secs() {
-            let mut watched =
-                [PollFd::new(&self.channel, PollFlags::IN), PollFd::new(cancel, PollFlags::IN)];
-            wait_for(&mut watched, Duration::from_secs(1))?;
-            cancel.check()?;
+    /// A launcher that has replied becomes idle again. Any other is ended.
+    fn run(mut self, request: &Request, output: &Scratch) -> Result<Reply> {
+        let order = Order::Run { request: request.clone(), pipe_bytes: pipes::fair_capacity() };
+        let files: Vec<_> = [output].into_iter().chain(&request.stdin).map(AsFd::as_fd).collect();
+        match self.channel.send(&order, &files) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => return Ok(Reply::Lost),
+            sent => sent?,
+        }
+        // Ticks are counted, so that time spent suspended is not part of the timeout.
+        for _ in 0..request.limits.time.saturating_add(GRACE).as_millis() / TICK.as_millis() {
+            let mut watched = [PollFd::new(&self.channel, PollFlags::IN)];
+            wait_for(&mut watched, TICK)?;
+            ensure_job_goes_on()?;
             if !watched[0].revents().is_empty() {
-                return Ok(self.channel.receive().ok().map(|(reply, _)| reply));
+                let Ok((reply, _)) = self.channel.receive() else { return Ok(Reply::Lost) };
+                lock(&IDLE).push(self);
+                return Ok(reply);
             }
         }
         self.child.kill()?;
-        Ok(None)
+        Ok(Reply::Lost)
     }
 }
 
-impl Drop for Process {
+impl Drop for Launcher {
     fn drop(&mut self) {
         let pid = Pid::from_child(&self.child);
         let _ = self.channel.send(&Order::Quit, &[]);
         let _ = rustix::process::kill_process(pid, Signal::CONT);
         let cleaned_up = self.child.wait().is_ok_and(|status| status.success());
-        let mut known = lock(&LAUNCHERS);
-        known.retain(|&other| other != pid);
+        let mut alive = lock(&ALIVE);
+        alive.retain(|&other| other != pid);
         if !cleaned_up {
-            tree::kill_children_except(&known);
+            tree::kill_children_except(&alive);
         }
     }
 }

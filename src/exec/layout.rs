@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::source::Built;
-use super::{Cancel, Language, Launcher, SourceCode, TempFolder};
+use super::{Language, SourceCode, TempFolder, ensure_not_interrupted};
 
 /// How many layouts each side of a gate gets.
 pub const LAYOUTS: usize = 16;
@@ -29,34 +29,29 @@ impl SourceCode {
 
     /// Builds native code that is known to compile. It has no layouts if the tools cannot make them,
     /// as for several C files, or for Rust without lld.
-    pub fn build_layouts(&self, cancel: &Cancel) -> Result<Vec<Arc<Built>>> {
-        let build = |launcher: &mut Launcher, source: Self| source.build(launcher).map(Arc::new);
-        let layouts = self.in_each_layout(cancel).and_then(|(sources, _folder)| {
-            sources.into_par_iter().map_init(|| Launcher::new(cancel), build).collect()
+    pub fn build_layouts(&self) -> Result<Vec<Arc<Built>>> {
+        let layouts = TempFolder::new().and_then(|folder| {
+            let sources = self.in_each_layout(&folder)?;
+            sources.par_iter().map(|source| source.build().map(Arc::new)).collect()
         });
-        cancel.check()?;
+        ensure_not_interrupted()?;
         Ok(layouts.unwrap_or_default())
     }
 
-    /// What to build for each layout, and the folder that holds it. C and C++ are compiled only once.
-    fn in_each_layout(&self, cancel: &Cancel) -> Result<(Vec<Self>, TempFolder)> {
+    /// What to build for each layout. C and C++ are compiled only once, to assembly in `folder`.
+    fn in_each_layout(&self, folder: &TempFolder) -> Result<Vec<Self>> {
         let with_flag =
             |flag: &str| Self { flags: [&self.flags[..], &[flag.into()]].concat(), ..self.clone() };
-        let mut launcher = Launcher::new(cancel);
-        let folder = TempFolder::new(&mut launcher)?;
         if self.language == Language::Rust {
-            return Ok((
-                (1..=LAYOUTS).map(|seed| with_flag(&shuffle_flag(seed))).collect(),
-                folder,
-            ));
+            return Ok((1..=LAYOUTS).map(|seed| with_flag(&shuffle_flag(seed))).collect());
         }
-        let assembly = fs::read_to_string(&with_flag("-S").build(&mut launcher)?.files[0])?;
+        let assembly = fs::read_to_string(&with_flag("-S").build()?.files[0])?;
         let write = |layout| {
             let file =
                 folder.write(&format!("{layout}.s"), laid_out(&assembly, layout).as_bytes())?;
             Ok(Self { files: vec![file], ..self.clone() })
         };
-        Ok(((0..LAYOUTS).map(write).collect::<Result<_>>()?, folder))
+        (0..LAYOUTS).map(write).collect()
     }
 }
 

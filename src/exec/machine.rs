@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fs;
 
-use rustix::process::{Resource, getrlimit};
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Resource, getrlimit};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 /// One CPU of each physical core that this process may use, no more than its CPU quota or its
@@ -38,15 +39,14 @@ pub fn all_cpus() -> std::io::Result<Vec<usize>> {
     Ok((0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect())
 }
 
-pub(super) fn cpu_set(cpus: &[usize]) -> CpuSet {
+/// Pins a process, or without one the calling thread, to `cpus`, unless that is empty.
+pub fn pin(process: Option<Pid>, cpus: &[usize]) -> Result<()> {
+    if cpus.is_empty() {
+        return Ok(());
+    }
     let mut set = CpuSet::new();
     cpus.iter().for_each(|&cpu| set.set(cpu));
-    set
-}
-
-/// Pins the calling thread to `cpus`, unless that is empty.
-pub fn pin_thread(cpus: &[usize]) -> std::io::Result<()> {
-    if cpus.is_empty() { Ok(()) } else { Ok(sched_setaffinity(None, &cpu_set(cpus))?) }
+    sched_setaffinity(process, &set).context("cannot pin a job to its cores")
 }
 
 /// The limit on memory that this process inherited, with the option of `ulimit` that sets it.

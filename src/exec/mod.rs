@@ -4,16 +4,16 @@
 //! runner ── requests and replies ── launcher ── solver ── its children
 //! ```
 //!
-//! Each job starts its solvers through a launcher, a small re-execution of this binary. A child's
+//! Every program is started through a launcher, a small re-execution of this binary. A child's
 //! peak memory starts from its parent's and a fork costs by the parent's size, so the big runner
 //! never forks a solver. The launcher also outlives a killed runner for long enough to clean up.
 
 mod accounts;
 mod blame;
-mod cancel;
 mod channel;
 mod command;
 mod finished;
+mod interrupt;
 mod launcher;
 mod layout;
 mod machine;
@@ -34,14 +34,16 @@ use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use cancel::{Cancel, Cancelled};
 pub use command::CommandLine;
 pub use finished::Finished;
-pub use launcher::{Launcher, OutsideCause};
+pub use interrupt::{
+    Cancelled, INTERRUPTED, catch_interrupts, ensure_not_interrupted, is_interrupted,
+};
+pub use launcher::shut_down;
 pub use layout::{LAYOUTS, shuffle_flag};
 pub use machine::{all_cpus, cpu_count, cpu_name, host_name, os_name};
 pub use memory::own_peak_without_code;
-pub use pool::{Executor, JobPool, start_shared_threads};
+pub use pool::{JobPool, both, job_cpus, start_shared_threads};
 pub use scratch::Scratch;
 use serde::{Deserialize, Serialize};
 pub use source::{BUILD_LIMITS, Language, MissingTool, SourceCode};
@@ -59,7 +61,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// Wall time.
     pub time: Duration,
@@ -70,7 +72,7 @@ pub struct Limits {
 }
 
 /// One program to run.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Request {
     /// The program's path, then its arguments.
     pub words: Vec<OsString>,
@@ -81,7 +83,7 @@ pub struct Request {
     #[serde(skip)]
     pub stdin: Option<Scratch>,
     pub limits: Limits,
-    /// The CPUs that it may use; all if empty.
+    /// The CPUs that it may use; if empty, those of the job that runs it.
     pub cpus: Vec<usize>,
     /// Lets the stack grow to the memory limit, as contest judges do.
     pub deep_stack: bool,
@@ -90,19 +92,8 @@ pub struct Request {
 }
 
 impl Request {
-    /// With empty input, on any CPU.
     pub fn new(words: Vec<OsString>, limits: Limits) -> Self {
-        let (env, cpus) = (Vec::new(), Vec::new());
-        Self {
-            words,
-            folder: None,
-            env,
-            stdin: None,
-            limits,
-            cpus,
-            deep_stack: false,
-            stderr_kept: 4096,
-        }
+        Self { words, limits, stderr_kept: 4096, ..Self::default() }
     }
 
     /// The size that its stack may grow to.
@@ -110,12 +101,12 @@ impl Request {
         spawn::Stack::of(self).wanted
     }
 
-    pub fn reading(self, input: &Scratch) -> Self {
-        Self { stdin: Some(input.clone()), ..self }
+    pub fn reading(self, input: &[u8]) -> std::io::Result<Self> {
+        Ok(Self { stdin: Some(Scratch::sealed(input)?), ..self })
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     Exited(i32),
     Signalled(i32),
@@ -123,11 +114,12 @@ pub enum End {
     MemoryLimit,
     OutputLimit,
     /// The program killed or stopped its launcher.
+    #[default]
     LauncherLost,
 }
 
-/// What the launcher saw of one execution.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// What the launcher saw of one execution. The default stands for a lost launcher.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Usage {
     pub end: End,
     pub wall: Duration,
@@ -142,20 +134,4 @@ pub struct Usage {
     pub stderr_tail: String,
     /// Whether a signal stopped the program for a while.
     was_stopped: bool,
-}
-
-impl Usage {
-    fn of_lost_launcher() -> Self {
-        Self {
-            end: End::LauncherLost,
-            wall: Duration::ZERO,
-            cpu: Duration::ZERO,
-            wait: Duration::ZERO,
-            wrote_files: true,
-            peak_rss: 0,
-            busy_threads: 0,
-            stderr_tail: String::new(),
-            was_stopped: false,
-        }
-    }
 }

@@ -1,31 +1,51 @@
-//! The jobs of a run, and the cores of each.
+//! Parallel jobs, each a thread with cores of its own. A program runs on the cores of the job that
+//! starts it.
 
+use std::cell::RefCell;
 use std::error::Error;
 use std::sync::Mutex;
+use std::thread;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use super::machine::{cpu_count, pin_thread, usable_cores};
-use super::{Cancel, Launcher, lock};
+use super::machine::{cpu_count, pin, usable_cores};
+use super::{Cancelled, ensure_not_interrupted, lock};
 
-pub struct JobPool {
-    pub jobs: usize,
-    /// Cores for each job: the most threads that any solver is granted.
-    width: usize,
-    cores: Vec<usize>,
+#[derive(Clone, Default)]
+struct Job {
+    /// Empty if it is not pinned.
+    cpus: Vec<usize>,
+    /// When its programs are killed.
+    deadline: Option<Instant>,
 }
 
-/// What one job runs programs with.
-pub struct Executor<'a> {
-    pub launcher: Launcher<'a>,
-    /// The job's own CPUs; empty if it is not pinned.
-    pub cpus: Vec<usize>,
+thread_local! {
+    static JOB: RefCell<Job> = RefCell::default();
 }
 
-impl<'a> Executor<'a> {
-    pub fn unpinned(cancel: &'a Cancel) -> Self {
-        Self { launcher: Launcher::new(cancel), cpus: Vec::new() }
-    }
+/// The CPUs that the calling job has to itself, if any.
+pub fn job_cpus() -> Vec<usize> {
+    JOB.with_borrow(|job| job.cpus.clone())
+}
+
+/// An error after Ctrl-C, or after the deadline of the calling job.
+pub fn ensure_job_goes_on() -> Result<(), Cancelled> {
+    let is_late = JOB.with_borrow(|job| job.deadline.is_some_and(|end| Instant::now() >= end));
+    if is_late { Err(Cancelled) } else { ensure_not_interrupted() }
+}
+
+/// Calls `work` on both items at once, as part of the calling job.
+pub fn both<I: Send, T: Send>([a, b]: [I; 2], work: impl Fn(I) -> T + Sync) -> Result<[T; 2]> {
+    let job = JOB.with_borrow(Job::clone);
+    thread::scope(|scope| {
+        let beside = thread::Builder::new().spawn_scoped(scope, || {
+            JOB.set(job);
+            work(b)
+        });
+        let beside = beside.context("cannot start a thread")?;
+        Ok([work(a), beside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))])
+    })
 }
 
 /// Starts rayon's global pool, which draws reports and builds sources. Left to itself, rayon panics
@@ -39,14 +59,22 @@ pub fn start_shared_threads() -> Result<()> {
     }
 }
 
+#[derive(Clone)]
+pub struct JobPool {
+    pub jobs: usize,
+    /// Cores for each job: the most threads that any solver is granted.
+    width: usize,
+    pub cores: Vec<usize>,
+}
+
 impl JobPool {
     pub fn new(jobs: Option<usize>, width: usize) -> Self {
         let cores = usable_cores();
         Self { jobs: jobs.unwrap_or((cores.len() / width).max(1)), width, cores }
     }
 
-    pub fn core_count(&self) -> usize {
-        self.cores.len()
+    pub fn with_one_job(&self) -> Self {
+        Self { jobs: 1, ..self.clone() }
     }
 
     /// Whether there are enough cores for each job to have its own.
@@ -54,44 +82,49 @@ impl JobPool {
         self.jobs * self.width <= self.cores.len()
     }
 
-    /// Runs `job` once on each thread of a rayon pool.
+    /// Runs `job` once on each thread of a rayon pool. Its programs are killed at the `deadline`.
     pub fn each<T: Send>(
         &self,
-        cancel: &Cancel,
-        job: impl Fn(&mut Executor) -> T + Sync,
+        deadline: Option<Instant>,
+        job: impl Fn() -> T + Sync,
     ) -> Result<Vec<T>> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build();
         let work = |thread: rayon::BroadcastContext| {
             let own = self.cores.chunks(self.width).nth(thread.index());
             let cpus = own.filter(|_| self.is_pinned()).unwrap_or_default().to_vec();
             // Generating and checking stay on the job's own core too, where they disturb no timing.
-            pin_thread(&cpus).context("cannot pin a job to its core")?;
-            Ok(job(&mut Executor { launcher: Launcher::new(cancel), cpus }))
+            pin(None, &cpus)?;
+            JOB.set(Job { cpus, deadline });
+            Ok(job())
         };
         pool.context("cannot start the jobs")?.broadcast(work).into_iter().collect()
     }
 
-    /// Calls `work` on each of `items`, in whichever job is free. The results keep their order.
-    pub fn map<I: Sync, T: Send>(
+    /// Hands `items` to the jobs in order, and returns the results in that order. It stops when a
+    /// result `is_last`, at the `deadline` or on Ctrl-C; work that is cut short gives no result.
+    pub fn map<I, T: Send>(
         &self,
-        cancel: &Cancel,
-        items: &[I],
-        work: impl Fn(&I, &mut Executor) -> Result<T> + Sync,
+        items: impl Iterator<Item = I> + Send,
+        deadline: Option<Instant>,
+        work: impl Fn(I) -> Option<T> + Sync,
+        is_last: impl Fn(&T) -> bool + Sync,
     ) -> Result<Vec<T>> {
-        let waiting = Mutex::new(items.iter().enumerate());
-        let job = |executor: &mut Executor| -> Result<Vec<(usize, T)>> {
-            let own = std::iter::from_fn(|| lock(&waiting).next());
-            own.map(|(place, item)| {
-                cancel.check()?;
-                Ok((place, work(item, executor)?))
-            })
-            .collect()
-        };
-        let mut done = Vec::new();
-        for of_job in self.each(cancel, job)? {
-            done.extend(of_job?);
-        }
-        done.sort_by_key(|(place, _)| *place);
-        Ok(done.into_iter().map(|(_, result)| result).collect())
+        let (items, results) = (Mutex::new(Some(items.enumerate())), Mutex::new(Vec::new()));
+        let next = || lock(&items).as_mut()?.next();
+        self.each(deadline, || {
+            while let Some((position, item)) = next() {
+                let result = work(item);
+                if ensure_job_goes_on().is_err() {
+                    break;
+                }
+                if result.as_ref().is_some_and(&is_last) {
+                    *lock(&items) = None;
+                }
+                lock(&results).extend(result.map(|result| (position, result)));
+            }
+        })?;
+        let mut results = std::mem::take(&mut *lock(&results));
+        results.sort_by_key(|&(position, _)| position);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 }

@@ -51,7 +51,7 @@ impl Signals {
             records[..length].chunks(RECORD).any(|record| record.starts_with(&signal.to_ne_bytes()))
         };
         if TERMINATING.into_iter().any(came) {
-            Some(Reply::Signalled)
+            Some(Reply::Lost)
         } else {
             came(SIGCONT).then_some(Reply::Suspended)
         }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use walkdir::WalkDir;
 
-use super::{Cancelled, Launcher, Limits, Request, TempFolder};
+use super::{Cancelled, Limits, Request, TempFolder};
 
 pub const BUILD_LIMITS: Limits =
     Limits { time: Duration::from_secs(1800), memory: u64::MAX, output: 1 << 28 };
@@ -106,17 +106,17 @@ impl SourceCode {
     }
 
     /// Builds into a temporary folder, with the flags that a contest would use.
-    pub fn build(&self, launcher: &mut Launcher) -> Result<Built> {
-        let folder = TempFolder::new(launcher)?;
+    pub fn build(&self) -> Result<Built> {
+        let folder = TempFolder::new()?;
         let (out, main) = (folder.path(), &self.files[0]);
         let binary = out.join("program");
-        let mut run = |tool, words: &[&[OsString]]| run_tool(tool, words.concat(), launcher);
+        let run = |tool, words: &[&[OsString]]| run_tool(tool, words.concat());
         let (sources, script) = (words(&self.files), words([main]));
         let to_binary = words([Path::new("-o"), &binary]);
         let (program, target) = match self.language {
             Language::C | Language::Cpp => {
                 let rest = [to_binary, sources, words(C_FLAGS), self.flags.clone()].concat();
-                let mut compile = |tool, standard: &str| run(tool, &[&words([standard]), &rest]);
+                let compile = |tool, standard: &str| run(tool, &[&words([standard]), &rest]);
                 if self.language == Language::C {
                     compile("gcc", "-std=gnu17")?;
                 } else if let Err(error) = compile("g++", "-std=gnu++23") {
@@ -212,9 +212,9 @@ fn find(tool: &'static str) -> Result<PathBuf, MissingTool> {
 }
 
 /// Returns what the tool printed.
-fn run_tool(tool: &'static str, rest: Vec<OsString>, launcher: &mut Launcher) -> Result<Vec<u8>> {
+fn run_tool(tool: &'static str, rest: Vec<OsString>) -> Result<Vec<u8>> {
     let program = words([find(tool)?]);
-    let mut run = |rest| launcher.run(Request::new([program.clone(), rest].concat(), BUILD_LIMITS));
+    let run = |rest| Request::new([program.clone(), rest].concat(), BUILD_LIMITS).run();
     let error = match run(rest) {
         Ok(finished) if finished.succeeded() => return Ok(finished.stdout),
         Ok(finished) => {

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use rustix::event::{PollFd, PollFlags};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::accounts::{Accounts, OwnWait};
 use super::channel::{Channel, Order, Reply};
@@ -18,7 +17,7 @@ use super::pipes::{Drain, wait_for};
 use super::signals::Signals;
 use super::spawn::Spawner;
 use super::tree::{self, ProcEntry, Reaped, Wait};
-use super::{End, Limits, Request, Usage, cpu_time, machine, temp};
+use super::{End, Limits, Request, Usage, cpu_time, temp};
 
 /// How often memory is read.
 const TICK: Duration = Duration::from_millis(10);
@@ -27,8 +26,9 @@ const TICK: Duration = Duration::from_millis(10);
 const STALL: Duration = Duration::from_millis(250);
 const NOT_STARTED: &str = "it could not be started";
 
-/// Serves the orders that come through the socket on stdin.
-pub fn serve() -> io::Result<()> {
+/// Serves the orders that come through the socket on stdin. If the runner is killed, this removes
+/// its temporary folders, whose names start with `temp_prefix`.
+pub fn serve(temp_prefix: &str) -> io::Result<()> {
     tree::adopt_orphans()?;
     // With its own name, the launcher survives `killall gridbench` and can clean up.
     rustix::thread::set_name(c"gb-launcher")?;
@@ -36,26 +36,22 @@ pub fn serve() -> io::Result<()> {
         runner: Channel(io::stdin().as_fd().try_clone_to_owned()?.into()),
         signals: Signals::hold()?,
         spawner: Spawner::new()?,
-        all_cpus: sched_getaffinity(None)?,
         own_wait: OwnWait::open(),
         buffer: vec![0; 1 << 16],
     };
-    let (Order::Start { temp_prefix }, _) = supervisor.runner.receive()? else {
-        return Err(io::ErrorKind::InvalidData.into());
-    };
-    let mut reply = Reply::Ready;
+    supervisor.runner.send(&(), &[])?;
     loop {
-        // If the runner has gone, the next line finds that out.
-        let _ = supervisor.runner.send(&reply, &[]);
         match supervisor.runner.receive() {
             Ok((Order::Run { request, pipe_bytes }, files)) => {
                 let outcome = supervisor.execute(&request, pipe_bytes, files);
                 tree::kill_all(drop);
-                reply = outcome.unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
+                let reply = outcome.unwrap_or_else(|error| Reply::Failed(format!("{error:#}")));
+                // If the runner has gone, the next `receive` finds that out.
+                let _ = supervisor.runner.send(&reply, &[]);
             }
-            Ok(_) => return Ok(()),
+            Ok((Order::Quit, _)) => return Ok(()),
             Err(error) => {
-                temp::remove_all(&temp_prefix);
+                temp::remove_all(temp_prefix);
                 return Err(error);
             }
         }
@@ -66,7 +62,6 @@ struct Supervisor {
     runner: Channel,
     signals: Signals,
     spawner: &'static Spawner,
-    all_cpus: CpuSet,
     own_wait: OwnWait,
     buffer: Vec<u8>,
 }
@@ -93,9 +88,6 @@ struct Watch {
 
 impl Supervisor {
     fn execute(&mut self, request: &Request, pipe_bytes: usize, files: Vec<File>) -> Result<Reply> {
-        let pinned = !request.cpus.is_empty();
-        let cpus = if pinned { machine::cpu_set(&request.cpus) } else { self.all_cpus };
-        sched_setaffinity(None, &cpus).context("cannot move to its cores")?;
         let mut files = files.into_iter();
         let output = files.next().context("too many open files")?;
         let input = match files.next() {

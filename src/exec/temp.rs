@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::launcher::{Launcher, TEMP_PREFIX};
+use super::launcher::{TEMP_PREFIX, start_one};
 
 /// A folder under `TMPDIR` that only this user can enter. It is removed when it is dropped, or by
 /// a launcher if the runner is killed.
@@ -14,8 +14,8 @@ use super::launcher::{Launcher, TEMP_PREFIX};
 pub struct TempFolder(tempfile::TempDir);
 
 impl TempFolder {
-    pub fn new(launcher: &mut Launcher) -> Result<Self> {
-        launcher.start()?;
+    pub fn new() -> Result<Self> {
+        start_one()?;
         let folder = tempfile::Builder::new()
             .prefix(&*TEMP_PREFIX)
             .permissions(Permissions::from_mode(0o700))

@@ -136,11 +136,6 @@ pub enum Wait {
     NoChildren,
 }
 
-/// Reaps one ended child, with its own resource usage.
-pub fn reap() -> Wait {
-    reap_one(-1)
-}
-
 /// A child that has ended, stopped or continued. It stays in `/proc` until [`reap_one`] takes it.
 pub fn changed_child() -> Option<i32> {
     let changes = libc::WEXITED | libc::WSTOPPED | libc::WCONTINUED;
@@ -154,7 +149,7 @@ pub fn changed_child() -> Option<i32> {
     (pid != 0).then_some(pid)
 }
 
-/// Reaps the child `pid`, or any child if that is -1.
+/// Reaps the child `pid`, or any child if that is -1, with its own resource usage.
 pub fn reap_one(pid: i32) -> Wait {
     let mut status = 0;
     let options = libc::WNOHANG | libc::WUNTRACED | libc::WCONTINUED | libc::__WALL;
@@ -178,7 +173,7 @@ pub fn reap_one(pid: i32) -> Wait {
 /// Kills and reaps every descendant, a generation at a time, handing each to `account`.
 pub fn kill_all(mut account: impl FnMut(Reaped)) {
     loop {
-        match reap() {
+        match reap_one(-1) {
             Wait::NoChildren => return,
             Wait::Reaped(child) => account(child),
             Wait::Stopped => {}

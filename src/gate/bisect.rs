@@ -8,13 +8,13 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
 
-use super::Conclusion;
 use super::benchmark::{Benchmark, Unfinished};
 use super::checkout::DoesNotBuild;
 use super::git::{Commit, Repository};
 use super::revision::Side;
-use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing};
-use crate::exec::{Launcher, TempFolder};
+use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing, Status};
+use crate::exec::TempFolder;
+use crate::progress;
 use crate::record::{Build, Run};
 use crate::suite;
 use crate::units::count;
@@ -38,25 +38,25 @@ pub(super) struct Trial {
     pub verdict: Comparison,
 }
 
-impl Benchmark<'_> {
+impl Benchmark {
     pub(super) fn revision(&self, repository: &Repository, commit: Commit) -> Result<Revision> {
-        let side = self.builder().side_at(repository, &commit)?;
+        let side = self.side_at(repository, &commit)?;
         // Source files are compiled here, so that a failure is reported as this commit's.
         let solvers = self.suite.solvers().filter_map(|one| side.checkout.as_ref()?.solver(one));
-        suite::prepare([], &Vec::from_iter(solvers), self.cancel, self.progress)
+        suite::prepare([], &Vec::from_iter(solvers))
             .map_err(|error| DoesNotBuild::wrap(&commit, error))?;
         Ok(Revision { side, commit })
     }
 
     /// Searches the commits after the revision `good`, up to `bad`.
     pub fn bisect(&self, good: &str, bad: &str) -> Result<Bisection> {
-        let repository = self.builder().repository()?;
+        let repository = self.repository()?;
         let (good, bad) = (repository.commit(good)?, repository.commit(bad)?);
         repository.line_between(&good, &bad)?;
         let (good, new) = (self.revision(&repository, good)?, self.revision(&repository, bad)?);
-        let scratch = TempFolder::new(&mut Launcher::new(self.cancel))?;
-        let (run, verdict) = self.compare(&new.side, &good.side, scratch.path())?;
-        if matches!(Conclusion::of(&verdict), Conclusion::Regression | Conclusion::Fault) {
+        let scratch = TempFolder::new()?;
+        let (run, verdict) = self.compare(&new.side, &good.side, scratch.path().into())?;
+        if matches!(verdict.status, Status::Regression | Status::Fault) {
             let culprit = self.find_culprit(&repository, good, Trial { new, run, verdict })?;
             return Ok(Bisection::Found(culprit.into()));
         }
@@ -81,7 +81,7 @@ impl Benchmark<'_> {
             format!("{good} fails in the same way as {bad}, so there is nothing to search for")
         })?;
         failures.retain(|failure| failure.kind == gravest.kind);
-        let scratch = TempFolder::new(&mut Launcher::new(self.cancel))?;
+        let scratch = TempFolder::new()?;
         Search { whole: self, narrow: self.narrowed_to(&failures), repository, gravest, scratch }
             .between(good, bad)
     }
@@ -108,7 +108,7 @@ impl Benchmark<'_> {
 
 /// Whether each case has a right answer from both sides.
 fn is_comparable(verdict: &Comparison) -> bool {
-    Conclusion::of(verdict) != Conclusion::Fault && verdict.not_compared().is_none()
+    verdict.status != Status::Fault && verdict.not_compared().is_none()
 }
 
 /// The failures of a trial that its old side does not have, gravest first.
@@ -127,9 +127,9 @@ fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<Failure> {
 
 struct Search<'a> {
     /// Commits are built for the whole suite, since one solver may need the build of another.
-    whole: &'a Benchmark<'a>,
+    whole: &'a Benchmark,
     /// Commits are run only on the solvers and cases that fail at the bad end.
-    narrow: Benchmark<'a>,
+    narrow: Benchmark,
     repository: &'a Repository,
     gravest: Failure,
     scratch: TempFolder,
@@ -151,14 +151,14 @@ impl Search<'_> {
 
     fn pair(&self, new: Revision, old: &Revision) -> Result<Trial> {
         let folder = self.scratch.path().join(format!("{}-{}", old.commit.hash, new.commit.hash));
-        let (run, verdict) = self.narrow.compare(&new.side, &old.side, &folder)?;
+        let (run, verdict) = self.narrow.compare(&new.side, &old.side, folder)?;
         Ok(Trial { new, run, verdict })
     }
 
     fn between(&self, good_end: Revision, mut bad: Trial) -> Result<Culprit> {
         let mut line = self.repository.line_between(&good_end.commit, &bad.new.commit)?;
         let (commits, cases) = (count(line.len() + 1, "commit"), self.narrow.suite.cases.len());
-        self.whole.progress.say(&format!("Searching {commits} on {}.", count(cases, "case")));
+        progress::say(format!("Searching {commits} on {}.", count(cases, "case")));
         // A commit is bad once its slowdown is half of the bad end's, on a log scale. The bad end's
         // ratio is noisy, so the low end of its interval is used.
         let least = self.failure_in(&bad).and_then(|failure| failure.least_ratio);
@@ -191,7 +191,7 @@ impl Search<'_> {
                     "is good"
                 }
             };
-            self.whole.progress.say(&format!("  {} {said}: {}", commit.short(), commit.subject));
+            progress::say(format!("  {} {said}: {}", commit.short(), commit.subject));
         }
 
         let before = &last_good.as_ref().unwrap_or(&good_end).commit;

@@ -10,18 +10,13 @@ use anyhow::{Context, Error, Result};
 
 use super::checkout::{DoesNotBuild, ensure_outside};
 use super::git::{Commit, Repository};
-use crate::exec::{Cancel, CommandLine, LAYOUTS, Launcher, shuffle_flag};
+use crate::exec::{CommandLine, LAYOUTS, ensure_not_interrupted, shuffle_flag};
 use crate::solver::Binary;
 use crate::{files, suite};
 
 /// The release build of `commit`, or of the working tree if that is `edited`. Nothing replaces it
 /// while the returned lock is held.
-pub fn build(
-    repository: &Repository,
-    commit: &Commit,
-    edited: bool,
-    cancel: &Cancel,
-) -> Result<(Binary, File)> {
+pub fn build(repository: &Repository, commit: &Commit, edited: bool) -> Result<(Binary, File)> {
     // Cargo goes by file times, so the working tree cannot share a folder with checkouts.
     let (folder, lock) = free_folder(&repository.root, if edited { "edit" } else { "commit" })?;
     let source = if edited { repository.root.clone() } else { folder.join("source") };
@@ -32,11 +27,11 @@ pub fn build(
     // The `flags` apply to the binary alone, so that only it is linked again.
     let link = |flags: &str, to: &Path| {
         let cargo = format!("cargo rustc --quiet --release --locked --bin gridbench -- {flags}");
-        let cargo = CommandLine::parse(&cargo, &source).map_err(Error::msg)?.with_env([
+        let cargo = CommandLine::parse(&cargo).map_err(Error::msg)?.in_folder(&source).with_env([
             ("CARGO_TARGET_DIR".into(), folder.join("target").to_string_lossy().into()),
             ("GRIDBENCH_COMMIT".into(), commit.hash.clone()),
         ]);
-        suite::run_build(&cargo, &mut Launcher::new(cancel))?;
+        suite::run_build(&cargo)?;
         anyhow::Ok(fs::copy(folder.join("target/release/gridbench"), to)?)
     };
     let (binary, draft) = (folder.join("gridbench"), folder.join("draft"));
@@ -50,11 +45,11 @@ pub fn build(
         let _ = (1..).zip(&layouts).try_for_each(|(seed, file)| {
             link(&format!("-Cstrip=symbols '{}'", shuffle_flag(seed)), file).map(drop)
         });
-        cancel.check()?;
+        ensure_not_interrupted()?;
         fs::rename(draft, &binary)?;
     }
     layouts.retain(|file| file.exists());
-    Ok((Binary::handshake(&binary, cancel)?.with_layouts(layouts), lock))
+    Ok((Binary::handshake(&binary)?.with_layouts(layouts), lock))
 }
 
 /// The first of the numbered folders for this `kind` of build that no process has locked.

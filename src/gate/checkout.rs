@@ -13,7 +13,7 @@ use anyhow::{Context, Error, Result, ensure};
 use walkdir::WalkDir;
 
 use super::git::{Commit, Repository};
-use crate::exec::{Cancel, Cancelled, CommandLine, Launcher, TempFolder};
+use crate::exec::{Cancelled, CommandLine, TempFolder};
 use crate::files;
 use crate::record::Name;
 use crate::solver::Solver;
@@ -64,7 +64,7 @@ impl Builds {
                 old_builds.insert(&now.name, &then.build);
             }
         }
-        let old_lines = old_builds.values().copied().chain([&old.build, old.task_builds()]);
+        let old_lines = old_builds.values().copied().chain([&old.build[..], old.task_builds()]);
         let knows_no_solver = old_builds.is_empty() && !today.solvers.is_empty();
         if knows_no_solver || old_lines.flatten().next().is_none() {
             return Ok(());
@@ -75,10 +75,10 @@ impl Builds {
             let own = builds.get(today.build.len()..).unwrap_or_default();
             *builds = match old_builds.get(&**name) {
                 Some(lines) => lines.to_vec(),
-                None => [&old.build, own].concat(),
+                None => [&old.build[..], own].concat(),
             };
         }
-        let folder = Path::new(".").join(&today.folder).canonicalize()?;
+        let folder = Path::new(".").join(&today.origin.folder).canonicalize()?;
         for build in self.of_solvers.values_mut().flatten().chain(&mut self.of_tasks) {
             *build = build.in_folder(&folder);
         }
@@ -94,8 +94,8 @@ impl Builds {
 
 impl Checkout {
     /// Creates an empty checkout of the working tree `root`.
-    pub fn new(root: &Path, cancel: &Cancel) -> Result<Self> {
-        let folder = TempFolder::new(&mut Launcher::new(cancel))?;
+    pub fn new(root: &Path) -> Result<Self> {
+        let folder = TempFolder::new()?;
         // Some builds take a name from their folder.
         let path = folder.path().canonicalize()?.join(root.file_name().unwrap_or("root".as_ref()));
         ensure_outside(&path, root, "TMPDIR")?;
@@ -151,22 +151,16 @@ impl Checkout {
     }
 
     /// Runs `builds` with this number for `{layout}`, and makes sure that each solver is there.
-    pub fn build(
-        &self,
-        suite: &Suite,
-        builds: &Builds,
-        layout: usize,
-        cancel: &Cancel,
-    ) -> Result<()> {
+    pub fn build(&self, suite: &Suite, builds: &Builds, layout: usize) -> Result<()> {
         let solvers = Vec::from_iter(suite.solvers().filter_map(|solver| self.solver(solver)));
         let mut commands = solvers.iter().filter_map(Solver::command);
         // The recipe's folder may be newer than the commit.
         commands.clone().try_for_each(|command| files::create_folder(command.folder()))?;
-        let (mut launcher, mut done) = (Launcher::new(cancel), HashSet::new());
+        let mut done = HashSet::new();
         let mut run = |build: &CommandLine| match self.path_of(build.folder()) {
             Some(folder) if done.insert(build.text().to_owned()) => {
                 let build = build.in_folder(&folder).filled(&[("layout", &layout.to_string())]);
-                build.run_untimed(&mut launcher)
+                build.run_untimed()
             }
             _ => Ok(()),
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Gate;
-use super::next_step::{Wanted, next_step};
+use super::next_step::next_step;
 use crate::compare::{Change, Difference, Pairing, Reason};
 use crate::record::{Name, Run};
 use crate::run::Extra;
@@ -53,7 +53,9 @@ impl Gate {
             let jobs = run.info.as_ref().map_or(1, |info| info.jobs);
             let verdicts = self.verdict(&run)?;
             let step = next_step(&verdicts, sampler.time_left(), jobs);
-            sampler.sample(&Vec::from_iter(step.iter().map(|wanted| self.extra_for(wanted))))?;
+            sampler.sample(&Vec::from_iter(
+                step.iter().map(|&(case, pairs)| self.extra_for(case, pairs)),
+            ))?;
         }
         Ok(())
     }
@@ -69,12 +71,12 @@ impl Gate {
                 && case.sampling.pair_ns * COUNT_FACTOR < time_left
         };
         let cases = verdicts.cases.iter().filter(is_worth_it).take(MOST_COUNTS);
-        sampler.count(&Vec::from_iter(cases.map(|case| self.extra_for(&Wanted { case, pairs: 0 }))))
+        sampler.count(&Vec::from_iter(cases.map(|case| self.extra_for(case, 0))))
     }
 
-    fn extra_for(&self, Wanted { case, pairs }: &Wanted) -> Extra {
+    fn extra_for(&self, case: &Difference, pairs: u32) -> Extra {
         let name = case.case.clone().unwrap_or_default();
-        let extra = self.extra(&case.puzzle, &name, &case.solver, *pairs);
+        let extra = self.extra(&case.puzzle, &name, &case.solver, pairs);
         Extra { may_share_core: !case.sampling.sharing_misleads, ..extra }
     }
 

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 use super::checkout::Checkout;
 use super::git::Repository;
-use crate::exec::{Cancel, Executor};
+use crate::exec::ensure_not_interrupted;
 use crate::record::Outcome;
 use crate::solver::{Input, Solver};
 use crate::suite::Suite;
@@ -27,7 +27,7 @@ const PYTHON_CACHE: &str = "__pycache__";
 impl Checkout {
     /// Runs its solvers once on each case, off the clock. It is an error if one of them opens a file
     /// of the working tree that is different here, or if none of them uses any file here.
-    pub fn ensure_isolated(&self, suite: &Suite, cancel: &Cancel) -> Result<()> {
+    pub fn ensure_isolated(&self, suite: &Suite) -> Result<()> {
         let tracked = BTreeSet::from_iter(Repository::holding(&self.root)?.files(&[])?);
         let differs = |name: &PathBuf| match fs::read(self.path.join(name)) {
             Ok(own) => fs::read(self.root.join(name)).is_ok_and(|today| today != own),
@@ -40,17 +40,16 @@ impl Checkout {
         let names = BTreeSet::from_iter(own.chain(tracked.iter().cloned()));
         let (watcher, here) =
             (Watcher::new(&self.root, &names)?, Watcher::new(&self.path, &names)?);
-        let mut may_be_used =
-            suite.cases.is_empty() || suite.solvers().any(|it| it.command().is_none());
+        let mut may_be_used = suite.cases.is_empty() || suite.has_built_in_solver();
 
-        let (mut executor, mut timed_out) = (Executor::unpinned(cancel), HashSet::new());
+        let mut timed_out = HashSet::new();
         for case in &suite.cases {
             // The run itself reports a generator or a solver that fails.
-            let Ok(instance) = case.instance(&mut executor.launcher) else {
+            let Ok(instance) = case.instance() else {
                 may_be_used = true;
                 continue;
             };
-            let input = Input::of(&*instance)?;
+            let input = Input::of(case.puzzle(), &*instance)?;
             for solver in &case.settings.solvers {
                 let is_own =
                     solver.command().is_some_and(|line| line.folder().starts_with(&self.path));
@@ -60,7 +59,7 @@ impl Checkout {
                 may_be_used |= self.names_own_program(solver)?;
                 let mut leak = || {
                     _ = (watcher.opened(), here.opened());
-                    let execution = solver.run(case.puzzle(), &input, &mut executor);
+                    let execution = solver.run(&input);
                     let outcome = execution.ok().map(|it| it.outcome);
                     may_be_used |= outcome != Some(Outcome::Finished) || !here.opened().is_empty();
                     if outcome == Some(Outcome::Timeout) {
@@ -80,7 +79,7 @@ impl Checkout {
                 }
             }
         }
-        cancel.check()?;
+        ensure_not_interrupted()?;
         ensure!(
             may_be_used,
             "no solver uses a file of the repository, so every commit would run the same installed \

@@ -20,13 +20,12 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use anyhow::Result;
-pub use benchmark::{Baseline, Benchmark, Destination};
+pub use benchmark::{Baseline, Benchmark};
 pub use bisect::Bisection;
 pub use nightly::NightlyStore;
 pub use paired::{Gate, load_suite};
 
-use crate::compare::{Comparison, Status};
-use crate::progress::Progress;
+use crate::compare::{Comparison, Pairing, Settings, Status};
 use crate::record::{self, RUN_JSON, Run, RunStatus, SUMMARY};
 use crate::{report, run};
 
@@ -38,57 +37,34 @@ pub struct Measured {
     pub verdict: Option<Comparison>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Conclusion {
-    Passed,
-    /// Nothing was compared, or a strict gate neither showed a regression nor ruled one out.
-    Unsettled,
-    Regression,
-    Fault,
-    /// The harness or a task's own command failed.
-    Incomplete,
-}
-
-impl From<Status> for Conclusion {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Pass => Self::Passed,
-            Status::Unsettled => Self::Unsettled,
-            Status::Regression => Self::Regression,
-            Status::Fault => Self::Fault,
-        }
-    }
-}
-
-impl Conclusion {
-    pub fn of(verdict: &Comparison) -> Self {
-        verdict.status.into()
-    }
-}
-
 impl Measured {
-    pub fn conclusion(&self) -> Conclusion {
-        if self.run.info.as_ref().is_some_and(|info| !info.complete) {
-            Conclusion::Incomplete
-        } else if RunStatus::of(&self.run).failed() {
-            Conclusion::Fault
-        } else {
-            self.verdict.as_ref().map_or(Conclusion::Passed, Conclusion::of)
-        }
+    /// None if the run is incomplete, because the harness or a task's own command failed.
+    pub fn status(&self) -> Option<Status> {
+        let status = match &self.verdict {
+            Some(verdict) => verdict.status,
+            None if RunStatus::of(&self.run).failed() => Status::Fault,
+            None => Status::Pass,
+        };
+        self.run.info.as_ref().is_none_or(|info| info.complete).then_some(status)
     }
 }
 
 /// Joins the shards of a run in the folder `out`.
-pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<Measured> {
-    let (run, _lock) = run::merge(shards, out, progress)?;
-    publish(run)
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Measured> {
+    let (run, _lock) = run::merge(shards, out)?;
+    let has_gate = run.info.as_ref().is_some_and(|info| info.gate.is_some());
+    let gate =
+        Gate { pairing: Pairing::of(&run), settings: Settings::of(&run, None, None), budget: None };
+    publish(run, has_gate.then_some(&gate))
 }
 
-/// Writes the summary and the report. `run.json` is written last, so that a run marked complete
-/// always has both.
-fn publish(run: Run) -> Result<Measured> {
+/// Writes the summary and the report, and has the run's gate judge it. `run.json` is written after
+/// the other two, so that a run marked complete always has both.
+fn publish(run: Run, gate: Option<&Gate>) -> Result<Measured> {
     record::write_summary(&run.path.join(SUMMARY), &run.rows)?;
     let page = report::write(slice::from_ref(&run), &run.path.join("report"), &Default::default())?;
     run.info.iter().try_for_each(|info| info.write(&run.path.join(RUN_JSON)))?;
-    Ok(Measured { run, page, verdict: None })
+    let verdict =
+        gate.filter(|_| !run.rows.is_empty()).map(|gate| gate.verdict(&run)).transpose()?;
+    Ok(Measured { run, page, verdict })
 }

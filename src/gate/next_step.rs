@@ -13,15 +13,12 @@ const STEP: f64 = 0.25;
 /// A solver's mean is sampled until it is clearly slower, or under this fraction of the threshold.
 const OVERALL: f64 = 1.0 / 3.0;
 
-/// More pairs for one case.
-#[derive(Debug, PartialEq)]
-pub struct Wanted<'a> {
-    pub case: &'a Difference,
-    pub pairs: u32,
-}
-
-/// The pairs to take next, most urgent first. None are wanted once everything is decided.
-pub fn next_step(verdicts: &Comparison, time_left: Duration, jobs: usize) -> Vec<Wanted<'_>> {
+/// The cases to sample next, most urgent first, each with its number of further pairs.
+pub fn next_step(
+    verdicts: &Comparison,
+    time_left: Duration,
+    jobs: usize,
+) -> Vec<(&Difference, u32)> {
     let mut open = Vec::from_iter(verdicts.cases.iter().filter(|case| is_open(case)));
     // Cases that look slower come first, and then those that are cheapest to decide.
     let cost = |case: &Difference| pair_ns(case) * pairs_to_decide(case);
@@ -51,7 +48,7 @@ pub fn next_step(verdicts: &Comparison, time_left: Duration, jobs: usize) -> Vec
         let pairs = pairs.min(case.samples as f64).min(step_ns / pair_ns(case));
         let pairs = (pairs.ceil() as usize).max(LEAST_PAIRS);
         room -= pairs as f64 * pair_ns(case);
-        step.push(Wanted { case, pairs: pairs as u32 });
+        step.push((case, pairs as u32));
     }
     step
 }

@@ -7,15 +7,15 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Error, Result, bail};
 
-use super::benchmark::{Benchmark, Destination};
+use super::Measured;
+use super::benchmark::Benchmark;
 use super::bisect::{Bisection, Revision, Trial};
 use super::git::{Commit, Repository};
 use super::revision::repository_for;
-use super::{Conclusion, Measured};
-use crate::compare::{self, Culprit, History, Settings};
+use crate::compare::{self, Culprit, History, Settings, Status};
 use crate::exec::Cancelled;
 use crate::files;
-use crate::progress::Progress;
+use crate::progress;
 use crate::record::{RUN_JSON, Run, RunInfo};
 use crate::report::{self, Format, ReportOptions};
 
@@ -35,7 +35,8 @@ pub struct NightlyStore {
 
 /// How a night ended.
 pub struct Night {
-    pub conclusion: Conclusion,
+    /// None if the run is incomplete.
+    pub status: Option<Status>,
     pub head: Commit,
     /// The history of all nights, and the report's page.
     pub published: Option<(History, PathBuf)>,
@@ -43,9 +44,9 @@ pub struct Night {
 }
 
 impl NightlyStore {
-    pub fn lock(folder: &Path, progress: &dyn Progress) -> Result<Self> {
+    pub fn lock(folder: &Path) -> Result<Self> {
         ensure_no_foreign_files(folder)?;
-        let lock = files::lock_folder(folder, "lock", "another night", progress)?;
+        let lock = files::lock_folder(folder, "lock", "another night")?;
         Ok(Self { folder: folder.into(), _lock: lock })
     }
 
@@ -76,11 +77,11 @@ impl NightlyStore {
         benchmark: &Benchmark,
         show: impl FnOnce(&Measured) -> Result<()>,
     ) -> Result<Night> {
-        let (repository, progress) = (benchmark.builder().repository()?, benchmark.progress);
+        let repository = benchmark.repository()?;
         let head = repository.commit("HEAD")?;
-        let accepted = self.accepted(&repository, progress)?;
+        let accepted = self.accepted(&repository)?;
         let with_itself = |why: &str| {
-            progress.say(&format!("{why}, so {} is compared with itself.", head.short()));
+            progress::say(format!("{why}, so {} is compared with itself.", head.short()));
             head.clone()
         };
         // An old night that is run again must not move the accepted commit back.
@@ -94,31 +95,31 @@ impl NightlyStore {
         let new = benchmark.revision(&repository, head.clone())?;
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace(':', "");
         let out = Some(self.folder.join(RUNS).join(format!("{time}-{}", head.short())));
-        let measured =
-            benchmark.measure(&new.side, Some(&old.side), Destination { out, resume: false })?;
+        let measured = benchmark.measure(&new.side, Some(&old.side), out)?;
 
-        let conclusion = measured.conclusion();
+        let status = measured.status();
         let is_cleared = baseline == head || measured.verdict.iter().all(|it| !it.may_be_slower());
-        let accepts = conclusion == Conclusion::Passed && is_cleared && may_accept;
+        let accepts = status == Some(Status::Pass) && is_cleared && may_accept;
         let accepted = if accepts { Some(head.clone()) } else { accepted };
         accepted.iter().try_for_each(|commit| self.remember(ACCEPTED, &commit.hash))?;
         show(&measured)?;
-        if conclusion == Conclusion::Passed && !is_cleared {
+        if status == Some(Status::Pass) && !is_cleared {
             let kept = baseline.short();
-            progress
-                .say(&format!("A slowdown is not ruled out, so {kept} stays the accepted commit."));
+            progress::say(format!(
+                "A slowdown is not ruled out, so {kept} stays the accepted commit."
+            ));
         }
-        let mut night = Night { conclusion, head, published: None, culprit: None };
-        if conclusion == Conclusion::Incomplete {
+        let mut night = Night { status, head, published: None, culprit: None };
+        if status.is_none() {
             return Ok(night);
         }
 
         // Whatever goes wrong from here on, a failed gate keeps its exit code.
         let tolerate = |error: Error, what: &str| {
-            if conclusion == Conclusion::Passed || error.is::<Cancelled>() {
+            if status == Some(Status::Pass) || error.is::<Cancelled>() {
                 return Err(error);
             }
-            progress.say(&format!("error: cannot {what}: {error:#}"));
+            progress::say(format!("error: cannot {what}: {error:#}"));
             Ok(())
         };
         match self.publish(&measured.run, accepted.as_ref()) {
@@ -134,7 +135,7 @@ impl NightlyStore {
 
     /// The accepted commit; None before the first night. If a force-push has removed it, or its file
     /// is lost, the newest commit that an earlier night had as its baseline takes its place.
-    fn accepted(&self, repository: &Repository, progress: &dyn Progress) -> Result<Option<Commit>> {
+    fn accepted(&self, repository: &Repository) -> Result<Option<Commit>> {
         let gone = match self.recall(ACCEPTED)?.map(|hash| repository.commit(&hash)) {
             Some(Ok(commit)) => return Ok(Some(commit)),
             Some(Err(error)) => Some(error),
@@ -150,7 +151,7 @@ impl NightlyStore {
         match (runs.iter().rev().find_map(baseline_of), gone) {
             (Some(commit), _) => {
                 let earlier = commit.short();
-                progress.say(&format!(
+                progress::say(format!(
                     "The accepted commit is gone, so the earlier {earlier} is used."
                 ));
                 Ok(Some(commit))
@@ -206,7 +207,7 @@ fn culprit(
     [old, new]: [Revision; 2],
     measured: Measured,
 ) -> Result<Option<Culprit>> {
-    let failed = matches!(measured.conclusion(), Conclusion::Regression | Conclusion::Fault);
+    let failed = matches!(measured.status(), Some(Status::Regression | Status::Fault));
     let Some(verdict) = measured.verdict.filter(|_| failed && old.commit != new.commit) else {
         return Ok(None);
     };

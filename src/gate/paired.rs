@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::follow_up::Sampler;
 use crate::compare::{self, Comparison, Pairing, Settings};
 use crate::count;
-use crate::progress::Progress;
+use crate::progress;
 use crate::record::{GateInfo, Run, Scope};
 use crate::run::{Extra, Runner};
 use crate::suite::{self, Options, Plan, Suite};
@@ -19,6 +19,7 @@ use crate::units;
 /// The default time for the follow-up, unless half the time of the planned rounds is longer.
 const FOLLOW_UP: Duration = Duration::from_secs(40);
 
+#[derive(Clone)]
 pub struct Gate {
     pub pairing: Pairing,
     pub settings: Settings,
@@ -36,11 +37,11 @@ impl Gate {
     }
 
     /// The planned rounds, then the follow-up.
-    pub(super) fn run_rounds(&self, runner: &Runner, progress: &dyn Progress) -> Result<()> {
+    pub(super) fn run_rounds(&self, runner: &Runner) -> Result<()> {
         let start = Instant::now();
         runner.run_planned()?;
         let budget = self.budget.unwrap_or(FOLLOW_UP.max(start.elapsed() / 2));
-        self.follow_up(&mut RealSampler { runner, progress, deadline: Instant::now() + budget })
+        self.follow_up(&mut RealSampler { runner, deadline: Instant::now() + budget })
     }
 
     pub(super) fn verdict(&self, run: &Run) -> Result<Comparison> {
@@ -49,17 +50,13 @@ impl Gate {
 }
 
 struct RealSampler<'a> {
-    runner: &'a Runner<'a>,
-    progress: &'a dyn Progress,
+    runner: &'a Runner,
     deadline: Instant,
 }
 
 impl Sampler for RealSampler<'_> {
     fn so_far(&self) -> Option<Run> {
-        let runner = self.runner;
-        let (path, info) = (runner.folder().into(), Some(runner.info().clone()));
-        let run = Run { path, info, rows: runner.rows(), calibration: Vec::new() };
-        (!runner.has_errors() && !run.rows.is_empty()).then_some(run)
+        Some(self.runner.so_far()).filter(|run| !self.runner.has_errors() && !run.rows.is_empty())
     }
 
     fn time_left(&self) -> Duration {
@@ -70,30 +67,20 @@ impl Sampler for RealSampler<'_> {
         if extras.is_empty() {
             return Ok(());
         }
-        self.progress.status(&format!("more rounds for {}", units::count(extras.len(), "case")));
+        progress::status(&format!("more rounds for {}", units::count(extras.len(), "case")));
         self.runner.run_extra(extras, self.deadline)
     }
 
     fn count(&mut self, extras: &[Extra]) -> Result<()> {
-        if extras.is_empty() || !count::is_available() {
+        if extras.is_empty() || count::find_valgrind().is_err() {
             return Ok(());
         }
-        let cases = units::count(extras.len(), "case");
-        self.progress.status(&format!("counting the instructions of {cases}"));
-        self.runner.count(extras)
+        self.runner.count(|case, solver| {
+            let on_case =
+                |extra: &&Extra| *extra.puzzle == *case.puzzle() && extra.case == case.name;
+            extras.iter().filter(on_case).any(|extra| extra.solvers.contains(&solver.name))
+        })
     }
-}
-
-/// Adds the two solvers of `--compare` to the named ones, since `--external` drops all others.
-fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Options {
-    let Some(Pairing::Solvers { old, new }) = pairing else { return options };
-    for name in [old, new] {
-        let is_external = options.externals.iter().any(|(own, _)| same_name(own, name));
-        if !options.externals.is_empty() && !is_external {
-            options.solvers.push(name.to_string());
-        }
-    }
-    options
 }
 
 /// Loads a suite in which the two solvers that `gate` compares, if any, are timed alike. The gate's
@@ -101,12 +88,20 @@ fn with_compared_solvers(mut options: Options, pairing: Option<&Pairing>) -> Opt
 pub fn load_suite(
     registry: &Registry,
     plan: &Plan,
-    options: Options,
+    mut options: Options,
     gate: Option<&mut Gate>,
 ) -> Result<Suite> {
-    let options = with_compared_solvers(options, gate.as_ref().map(|gate| &gate.pairing));
+    let Some(Gate { pairing: Pairing::Solvers { old, new }, .. }) = gate else {
+        return suite::load(registry, plan, &options);
+    };
+    // `--external` drops the solvers that are not named, so the compared ones are named too.
+    let chosen = &mut options.solvers;
+    for name in [&*old, &*new].into_iter().filter(|_| !chosen.externals.is_empty()) {
+        if !chosen.externals.iter().any(|(own, _)| same_name(own, name)) {
+            chosen.names.push(name.to_string());
+        }
+    }
     let suite = suite::load(registry, plan, &options)?;
-    let Some(Gate { pairing: Pairing::Solvers { old, new }, .. }) = gate else { return Ok(suite) };
     let find = |name: &str| {
         find_named(suite.solvers(), name, |solver| &solver.name).with_context(|| {
             let known = BTreeSet::from_iter(suite.solvers().map(|solver| &solver.name));

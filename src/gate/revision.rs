@@ -9,16 +9,14 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::cargo;
 use super::checkout::{Builds, Checkout, DoesNotBuild};
 use super::git::{Commit, Repository};
-use super::paired::Gate;
-use crate::exec::{Cancel, LAYOUTS};
-use crate::progress::Progress;
+use super::{Benchmark, cargo};
+use crate::exec::LAYOUTS;
+use crate::progress;
 use crate::record::BuildInfo;
 use crate::solver::{Binary, Solver};
-use crate::suite::{Plan, Suite};
-use crate::task::Registry;
+use crate::suite::Plan;
 
 /// Names the gridbench checkout that built-in solvers come from.
 const SOURCE_VARIABLE: &str = "GRIDBENCH_SOURCE";
@@ -87,25 +85,14 @@ fn is_gridbench(repository: &Repository) -> bool {
     package() == Some(true)
 }
 
-/// Builds the sides of one suite.
-pub struct Builder<'a> {
-    pub registry: &'a Registry,
-    pub suite: &'a Suite,
-    /// Where the recipe lies.
-    pub folder: &'a Path,
-    pub gate: Option<&'a Gate>,
-    pub cancel: &'a Cancel,
-    pub progress: &'a dyn Progress,
-}
-
-impl Builder<'_> {
+impl Benchmark {
     /// Code layout moves only times, so only a gate on times needs layouts.
     pub fn needs_layouts(&self) -> bool {
-        self.gate.is_some_and(|gate| gate.settings.metric.is_time())
+        self.gate.as_ref().is_some_and(|gate| gate.settings.metric.is_time())
     }
 
     pub fn repository(&self) -> Result<Repository> {
-        repository_for(self.folder, self.suite.solvers().any(|one| one.command().is_some()))
+        repository_for(&self.suite.folder, self.suite.has_external_solver())
     }
 
     /// The side with the built-in solvers of `commit`, or of the working tree if it is `edited`.
@@ -115,13 +102,12 @@ impl Builder<'_> {
         commit: &Commit,
         edited: bool,
     ) -> Result<Side> {
-        let has_built_in = self.suite.solvers().any(|solver| solver.command().is_none());
-        let mut side = if has_built_in && is_gridbench(repository) {
-            self.progress.status(&format!("building gridbench at {}", commit.short()));
-            let (binary, lock) = cargo::build(repository, commit, edited, self.cancel)?;
+        let mut side = if self.suite.has_built_in_solver() && is_gridbench(repository) {
+            progress::status(&format!("building gridbench at {}", commit.short()));
+            let (binary, lock) = cargo::build(repository, commit, edited)?;
             Side { _lock: Some(lock), ..Side::of_binary(binary)? }
         } else {
-            Side::as_given(Binary::current(self.registry).info()?)
+            Side::as_given(self.harness.clone())
         };
         side.info = repository.describe(commit, Some(edited), side.info);
         Ok(side)
@@ -133,7 +119,7 @@ impl Builder<'_> {
         let (named, head) = (repository.commit(revision)?, repository.commit("HEAD")?);
         let base = repository.merge_base(&named, &head)?;
         if base != named {
-            self.progress.say(&format!(
+            progress::say(format!(
                 "`{revision}` has commits that HEAD lacks, so the old side is their merge base, {}.",
                 base.short()
             ));
@@ -145,7 +131,7 @@ impl Builder<'_> {
     /// The solvers as they were at `commit`.
     pub fn side_at(&self, repository: &Repository, commit: &Commit) -> Result<Side> {
         let mut side = self.built_in_side(repository, commit, false)?;
-        let checkout = Checkout::new(&repository.root, self.cancel)?;
+        let checkout = Checkout::new(&repository.root)?;
         if self.suite.solvers().all(|solver| checkout.solver(solver).is_none()) {
             ensure!(
                 side.binary.is_some(),
@@ -155,12 +141,12 @@ impl Builder<'_> {
             );
             return Ok(side);
         }
-        self.progress.status(&format!("building {}", commit.short()));
+        progress::status(&format!("building {}", commit.short()));
         let fill = |checkout: &Checkout| repository.check_out(&commit.hash, &checkout.path);
         fill(&checkout)?;
         self.carry_into(&checkout)?;
         let builds = self.builds_in(&checkout, commit)?;
-        let built = checkout.build(self.suite, &builds, 1, self.cancel);
+        let built = checkout.build(&self.suite, &builds, 1);
         let layouts = built.and_then(|()| self.build_layouts(&repository.root, builds, fill));
         side.layouts = layouts.map_err(|error| DoesNotBuild::wrap(commit, error))?;
         Ok(Side { checkout: Some(checkout), ..side })
@@ -177,7 +163,7 @@ impl Builder<'_> {
 
     /// The builds that the recipe had at `commit`; today's if it did not exist then.
     fn builds_in(&self, checkout: &Checkout, commit: &Commit) -> Result<Builds> {
-        let mut builds = Builds::of(self.suite);
+        let mut builds = Builds::of(&self.suite);
         let Some(recipe) = &self.suite.recipe else { return Ok(builds) };
         let Some(old) = checkout.path_of(recipe).filter(|old| old.is_file()) else {
             return Ok(builds);
@@ -193,7 +179,7 @@ impl Builder<'_> {
             if let (Some(before), Some(command)) = (&then.command, &now.command)
                 && (before.text(), before.env()) != (command.text(), command.env())
             {
-                self.progress.say(&format!(
+                progress::say(format!(
                     "The recipe of {} gives `{}` another `command` or `env`. Both sides run today's.",
                     commit.short(),
                     now.name
@@ -205,10 +191,10 @@ impl Builder<'_> {
 
     /// Gives the working tree's `side` a build for each `{layout}`.
     pub fn add_working_layouts(&self, side: &mut Side) -> Result<()> {
-        let folder = Path::new(".").join(self.folder).canonicalize()?;
+        let folder = self.suite.folder.canonicalize()?;
         let root = Repository::holding(&folder).map_or(folder, |repository| repository.root);
         let fill = |checkout: &Checkout| checkout.copy_in(&root);
-        side.layouts = self.build_layouts(&root, Builds::of(self.suite), fill)?;
+        side.layouts = self.build_layouts(&root, Builds::of(&self.suite), fill)?;
         Ok(())
     }
 
@@ -222,12 +208,12 @@ impl Builder<'_> {
         if !self.needs_layouts() || !self.suite.solvers().any(|one| builds.takes_layout(one)) {
             return Ok(None);
         }
-        self.progress.status(&format!("building {LAYOUTS} layouts"));
+        progress::status(&format!("building {LAYOUTS} layouts"));
         let build = |layout| {
-            let checkout = Checkout::new(root, self.cancel)?;
+            let checkout = Checkout::new(root)?;
             fill(&checkout)?;
             self.carry_into(&checkout)?;
-            checkout.build(self.suite, &builds, layout, self.cancel)?;
+            checkout.build(&self.suite, &builds, layout)?;
             Ok(checkout)
         };
         let checkouts = (2..LAYOUTS + 2).into_par_iter().map(build).collect::<Result<_>>()?;

@@ -5,14 +5,16 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::revision::{Builder, Side};
+use super::Benchmark;
+use super::revision::Side;
 use crate::compare::Pairing;
 use crate::exec::SourceCode;
+use crate::progress;
 use crate::record::Build;
 use crate::solver::Solver;
 use crate::suite::{self, Suite};
 
-impl Builder<'_> {
+impl Benchmark {
     /// The suite with each solver as `new` has it, followed by its baseline if `old` has one.
     pub fn with_sides(&self, new: &Side, old: Option<&Side>) -> Result<Suite> {
         let suite = self.suite.with_solvers(|puzzle, solver| {
@@ -31,16 +33,16 @@ impl Builder<'_> {
             "the baseline has none of this run's built-in solvers; for your own program, use \
              --against REV or --compare OLD,NEW"
         );
-        suite::prepare(suite.tasks(), suite.solvers(), self.cancel, self.progress)?;
+        suite::prepare(suite.tasks(), suite.solvers())?;
         for checkout in old.into_iter().chain([new]).flat_map(|side| &side.checkout) {
-            checkout.ensure_isolated(&suite, self.cancel)?;
+            checkout.ensure_isolated(&suite)?;
         }
         if self.needs_layouts() { self.with_source_layouts(&suite) } else { Ok(suite) }
     }
 
     /// Gives layouts to each compared solver that is a single source file.
     fn with_source_layouts(&self, suite: &Suite) -> Result<Suite> {
-        let compared: HashSet<_> = match self.gate.map(|gate| &gate.pairing) {
+        let compared: HashSet<_> = match self.gate.as_ref().map(|gate| &gate.pairing) {
             Some(Pairing::Solvers { old, new }) => [old, new].into(),
             _ => {
                 let baselines = suite.solvers().filter(|one| one.build == Build::Baseline);
@@ -50,8 +52,8 @@ impl Builder<'_> {
         let source =
             |solver: &Solver| source_of(solver).filter(|_| compared.contains(&solver.name));
         let build = |source: SourceCode| {
-            self.progress.status("building layouts");
-            let layouts = source.build_layouts(self.cancel)?;
+            progress::status("building layouts");
+            let layouts = source.build_layouts()?;
             Ok((source, layouts))
         };
         let sources: HashSet<_> = suite.solvers().filter_map(source).collect();

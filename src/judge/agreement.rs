@@ -7,40 +7,35 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use itertools::Itertools;
 
-use super::Judge;
-use crate::exec::Executor;
-use crate::record::{Build, Name, Outcome, Verdict};
-use crate::solver::{Execution, Solver};
+use super::{Judge, Judgement};
+use crate::record::{Build, Verdict};
+use crate::solver::{Execution, Solver, SolverId};
 use crate::task::Check;
 use crate::text::replace_bytes;
 
 type Output = Arc<[u8]>;
 
-pub fn key(solver: &Solver) -> (Name, Build) {
-    (solver.name.clone(), solver.build)
-}
-
 /// The solvers of one input, and what they printed.
 #[derive(Default)]
-pub struct Agreement<'a> {
-    pub solvers: &'a [Solver],
+pub struct Agreement {
+    pub solvers: Vec<Solver>,
     pub between_revisions: bool,
     /// The first output of each solver; None if that execution did not finish.
-    pub outputs: HashMap<(Name, Build), Option<Output>>,
+    pub outputs: HashMap<SolverId, Option<Output>>,
     /// Failed executions of peers that were run early. Each is used as that solver's next round.
-    pub early_failures: HashMap<(Name, Build), Execution>,
+    pub early_failures: HashMap<SolverId, Execution>,
     /// The standard that the latest answer differed from, if it did.
     pub missed: Option<Output>,
 }
 
-impl<'a> Agreement<'a> {
+impl Agreement {
     /// The solvers that must agree with `solver`, itself included.
-    fn peers(&self, solver: &Solver) -> Vec<&'a Solver> {
+    fn peers(&self, solver: &Solver) -> Vec<Solver> {
         let is_peer = |other: &&Solver| !self.between_revisions || other.name == solver.name;
-        let mut peers = Vec::from_iter(self.solvers.iter().filter(is_peer));
-        peers.sort_by_key(|peer| peer.build == Build::Current);
-        peers
+        let peers = self.solvers.iter().filter(is_peer).cloned();
+        peers.sorted_by_key(|peer| peer.build == Build::Current).collect()
     }
 
     /// Returns the output as it is compared, and keeps it if it is the solver's first.
@@ -48,39 +43,39 @@ impl<'a> Agreement<'a> {
         // Two revisions run in different folders, so a folder's path is taken out of the output.
         let command = solver.command().filter(|_| self.between_revisions);
         let output = match command.and_then(|command| command.folder().canonicalize().ok()) {
-            Some(folder) => replace_bytes(&execution.answer, &folder.to_string_lossy(), "."),
-            None => execution.answer.clone(),
+            Some(folder) => replace_bytes(execution.answer(), &folder.to_string_lossy(), "."),
+            None => execution.answer().into(),
         };
-        let output = (execution.outcome == Outcome::Finished).then(|| output.into());
-        self.outputs.entry(key(solver)).or_insert(output.clone());
+        let output = execution.is_finished().then(|| output.into());
+        self.outputs.entry(solver.id()).or_insert(output.clone());
         output
     }
 }
 
-impl Judge<'_> {
+impl Judge {
     pub(super) fn judge_by_agreement(
         &mut self,
         solver: &Solver,
         output: &[u8],
-        executor: &mut Executor,
-    ) -> Result<(Verdict, String)> {
+    ) -> Result<Judgement> {
+        let judged = |verdict, note| Ok(Judgement { verdict, objective: None, note });
         let peers = self.agreement.peers(solver);
         let mut why_not = "there is no reference or checker, and no other solver agrees".to_owned();
         if peers.len() < 2 {
-            return Ok((Verdict::Unconfirmed, why_not));
+            return judged(Verdict::Unconfirmed, why_not);
         }
         let (mut is_standard, mut agreeing) = (true, None);
         for peer in peers {
-            let is_itself = key(peer) == key(solver);
+            let is_itself = peer.id() == solver.id();
             if agreeing.is_some() && !is_itself {
                 continue;
             }
-            let Some(theirs) = self.first_output(peer, solver, executor)? else { continue };
+            let Some(theirs) = self.first_output(&peer, solver)? else { continue };
             let name = if is_itself { "its own earlier output".into() } else { peer.label() };
-            match self.instance.compare(output, &theirs, &mut executor.launcher)? {
+            match self.instance.compare(output, &theirs)? {
                 Check::Invalid(cause) if is_standard || is_itself => {
                     self.agreement.missed = Some(theirs);
-                    return Ok((Verdict::Invalid, format!("differs from {name}: {cause}")));
+                    return judged(Verdict::Invalid, format!("differs from {name}: {cause}"));
                 }
                 Check::Accepted(_) if !is_itself => agreeing = Some(name),
                 Check::Unconfirmed(cause) => why_not = cause,
@@ -88,26 +83,21 @@ impl Judge<'_> {
             }
             is_standard = false;
         }
-        Ok(match agreeing {
-            Some(name) => (Verdict::Confirmed, format!("the same output as {name}")),
-            None => (Verdict::Unconfirmed, why_not),
-        })
+        match agreeing {
+            Some(name) => judged(Verdict::Confirmed, format!("the same output as {name}")),
+            None => judged(Verdict::Unconfirmed, why_not),
+        }
     }
 
     /// If `peer` has not had its turn yet, it runs now, off the clock, on the cores of `solver`.
-    fn first_output(
-        &mut self,
-        peer: &Solver,
-        solver: &Solver,
-        executor: &mut Executor,
-    ) -> Result<Option<Output>> {
-        if let Some(known) = self.agreement.outputs.get(&key(peer)) {
+    fn first_output(&mut self, peer: &Solver, solver: &Solver) -> Result<Option<Output>> {
+        if let Some(known) = self.agreement.outputs.get(&peer.id()) {
             return Ok(known.clone());
         }
-        let execution = self.run(&Solver { cores: solver.cores, ..peer.clone() }, executor)?;
+        let execution = Solver { cores: solver.cores, ..peer.clone() }.run(&self.input)?;
         let output = self.agreement.record(peer, &execution);
         if output.is_none() {
-            self.agreement.early_failures.insert(key(peer), execution);
+            self.agreement.early_failures.insert(peer.id(), execution);
         }
         Ok(output)
     }

@@ -3,6 +3,7 @@
 
 use crate::objective::Objective;
 use crate::record::Verdict;
+use crate::solver::Solver;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Claim {
@@ -14,6 +15,18 @@ pub struct Claim {
     pub upper: Objective,
     /// The source claims that no answer is better than this.
     pub lower: Objective,
+}
+
+impl Claim {
+    /// Without a `lower` bound, a solver claims that its answer is optimal.
+    pub fn of(solver: &Solver, upper: Objective, lower: Option<Objective>) -> Self {
+        Self {
+            source: solver.label(),
+            method: solver.method(),
+            upper,
+            lower: lower.unwrap_or(upper),
+        }
+    }
 }
 
 const PLANTED: &str = "the planted optimum";
@@ -31,12 +44,8 @@ impl Evidence {
             lower,
         };
         let planted = planted.map(|optimum| claim(PLANTED, optimum, optimum));
-        Self(
-            planted
-                .into_iter()
-                .chain([claim(BOUND, Objective::Impossible, simple_bound)])
-                .collect(),
-        )
+        let bound = claim(BOUND, Objective::Impossible, simple_bound);
+        Self(planted.into_iter().chain([bound]).collect())
     }
 
     /// Adds the claim of a solver whose answer the checker has found valid.

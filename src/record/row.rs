@@ -13,17 +13,18 @@ use crate::text::natural_order;
 pub type Name = Arc<str>;
 
 /// Which side of a paired run a program is. Any other run has only `Current`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Build {
+    #[default]
     Current,
     Baseline,
 }
 
 /// What the clock covered.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -31,15 +32,17 @@ pub enum Scope {
     /// The algorithm alone.
     Solve,
     /// From start to exit.
+    #[default]
     Process,
 }
 
 /// How the process ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
+    #[default]
     Finished,
     Timeout,
     Memory,
@@ -77,7 +80,7 @@ pub enum Expectation {
 }
 
 /// The fields are the columns, in order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     pub puzzle: Name,
     /// The family with its parameters: one curve of time against size.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::files;
 use crate::record::{self, RUN_JSON, RunInfo};
@@ -18,17 +18,13 @@ pub fn create(suite: &str) -> Result<PathBuf> {
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
     let stem = format!("{time}-{}", record::file_name(suite));
     let (mut folder, mut repeat) = (Path::new(RESULTS).join(&stem), 1);
-    loop {
-        match fs::create_dir(&folder) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => repeat += 1,
-            result => {
-                return result
-                    .with_context(|| format!("cannot create {}", folder.display()))
-                    .map(|()| folder);
-            }
-        }
+    while let Err(error) = fs::create_dir(&folder) {
+        let is_taken = error.kind() == io::ErrorKind::AlreadyExists;
+        ensure!(is_taken, "cannot create {}: {error}", folder.display());
+        repeat += 1;
         folder.set_file_name(format!("{stem}-{repeat}"));
     }
+    Ok(folder)
 }
 
 /// The latest incomplete run of this suite in the default place.

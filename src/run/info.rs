@@ -6,13 +6,13 @@ use super::Setup;
 use super::programs::{Programs, Role};
 use crate::exec::{self, JobPool, cpu_name, host_name, os_name};
 use crate::record::{self, Build, FORMAT, Machine, RunInfo, SolverSetup, SuiteInfo, TaskProgram};
-use crate::solver::{Program, Solver};
+use crate::solver::Program;
 use crate::suite::{Case, Suite};
 
 pub fn describe(suite: &Suite, setup: &Setup, pool: &JobPool, programs: &Programs) -> RunInfo {
     let executions =
         |case: &Case| case.settings.solvers.len() as u64 * u64::from(case.settings.rounds);
-    let cores = pool.core_count();
+    let cores = pool.cores.len();
     RunInfo {
         format: FORMAT,
         build: setup.build.clone(),
@@ -68,7 +68,7 @@ fn solver_setups(suite: &Suite, programs: &Programs) -> Vec<SolverSetup> {
             }
             let command = solver.command();
             let sides = settings.solvers.iter().filter(|side| side.name == solver.name);
-            let layouts = sides.map(Solver::layouts).min().unwrap_or(0);
+            let layouts = sides.map(|side| side.layouts.len()).min().unwrap_or(0);
             setups.push(SolverSetup {
                 layouts,
                 interpreted: !solver.compiled,

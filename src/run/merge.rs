@@ -8,18 +8,17 @@ use walkdir::WalkDir;
 
 use super::store::lock_folder;
 use crate::files;
-use crate::progress::Progress;
 use crate::record::{self, CALIBRATION, FAILURES, PROFILES, RUN_JSON, TIMINGS};
 use crate::record::{Run, RunInfo, write_calibration};
 
 /// Joins `shards` in `out`, and returns the run with the lock on its folder. The stored `run.json`
 /// says incomplete until the caller writes the returned one. Until then, the merge can be repeated.
-pub fn merge(shards: &[PathBuf], out: &Path, progress: &dyn Progress) -> Result<(Run, File)> {
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<(Run, File)> {
     let runs: Vec<Run> = shards.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
     let folders = Vec::from_iter(runs.iter().map(|run| run.path.clone()));
     let (info, rows, calibration) = record::join(runs)?;
 
-    let lock = lock_folder(out, progress)?;
+    let lock = lock_folder(out)?;
     let (run_json, unfinished) = (out.join(RUN_JSON), RunInfo { complete: false, ..info.clone() });
     ensure!(
         !run_json.exists() || RunInfo::read(&run_json).is_ok_and(|stored| stored == unfinished),

@@ -8,41 +8,42 @@ mod counting;
 mod folder;
 mod info;
 mod journal;
-mod machine_lock;
 mod merge;
 mod programs;
-mod queue;
 mod schedule;
 mod sharing;
-mod stage;
 mod store;
 mod threads;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::{Mutex, RwLock};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use assignment::Assignment;
-use machine_lock::MachineLock;
+use calibration::Calibrator;
+use itertools::Itertools;
 pub use merge::merge;
 use programs::Programs;
+use schedule::{FirstRounds, Timeouts};
 use sharing::CoreSharing;
-use stage::{HarnessErrors, Purpose, Stage};
 use store::Store;
 use threads::ThreadWatch;
 
-use crate::exec::{self, Cancel, JobPool, lock};
-use crate::progress::Progress;
-use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run, RunInfo};
+use crate::exec::{self, Cancelled, JobPool, lock};
+use crate::progress;
+use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run};
 use crate::suite::{Case, Suite};
 
 /// Follow-up rounds get this many times the time limit. Sharing a core takes longer, and a longer
 /// limit tells a hang from a program that only just timed out.
 const LONGER_LIMIT: u32 = 3;
+/// The run stops after this many errors of the harness or the task, since more would follow.
+const MOST_ERRORS: usize = 5;
 
 /// How to run a suite, as opposed to what it holds.
+#[derive(Clone, Default)]
 pub struct Setup {
     /// None for a new folder in the default place.
     pub out: Option<PathBuf>,
@@ -66,180 +67,174 @@ pub struct Extra {
     pub may_share_core: bool,
 }
 
-/// A run that owns its folder.
-pub struct Runner<'a> {
-    suite: &'a Suite,
+/// A run that owns its folder. Its jobs share all of this.
+pub struct Runner {
+    suite: Suite,
+    setup: Setup,
     pool: JobPool,
-    threads: Option<ThreadWatch>,
-    /// None without a gate.
-    core_sharing: Option<CoreSharing>,
-    counts_all: bool,
     programs: Programs,
     store: Store,
-    cancel: &'a Cancel,
-    progress: &'a dyn Progress,
-    errors: Mutex<HarnessErrors>,
+    /// A job holds this for reading while it runs a program, or for writing to run one alone.
+    machine: RwLock<()>,
+    threads: ThreadWatch,
+    core_sharing: CoreSharing,
+    timeouts: Timeouts,
+    /// The solvers whose first failure has been repeated alone.
+    checked_alone: Mutex<HashSet<Name>>,
+    /// Why cases could not be finished.
+    errors: Mutex<Vec<String>>,
+    /// The built-in references that crashed or were refuted.
+    reference_faults: Mutex<Vec<String>>,
 }
 
-fn by_case(rows: &[Row]) -> HashMap<(&str, &str), Vec<&Row>> {
-    let mut cases: HashMap<_, Vec<_>> = HashMap::new();
-    rows.iter().for_each(|row| cases.entry((&*row.puzzle, &*row.case)).or_default().push(row));
-    cases
+struct RowsByCase<'a>(HashMap<(&'a str, &'a str), Vec<&'a Row>>);
+
+impl<'a> RowsByCase<'a> {
+    fn new(rows: &'a [Row]) -> Self {
+        Self(rows.iter().into_group_map_by(|&row| (&*row.puzzle, &*row.case)))
+    }
+
+    fn of(&self, case: &'a Case) -> impl Iterator<Item = &'a Row> {
+        self.0.get(&(case.puzzle(), &*case.name)).into_iter().flatten().copied()
+    }
 }
 
-impl<'a> Runner<'a> {
+impl Runner {
     /// Checks all that can be checked beforehand, and only then takes a folder. The programs of
     /// `suite` are already built.
-    pub fn open(
-        suite: &'a Suite,
-        setup: &Setup,
-        cancel: &'a Cancel,
-        progress: &'a dyn Progress,
-    ) -> Result<Self> {
+    pub fn open(suite: Suite, setup: Setup) -> Result<Self> {
         exec::fix_allocator_policy();
         if setup.count {
             crate::count::find_valgrind()?;
         }
         for settings in &suite.settings {
-            ensure!(
-                !settings.solvers.is_empty(),
-                "`{}` has no solver; add a [[solvers]] table or --external",
-                settings.task.name()
-            );
+            let name = settings.task.name();
+            let advice = "add a [[solvers]] table or --external";
+            ensure!(!settings.solvers.is_empty(), "`{name}` has no solver; {advice}");
         }
-        suite.point_out_slips(cancel, progress)?;
+        suite.check_for_mistakes()?;
         let threads = suite.solvers().map(|solver| solver.threads).max();
         let pool = JobPool::new(setup.jobs, threads.unwrap_or(1));
         if !pool.is_pinned() {
-            progress.say(
-                "warning: the jobs need more cores than there are, so they are not pinned and \
-                 timings will be noisy",
+            progress::warn(
+                "the jobs need more cores than there are, so they are not pinned and timings will \
+                 be noisy",
             );
         }
-        let programs = Programs::of(suite)?;
-        let info = info::describe(suite, setup, &pool, &programs);
+        let programs = Programs::of(&suite)?;
+        let info = info::describe(&suite, &setup, &pool, &programs);
         let folder = match &setup.out {
             Some(out) => out.clone(),
-            None if setup.resume => folder::unfinished(suite)?,
+            None if setup.resume => folder::unfinished(&suite)?,
             None => folder::create(&suite.name)?,
         };
-        let store = Store::open(&folder, info, setup.resume, progress)?;
         Ok(Self {
+            store: Store::open(&folder, info, setup.resume)?,
             suite,
+            setup,
             pool,
-            threads: setup.jobs.is_none_or(|jobs| jobs == 1).then(ThreadWatch::default),
-            core_sharing: setup.gate.as_ref().map(|_| CoreSharing::default()),
-            counts_all: setup.count,
             programs,
-            store,
-            cancel,
-            progress,
+            machine: RwLock::default(),
+            threads: ThreadWatch::default(),
+            core_sharing: CoreSharing::default(),
+            timeouts: Timeouts::default(),
+            checked_alone: Mutex::default(),
             errors: Mutex::default(),
+            reference_faults: Mutex::default(),
         })
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.store.folder
-    }
-
-    pub fn info(&self) -> &RunInfo {
-        &self.store.info
-    }
-
-    pub fn rows(&self) -> Vec<Row> {
-        self.store.rows()
+    /// The run as it stands, without its calibration.
+    pub fn so_far(&self) -> Run {
+        let (path, info) = (self.store.folder.clone(), Some(self.store.info.clone()));
+        Run { path, info, rows: self.store.rows(), calibration: Vec::new() }
     }
 
     pub fn has_errors(&self) -> bool {
-        !lock(&self.errors).unfinished.is_empty()
+        !lock(&self.errors).is_empty()
     }
 
-    fn run_stage(&self, purpose: Purpose, seed: String, work: &[Assignment]) -> Result<()> {
-        let stage = Stage {
-            purpose,
-            seed,
-            store: &self.store,
-            programs: &self.programs,
-            machine_lock: (self.pool.jobs > 1 && work.len() > 1).then(MachineLock::default),
-            cancel: self.cancel,
-            progress: self.progress,
-            threads: self.threads.as_ref(),
-            core_sharing: self.core_sharing.as_ref(),
-            timeouts: Default::default(),
-            warnings: Default::default(),
-            errors: &self.errors,
-        };
-        schedule::run(&stage, &self.pool, work)
+    /// Whether no further round should start.
+    fn is_over(&self, deadline: Option<Instant>) -> bool {
+        exec::is_interrupted()
+            || self.store.is_broken()
+            || lock(&self.errors).len() >= MOST_ERRORS
+            || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Hands `assignments` to the jobs, in order.
+    fn run_all(&self, assignments: &[Assignment], deadline: Option<Instant>) -> Result<()> {
+        let first_rounds = FirstRounds::default();
+        let waiting = Mutex::new(assignments.iter().map(|one| (one, first_rounds.enter(one.case))));
+        let next = || lock(&waiting).next().filter(|_| !self.is_over(deadline));
+        self.pool.each(None, || {
+            let mut calibrator = Calibrator::default();
+            while let Some((assignment, ticket)) = next() {
+                let result = assignment.run(self, &mut calibrator, ticket, deadline);
+                if let Some(error) = result.err().filter(|error| !error.is::<Cancelled>()) {
+                    lock(&self.errors).push(format!("{}: {error:#}", assignment.case));
+                }
+            }
+        })?;
+        Ok(exec::ensure_not_interrupted()?)
     }
 
     /// Runs every planned execution that is not stored yet.
     pub fn run_planned(&self) -> Result<()> {
-        let stored = self.rows();
+        let stored = self.store.rows();
         let done = stored.iter().filter(|row| row.stage == 0).count();
-        self.progress.begin(self.info().suite.executions, done as u64);
-        let mut earlier = by_case(&stored);
-        let assign = |case: &'a Case| Assignment {
+        progress::begin(self.store.info.suite.executions, done as u64);
+        let rows = RowsByCase::new(&stored);
+        let cases = self.suite.cases.iter().sorted_by_key(|case| case.seed().map(|_| case.size));
+        let assignments = cases.map(|case| Assignment {
             case,
-            solvers: case.settings.solvers.iter().collect(),
+            stage: 0,
+            solvers: case.settings.solvers.clone(),
             rounds: 0..case.settings.rounds,
+            earlier: rows.of(case).collect(),
             may_share_core: false,
-            earlier: earlier.remove(&(case.puzzle(), &*case.name)).unwrap_or_default(),
-        };
-        let assignments: Vec<Assignment> = self.suite.cases.iter().map(assign).collect();
-        self.run_stage(Purpose::Planned, self.suite.seed.to_string(), &assignments)?;
-        if self.counts_all && !self.has_errors() { self.count_all() } else { Ok(()) }
+        });
+        self.run_all(&assignments.collect_vec(), None)?;
+        if self.setup.count && !self.has_errors() { self.count(|_, _| true) } else { Ok(()) }
     }
 
     /// Runs `extras` as a new stage, starting no round after `deadline`.
     pub fn run_extra(&self, extras: &[Extra], deadline: Instant) -> Result<()> {
-        let suite = self.suite.with_solvers(|_, solver| {
-            let mut solver = solver.clone();
-            solver.limits.time = solver.limits.time.saturating_mul(LONGER_LIMIT);
-            vec![solver]
-        });
-        let stored = self.rows();
-        let mut earlier = by_case(&stored);
-        let cases: HashMap<_, _> =
-            suite.cases.iter().map(|case| ((case.puzzle(), &*case.name), case)).collect();
+        let stored = self.store.rows();
+        let rows = RowsByCase::new(&stored);
+        let stage = stored.iter().map(|row| row.stage).max().unwrap_or(0).saturating_add(1);
+        let cases = self.suite.cases.iter().map(|case| ((case.puzzle(), &*case.name), case));
+        let cases = HashMap::<_, _>::from_iter(cases);
         let assign = |extra: &Extra| {
             let case = *cases.get(&(&*extra.puzzle, &*extra.case))?;
-            let mut earlier = earlier.remove(&(case.puzzle(), &*case.name))?;
-            let first = earlier.iter().map(|row| row.round).max()?.checked_add(1)?;
+            let first = rows.of(case).map(|row| row.round).max()?.checked_add(1)?;
+            let mut solvers = case.settings.solvers.clone();
+            solvers.retain(|solver| extra.solvers.contains(&solver.name));
+            solvers.iter_mut().for_each(|solver| solver.limits.time *= LONGER_LIMIT);
             // An earlier timeout would make these rounds skip the solver.
-            earlier.retain(|row| row.outcome != Outcome::Timeout);
-            let solvers = case.settings.solvers.iter();
-            let solvers = solvers.filter(|solver| extra.solvers.contains(&solver.name)).collect();
-            let rounds = first..first.saturating_add(extra.rounds);
-            Some(Assignment {
-                case,
-                solvers,
-                rounds,
-                earlier,
-                may_share_core: extra.may_share_core,
-            })
+            let earlier = rows.of(case).filter(|row| row.outcome != Outcome::Timeout).collect();
+            let (rounds, may_share_core) =
+                (first..first.saturating_add(extra.rounds), extra.may_share_core);
+            Some(Assignment { case, stage, solvers, rounds, earlier, may_share_core })
         };
-        let assignments: Vec<Assignment> = extras.iter().filter_map(assign).collect();
-        let number = stored.iter().map(|row| row.stage).max().unwrap_or(0).saturating_add(1);
-        // These rounds decide a verdict, so their order must not repeat from night to night.
-        let seed = self.info().started.clone();
-        self.run_stage(Purpose::FollowUp { number, deadline }, seed, &assignments)
+        self.run_all(&extras.iter().filter_map(assign).collect_vec(), Some(deadline))
     }
 
     /// Ends the run, which is complete if it ran `to_the_end` and left no case unfinished. The
     /// stored `run.json` says incomplete until the caller writes the returned one.
     pub fn finish(&self, to_the_end: bool) -> Result<Run> {
-        let mut info = self.info().clone();
-        let errors = std::mem::take(&mut *lock(&self.errors));
-        for error in errors.unfinished.iter().chain(&errors.reference_faults) {
-            self.progress.say(&format!("error: {error}"));
+        let (path, mut info) = (self.store.folder.clone(), self.store.info.clone());
+        let (errors, reference_faults) = (lock(&self.errors), lock(&self.reference_faults));
+        for error in errors.iter().chain(&*reference_faults) {
+            progress::say(format!("error: {error}"));
         }
-        info.reference_faults.extend(errors.reference_faults);
-        info.write(&self.folder().join(record::RUN_JSON))?;
-        info.complete = to_the_end && errors.unfinished.is_empty();
+        info.reference_faults.extend_from_slice(&reference_faults);
+        info.write(&path.join(record::RUN_JSON))?;
+        info.complete = to_the_end && errors.is_empty();
         // A filtered suite may lack the very case on which a solver is expected to fail.
         if info.complete && !self.suite.filtered {
-            let rows = self.rows();
-            let awaited = awaited::failures(self.suite, &rows);
+            let rows = self.store.rows();
+            let awaited = awaited::failures(&self.suite, &rows);
             match self.suite.shard {
                 Some(shard) if shard.count > 1 => info.awaited_failures = awaited,
                 _ => self.store.amend(&record::broken_expectations(&awaited, &rows))?,
@@ -248,8 +243,7 @@ impl<'a> Runner<'a> {
         if info.complete {
             info.finished.get_or_insert_with(info::now);
         }
-        let (path, rows) = (self.folder().to_owned(), self.store.close()?);
-        let calibration = record::read_calibration(&path, true)?;
+        let (rows, calibration) = (self.store.close()?, record::read_calibration(&path, true)?);
         Ok(Run { path, info: Some(info), rows, calibration })
     }
 }

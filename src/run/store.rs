@@ -11,16 +11,17 @@ use super::calibration::Sample;
 use super::journal::Journal;
 use crate::exec::lock;
 use crate::files;
-use crate::progress::Progress;
+use crate::progress;
 use crate::record::{self, AMENDMENTS, CALIBRATION, RUN_FILES, RUN_JSON, Row, RunInfo, TIMINGS};
 use crate::record::{csv_line, read_rows, write_calibration, write_rows};
+use crate::suite::Case;
 
 /// Locks the folder of a run. Files named like a run's are refused, unless it holds a run.
-pub fn lock_folder(folder: &Path, progress: &dyn Progress) -> Result<File> {
+pub fn lock_folder(folder: &Path) -> Result<File> {
     if !folder.join(RUN_JSON).exists() {
         files::ensure_unused(folder, RUN_FILES)?;
     }
-    files::lock_folder(folder, ".lock", "another run", progress)
+    files::lock_folder(folder, ".lock", "another run")
 }
 
 pub struct Store {
@@ -56,13 +57,8 @@ impl Timings {
 
 impl Store {
     /// Starts a run in `folder`, or with `resume` goes on with the one that is there.
-    pub fn open(
-        folder: &Path,
-        mut info: RunInfo,
-        resume: bool,
-        progress: &dyn Progress,
-    ) -> Result<Self> {
-        let folder_lock = lock_folder(folder, progress)?;
+    pub fn open(folder: &Path, mut info: RunInfo, resume: bool) -> Result<Self> {
+        let folder_lock = lock_folder(folder)?;
         let (run_json, timings) = (folder.join(RUN_JSON), folder.join(TIMINGS));
         let mut rows = Vec::new();
         if run_json.exists() {
@@ -72,13 +68,22 @@ impl Store {
                 "{shown} already holds a run; choose another --out, or add --resume to finish that one"
             );
             let stored = RunInfo::read(&run_json)?;
-            if let Some(difference) = difference(&stored, &info) {
-                bail!("cannot resume {shown}: {difference}");
+            let (name, seed, cases) = (&stored.suite.name, stored.suite.seed, stored.suite.cases);
+            ensure!(
+                stored.suite.sha256 == info.suite.sha256 && stored.shard == info.shard,
+                "cannot resume {shown}: it holds a different suite (`{name}`, seed {seed}, {cases} \
+                 cases); repeat the first command exactly, or start a new run if the recipe, an \
+                 input or an answer has changed"
+            );
+            if let Some(program) = stored.differing_program(&info) {
+                bail!(
+                    "cannot resume {shown}: the {program} has changed, and a different {program} needs a new run"
+                );
             }
             if timings.exists() {
                 rows = record::amended(read_rows(&timings)?, &record::read_amendments(folder)?);
             }
-            info = resumed(stored, info, progress);
+            info = resumed(stored, info);
         }
         info.write(&run_json)?;
         let samples = record::read_calibration(folder, true)?;
@@ -112,10 +117,10 @@ impl Store {
         })
     }
 
-    pub fn append_calibration(&self, puzzle: &str, case: &str, sample: &Sample) -> Result<()> {
+    pub fn append_calibration(&self, case: &Case, sample: &Sample) -> Result<()> {
         let mut lines = Vec::new();
         for (workload, wall_ns) in sample {
-            lines.extend(csv_line([*workload, puzzle, case, &wall_ns.to_string()])?);
+            lines.extend(csv_line([*workload, case.puzzle(), &case.name, &wall_ns.to_string()])?);
         }
         self.write(&self.calibration, |journal| journal.append(&lines))
     }
@@ -154,25 +159,13 @@ impl Store {
     }
 }
 
-/// Why `now` is not a continuation of `stored`.
-fn difference(stored: &RunInfo, now: &RunInfo) -> Option<String> {
-    if stored.suite.sha256 != now.suite.sha256 || stored.shard != now.shard {
-        return Some(format!(
-            "it holds a different suite (`{}`, seed {}, {} cases); repeat the first command exactly, or start a new run if the recipe, an input or an answer has changed",
-            stored.suite.name, stored.suite.seed, stored.suite.cases
-        ));
-    }
-    let program = stored.differing_program(now)?;
-    Some(format!("the {program} has changed, and a different {program} needs a new run"))
-}
-
 /// The `run.json` of a run that is being resumed on this machine.
-fn resumed(stored: RunInfo, now: RunInfo, progress: &dyn Progress) -> RunInfo {
+fn resumed(stored: RunInfo, now: RunInfo) -> RunInfo {
     let mut info = RunInfo { complete: false, gate: now.gate, ..stored };
     info.pinned &= now.pinned;
     if info.machines().all(|machine| *machine != now.machine) {
-        progress.say(&format!(
-            "warning: the run began on another machine, {} ({}), so its times are of both",
+        progress::warn(format!(
+            "the run began on another machine, {} ({}), so its times are of both",
             info.machine.host, info.machine.cpu
         ));
         info.resumed_on.push(now.machine);

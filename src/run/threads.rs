@@ -12,37 +12,26 @@ use crate::exec::lock;
 use crate::record::Build;
 use crate::solver::{Cores, Solver};
 
-#[derive(Clone, Copy)]
-enum Seen {
-    Threads,
-    OneCoreAtSize(usize),
-}
-
+/// For each command, the largest size at which it used one core. None once it has used more.
 #[derive(Default)]
-pub struct ThreadWatch(Mutex<HashMap<(String, Build), Seen>>);
+pub struct ThreadWatch(Mutex<HashMap<(String, Build), Option<usize>>>);
 
 /// A case's `matrix` may give one solver several commands, of which only some use threads.
 fn key(solver: &Solver) -> (String, Build) {
-    let command = solver.command().map(|command| (command.text(), command.env()));
-    (format!("{command:?}"), solver.build)
+    (format!("{:?}", solver.command()), solver.build)
 }
 
 impl ThreadWatch {
     /// Whether the next execution of `solver`, on an input of this size, gets the whole machine.
     pub fn needs_all_cpus(&self, solver: &Solver, size: usize) -> bool {
+        let on_one_core = lock(&self.0).get(&key(solver)).copied().flatten();
         solver.cores == Cores::AsNeeded
-            && match lock(&self.0).get(&key(solver)) {
-                None | Some(Seen::Threads) => true,
-                Some(&Seen::OneCoreAtSize(known)) => size > known.saturating_mul(2),
-            }
+            && on_one_core.is_none_or(|known| size > known.saturating_mul(2))
     }
 
     pub fn record(&self, solver: &Solver, size: usize, used_threads: bool) {
         let mut known = lock(&self.0);
-        let seen = known.entry(key(solver)).or_insert(Seen::OneCoreAtSize(size));
-        *seen = match *seen {
-            Seen::OneCoreAtSize(known) if !used_threads => Seen::OneCoreAtSize(known.max(size)),
-            _ => Seen::Threads,
-        };
+        let largest = known.entry(key(solver)).or_insert(Some(size));
+        *largest = largest.filter(|_| !used_threads).map(|known| known.max(size));
     }
 }

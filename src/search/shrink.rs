@@ -1,7 +1,6 @@
 //! Making a failing input small: first by generating smaller ones, then by editing it.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -10,15 +9,14 @@ use rand::SeedableRng;
 
 use super::editor::{Editor, SAMPLES};
 use super::format::{Edit, count_tokens};
-use super::inputs::{Input, hash};
-use super::trial::Inconsistent;
-use super::{Counterexample, Search};
-use crate::exec::{Executor, lock};
-use crate::files;
-use crate::record::State;
+use super::trial::{Inconsistent, Trial};
+use super::{Counterexample, Generator, Search, edited, hash, is_over};
+use crate::exec::{self, JobPool, lock};
+use crate::record::{Name, State};
 use crate::solver::Solver;
-use crate::suite::Source;
+use crate::suite::{Case, Source};
 use crate::task::Rng;
+use crate::{files, progress};
 
 /// A size counts as too small to fail once this many seeds have passed. Up to size `SMALL`, inputs
 /// are cheap and few of them fail, so more seeds are tried.
@@ -28,23 +26,19 @@ const SMALL: usize = 20;
 /// While a hang is shrunk, the time limit is this many times the solver's slowest success.
 const HANG_MARGIN: u32 = 4;
 const LEAST_HANG_LIMIT: Duration = Duration::from_millis(100);
-const UNCUT_FILE: &str = "uncut.in";
 
 /// A failure, made as small as it could be.
-pub struct Shrunk<'a> {
-    pub smallest: Counterexample<'a>,
+pub struct Shrunk {
+    pub smallest: Counterexample,
     /// Where the first failing input came from, and its length.
-    pub origin: String,
+    pub origin: Name,
     pub first_bytes: usize,
-    /// If the task has no validator: the input as it was before any edit, and its file.
-    pub uncut: Option<(PathBuf, Vec<u8>)>,
+    /// If the task has no validator: the input as it was before any edit.
+    pub uncut: Option<Vec<u8>>,
     pub ending: Ending,
-    /// Whether its files could be written.
-    pub saved: Result<()>,
 }
 
 /// How shrinking ended.
-#[derive(Clone, Copy)]
 pub enum Ending {
     Complete,
     /// By the budget, Ctrl-C or an error.
@@ -53,201 +47,168 @@ pub enum Ending {
     NotRepeated,
 }
 
-/// What one try at shrinking has found.
-struct Smaller<'a> {
-    generated: Option<Counterexample<'a>>,
-    edited: Option<Counterexample<'a>>,
-    ending: Ending,
+impl Shrunk {
+    pub const UNCUT_FILE: &str = "uncut.in";
+
+    fn new(found: Counterexample, ending: Ending) -> Self {
+        let (origin, first_bytes) = (found.trial.input.name.clone(), found.text().len());
+        Self { smallest: found, origin, first_bytes, uncut: None, ending }
+    }
+
+    pub fn save(&self, search: &Search) -> Result<()> {
+        self.smallest.save(&search.out)?;
+        self.uncut.iter().try_for_each(|text| search.save(Self::UNCUT_FILE, text).map(drop))
+    }
 }
 
-impl<'a> Search<'a> {
-    /// Shrinks `found` and saves it. `slowest` is the longest that a solver has taken to pass.
-    pub(super) fn shrink(
-        &self,
-        found: Counterexample<'a>,
-        slowest: Duration,
-    ) -> Result<Shrunk<'a>> {
-        let (out, uncut_path) = (&self.options.out, self.options.out.join(UNCUT_FILE));
+impl Search {
+    /// `slowest` is the longest that a solver has taken to pass.
+    pub(super) fn shrink(&self, found: Counterexample, slowest: Duration) -> Result<Shrunk> {
         // Save it now in case gridbench is killed. The later save reports any error.
-        let _ = found.save(out).and_then(|()| files::remove_own(&uncut_path));
-        self.progress.status("found a failure; shrinking it");
-        let nothing = |ending| Smaller { generated: None, edited: None, ending };
-        let Smaller { generated, edited, ending } = match self.find_smaller(&found, slowest) {
-            Ok(smaller) => smaller.unwrap_or(nothing(Ending::NotRepeated)),
-            Err(error) if error.is::<Inconsistent>() => return Err(error),
+        let _ = found.save(&self.out).and(files::remove_own(&self.out.join(Shrunk::UNCUT_FILE)));
+        progress::status("found a failure; shrinking it");
+        match self.find_smaller(&found, slowest) {
+            Ok(shrunk) => Ok(shrunk.unwrap_or_else(|| Shrunk::new(found, Ending::NotRepeated))),
+            Err(error) if error.is::<Inconsistent>() => Err(error),
             Err(error) => {
-                self.progress.say(&format!("warning: could not shrink the input: {error:#}"));
-                nothing(Ending::CutShort)
+                progress::warn(format!("could not shrink the input: {error:#}"));
+                Ok(Shrunk::new(found, Ending::CutShort))
             }
-        };
-
-        let (origin, first_bytes) = (found.trial.input.origin.clone(), found.text().len());
-        let unedited = generated.unwrap_or(found);
-        let needs_uncut = edited.is_some() && !unedited.trial.validated;
-        let uncut = needs_uncut.then(|| (uncut_path, unedited.text().into_owned()));
-        let smallest = edited.unwrap_or(unedited);
-        let saved = smallest
-            .save(out)
-            .and_then(|()| uncut.iter().try_for_each(|(path, text)| files::write_own(path, text)));
-        Ok(Shrunk { smallest, origin, first_bytes, uncut, ending, saved })
+        }
     }
 
     /// None if the failure does not repeat.
     ///
     /// For speed it shrinks on all jobs, and a hang under a short time limit. Either can make an
     /// input fail by chance, so if the result does not repeat, it starts again without them.
-    fn find_smaller(
-        &self,
-        found: &Counterexample,
-        slowest: Duration,
-    ) -> Result<Option<Smaller<'a>>> {
-        if !self.fails_again(found, &found.solver)? {
-            return Ok(None);
-        }
+    fn find_smaller(&self, found: &Counterexample, slowest: Duration) -> Result<Option<Shrunk>> {
         let (mut hurried, full_limit) = (found.solver.clone(), found.solver.limits.time);
-        if found.failure.kind == State::Timeout {
+        if found.attempt.failure() == Some(State::Timeout) {
             hurried.limits.time = (slowest * HANG_MARGIN).max(LEAST_HANG_LIMIT).min(full_limit);
         }
-        let mut smaller = Shrinker::new(self, found, &hurried, self.jobs).shrink(found)?;
-        let Some(last) = smaller.edited.as_mut().or(smaller.generated.as_mut()) else {
-            return Ok(Some(smaller));
-        };
-        // After Ctrl-C it cannot be rechecked, so it is kept unless the time limit was shortened.
-        let stands = self.interrupt.is_fired() && hurried.limits.time == full_limit;
-        if !stands && !self.fails_again(last, &found.solver)? {
-            return Shrinker::new(self, found, &found.solver, 1).shrink(found).map(Some);
+        for (solver, pool) in [(&hurried, &self.pool), (&found.solver, &self.pool.with_one_job())] {
+            let Some(again) = self.repeat(found, &found.solver)? else { break };
+            let shrunk = Shrinker::new(self, found, solver, pool).shrink(again)?;
+            // After Ctrl-C it cannot be repeated, so it is kept unless the time limit was shortened.
+            if solver.limits.time == full_limit && (pool.jobs == 1 || exec::is_interrupted()) {
+                return Ok(Some(shrunk));
+            } else if let Some(smallest) = self.repeat(&shrunk.smallest, &found.solver)? {
+                return Ok(Some(Shrunk { smallest, ..shrunk }));
+            }
         }
-        if found.failure.kind == State::Timeout {
-            (last.solver, last.failure.reason) =
-                (found.solver.clone(), found.failure.reason.clone());
-        }
-        Ok(Some(smaller))
+        Ok(None)
     }
 }
 
-struct Shrinker<'s, 'a> {
-    search: &'s Search<'a>,
-    solver: &'s Solver,
-    /// Only this kind of failure counts, so that shrinking does not move on to another bug.
-    kind: State,
-    jobs: usize,
+struct Shrinker<'a> {
+    search: &'a Search,
+    /// Only a failure of the same kind counts, so that shrinking does not move on to another bug.
+    found: &'a Counterexample,
+    solver: &'a Solver,
+    pool: &'a JobPool,
     halfway: Instant,
     deadline: Instant,
     /// The hashes of the texts that need no other try.
     tried: Mutex<HashSet<u64>>,
 }
 
-impl<'s, 'a> Shrinker<'s, 'a> {
+impl<'a> Shrinker<'a> {
     fn new(
-        search: &'s Search<'a>,
-        found: &Counterexample,
-        solver: &'s Solver,
-        jobs: usize,
+        search: &'a Search,
+        found: &'a Counterexample,
+        solver: &'a Solver,
+        pool: &'a JobPool,
     ) -> Self {
         let budget = search.options.budget;
         let left = budget.mul_f64(0.9).saturating_sub(search.start.elapsed());
         let (now, time) = (Instant::now(), left.max(budget / 4).max(Duration::from_secs(1)));
-        let (kind, halfway, deadline) = (found.failure.kind, now + time / 2, now + time);
-        Self { search, solver, kind, jobs, halfway, deadline, tried: Mutex::default() }
+        let (halfway, deadline) = (now + time / 2, now + time);
+        Self { search, found, solver, pool, halfway, deadline, tried: Mutex::default() }
     }
 
-    fn shrink(&self, found: &Counterexample) -> Result<Smaller<'a>> {
-        let generated = self.bisect_size(found)?;
-        let unedited = generated.as_ref().unwrap_or(found);
-        let editor = Editor::new(self.search.task(), || self.samples(unedited))?;
-        let edits = editor.edits(unedited.trial.validated);
-        let (mut edited, mut stage) = (None, 0);
-        while let Some(&edit) = edits.get(stage) {
-            if self.search.is_over(self.deadline) {
-                return Ok(Smaller { generated, edited, ending: Ending::CutShort });
-            }
-            match self.one_pass(edited.as_ref().unwrap_or(unedited), &editor, edit)? {
-                Some(smaller) => (edited, stage) = (Some(smaller), 0),
-                None => stage += usize::from(!self.search.is_over(self.deadline)),
-            }
+    fn shrink(&self, first: Counterexample) -> Result<Shrunk> {
+        let mut shrunk = Shrunk::new(first, Ending::Complete);
+        let (smallest, task) = (&mut shrunk.smallest, self.search.task());
+        self.bisect_size(smallest)?;
+        let unedited = smallest.text().into_owned();
+        let editor = Editor::new(task, || self.samples(smallest))?;
+        let (edits, mut stage) = (editor.edits(task.can_validate()), 0);
+        while let Some(&edit) = edits.get(stage).filter(|_| !is_over(self.deadline)) {
+            let has_shrunk = self.one_pass(smallest, &editor, edit)?;
+            stage = if has_shrunk || is_over(self.deadline) { 0 } else { stage + 1 };
         }
-        Ok(Smaller { generated, edited, ending: Ending::Complete })
+        shrunk.uncut =
+            Some(unedited).filter(|text| !task.can_validate() && *text != *smallest.text());
+        Ok(if stage < edits.len() { Shrunk { ending: Ending::CutShort, ..shrunk } } else { shrunk })
     }
 
     /// Looks for the least size at which the generator gives a failing input.
-    fn bisect_size(&self, found: &Counterexample) -> Result<Option<Counterexample<'a>>> {
-        let (search, input) = (self.search, &found.trial.input);
-        let generator = search.inputs.generator_of(input).filter(|_| input.has_size);
-        let Some(generator) = generator else { return Ok(None) };
-        let mut rng = Rng::seed_from_u64(search.options.seed);
-        let (mut low, mut high, mut best) = (generator.min_size, input.size, None);
-        while low < high && !search.is_over(self.halfway) {
+    fn bisect_size(&self, smallest: &mut Counterexample) -> Result<()> {
+        let input = &smallest.trial.input;
+        let Some((generator, mut high)) = Generator::of(input).zip(input.generated_size()) else {
+            return Ok(());
+        };
+        let (mut low, mut rng) =
+            (generator.family.min_size, Rng::seed_from_u64(self.search.options.seed));
+        while low < high && !is_over(self.halfway) {
             let size = low.midpoint(high);
             let seeds = if size <= SMALL { SMALL_SEEDS } else { LARGE_SEEDS };
-            let inputs = Vec::from_iter((0..seeds).map(|_| generator.random_input(size, &mut rng)));
-            let Some((_, smaller)) =
-                self.first_failing(inputs.into_iter().map(Some), self.halfway)?
-            else {
+            let inputs =
+                Vec::from_iter((0..seeds).map(|_| Some(generator.random_input(size, &mut rng))));
+            let Some((_, smaller)) = self.first_failing(inputs.into_iter(), self.halfway)? else {
                 low = size + 1;
                 continue;
             };
             high = size;
             // A generator may ignore its size.
-            if count_tokens(&smaller.text()) <= count_tokens(&best.as_ref().unwrap_or(found).text())
-            {
-                best = Some(smaller);
+            if count_tokens(&smaller.text()) <= count_tokens(&smallest.text()) {
+                *smallest = smaller;
             }
         }
-        Ok(best)
+        Ok(())
     }
 
     /// The text of the failing input, and of other inputs from its generator.
     fn samples(&self, found: &Counterexample) -> Result<Vec<Vec<u8>>> {
-        let (search, mut samples) = (self.search, vec![found.text().into_owned()]);
-        if let Some(generator) = search.inputs.generator_of(&found.trial.input) {
-            let mut rng = Rng::seed_from_u64(search.options.seed);
-            let sizes = (generator.min_size..).skip(2).take(SAMPLES);
-            let inputs = sizes
-                .map(|size| generator.random_input(size.min(search.inputs.max_size), &mut rng));
-            let text = |input: Input, executor: &mut Executor| {
-                Some(
-                    input.instance(search.task(), &mut executor.launcher).ok()?.text().into_owned(),
-                )
-            };
-            samples
-                .extend(search.collect_until(self.jobs, self.deadline, inputs, text, |_| false)?);
+        let mut samples = vec![found.text().into_owned()];
+        if let Some(generator) = Generator::of(&found.trial.input) {
+            let mut rng = Rng::seed_from_u64(self.search.options.seed);
+            let sizes = (generator.family.min_size..).skip(2).take(SAMPLES);
+            let inputs =
+                sizes.map(|size| generator.random_input(size.min(self.search.max_size), &mut rng));
+            let text = |input: Case| Some(input.unchecked_instance().ok()?.text().into_owned());
+            samples.extend(self.pool.map(inputs, Some(self.deadline), text, |_| false)?);
         }
         Ok(samples)
     }
 
     /// Goes through the edits of one kind, and keeps each after which the solver still fails.
-    fn one_pass(
-        &self,
-        found: &Counterexample,
-        editor: &Editor,
-        edit: Edit,
-    ) -> Result<Option<Counterexample<'a>>> {
-        let (mut best, mut skipped): (Option<Counterexample>, usize) = (None, 0);
-        loop {
-            let current = best.as_ref().unwrap_or(found);
-            let (input, text) = (&current.trial.input, current.text());
+    /// Returns whether it kept any.
+    fn one_pass(&self, smallest: &mut Counterexample, editor: &Editor, edit: Edit) -> Result<bool> {
+        let (mut has_shrunk, mut skipped) = (false, 0);
+        // Random edits are a last resort, so after one the ordinary kinds get their turn.
+        while !(has_shrunk && edit == Edit::Random) {
+            let (Trial { input, judge }, text) = (&smallest.trial, smallest.text());
             lock(&self.tried).insert(hash(&text));
-            let texts = editor.simpler(&*current.trial.judge.instance, edit).skip(skipped);
-            let inputs = texts.map(|text| Some(input.with_text(&text?)));
+            let texts = editor.simpler(&*judge.instance, edit).skip(skipped);
+            let inputs = texts.map(|text| Some(edited(input, &text?)));
             let Some((position, smaller)) = self.first_failing(inputs, self.deadline)? else {
-                return Ok(best);
+                break;
             };
-            if edit == Edit::Random {
-                return Ok(Some(smaller));
-            }
             let is_minor = editor.is_minor(edit, text.len(), smaller.text().len());
             skipped = if is_minor { skipped + position } else { 0 };
-            best = Some(smaller);
+            (*smallest, has_shrunk) = (smaller, true);
         }
+        Ok(has_shrunk)
     }
 
     /// The first of `inputs` on which the solver fails in the same way, with its position.
     fn first_failing(
         &self,
-        inputs: impl Iterator<Item = Option<Input>> + Send,
+        inputs: impl Iterator<Item = Option<Case>> + Send,
         deadline: Instant,
-    ) -> Result<Option<(usize, Counterexample<'a>)>> {
-        let try_input = |(position, input): (usize, Option<Input>), executor: &mut Executor| {
+    ) -> Result<Option<(usize, Counterexample)>> {
+        let try_input = |(position, input): (usize, Option<Case>)| {
             let hash = match &input.as_ref()?.source {
                 Source::Text(text) => Some(hash(text)),
                 _ => None,
@@ -255,22 +216,21 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             if hash.is_some_and(|hash| lock(&self.tried).contains(&hash)) {
                 return None;
             }
-            let found = self.failure_on(input?, executor);
+            let found = self.failure_on(input?);
             lock(&self.tried).extend(hash.filter(|_| found.is_none()));
             Some((position, found?))
         };
-        let inputs = inputs.enumerate();
-        let found = self.search.collect_until(self.jobs, deadline, inputs, try_input, |_| true)?;
-        Ok(found.into_iter().next())
+        Ok(self
+            .pool
+            .map(inputs.enumerate(), Some(deadline), try_input, |_| true)?
+            .into_iter()
+            .next())
     }
 
     /// None if the solver does not fail alike, or if the validator or the reference fails.
-    fn failure_on(&self, input: Input, executor: &mut Executor) -> Option<Counterexample<'a>> {
-        let trial = self.search.begin(input, executor).ok()?;
-        trial.run_reference(Some(self.search.reference_limit()), executor).ok()?;
-        trial
-            .failure_of(self.solver, executor)
-            .ok()?
-            .filter(|found| found.failure.kind == self.kind)
+    fn failure_on(&self, input: Case) -> Option<Counterexample> {
+        let trial = Trial::new(input).ok()?;
+        trial.judge.instance.right_answer(Some(self.search.reference_limit())).ok()?;
+        trial.fail_like(self.found, self.solver).ok()?
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::protocol::{HELLO, Hello, VERB, VERSION};
 use super::{Program, Solver, worker};
-use crate::exec::{Cancel, Launcher, Limits, Request, SELF};
+use crate::exec::{Limits, Request, SELF};
 use crate::record::{BuildInfo, hash_files};
 use crate::task::Registry;
 
@@ -29,13 +29,13 @@ impl Binary {
     }
 
     /// Asks another binary what it is and which solvers it has.
-    pub fn handshake(given: &Path, cancel: &Cancel) -> Result<Self> {
+    pub fn handshake(given: &Path) -> Result<Self> {
         let shown = given.display();
         let path = given
             .canonicalize()
             .with_context(|| format!("cannot find the baseline {shown}; {ADVICE}"))?;
         let words = vec![path.clone().into(), VERB.into(), HELLO.into()];
-        let finished = Launcher::new(cancel).run(Request::new(words, HELLO_LIMITS))?;
+        let finished = Request::new(words, HELLO_LIMITS).run()?;
         let Ok(hello) = serde_json::from_slice::<Hello>(&finished.stdout) else {
             bail!(
                 "the baseline {shown} is no gridbench binary: it does not answer `{VERB} {HELLO}` ({}); {ADVICE}",

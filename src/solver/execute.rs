@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use super::own_report::OwnReport;
 use super::protocol::{Job, Report, VERSION};
 use super::{Cores, Input, Program, Solver};
-use crate::exec::{End, Executor, Finished, Launcher, OutsideCause, Request, all_cpus};
+use crate::exec::{End, Finished, Request, all_cpus, job_cpus};
 use crate::objective::Objective;
 use crate::record::{Outcome, Scope};
 
@@ -18,8 +18,9 @@ const START_UP: Duration = Duration::from_millis(2);
 
 /// One execution, before its answer is judged.
 pub struct Execution {
+    /// The process. Its `stdout` is the answer.
+    pub process: Finished,
     pub outcome: Outcome,
-    pub answer: Vec<u8>,
     /// What the solver says it has proved; None if it claims that its answer is optimal.
     pub lower_bound: Option<Objective>,
     /// The mean of `iterations` solves, as is `cpu_ns`.
@@ -27,86 +28,65 @@ pub struct Execution {
     pub cpu_ns: u64,
     /// The part of `wall_ns` that it waited for a core. None if `wall_ns` is by its own clock.
     pub wait_ns: Option<u64>,
-    pub wrote_files: bool,
     pub iterations: u64,
-    pub peak_rss: u64,
-    /// Whether it ran on several cores at once, or was seen ready to.
-    pub used_threads: bool,
     pub work: Option<u64>,
-    /// How the process ended.
-    pub ending: String,
-    pub stderr_tail: String,
-    pub outside_cause: OutsideCause,
 }
 
 impl Solver {
     /// An error says nothing about the solver's answer: the machine, the harness or the solver's
     /// `prepare` failed, or its `output` file is missing.
-    pub fn run(&self, puzzle: &str, input: &Input, executor: &mut Executor) -> Result<Execution> {
-        self.run_wrapped(puzzle, input, executor, &|request| request)
+    pub fn run(&self, input: &Input) -> Result<Execution> {
+        self.run_wrapped(input, &|request| request)
     }
 
     /// Runs the request that `wrap` makes of the solver's own.
     pub fn run_wrapped(
         &self,
-        puzzle: &str,
         input: &Input,
-        executor: &mut Executor,
         wrap: &dyn Fn(Request) -> Request,
     ) -> Result<Execution> {
         let cpus = match self.cores {
             Cores::All => all_cpus()?,
-            _ => executor.cpus.iter().take(self.threads).copied().collect(),
+            _ => job_cpus().into_iter().take(self.threads).collect(),
         };
-        let start = |request: Request, launcher: &mut Launcher| {
-            launcher.run(wrap(Request { cpus, stdin: input.bytes.clone(), ..request }))
-        };
-        let launcher = &mut executor.launcher;
-        let finished = match &self.program {
-            Program::Builtin { info, binary, budget, .. } => {
-                let words = self.job(puzzle, info.name, *budget).command(binary)?;
-                start(Request::new(words, self.limits), launcher)?
+        let start = |request| wrap(Request { cpus, stdin: input.bytes.clone(), ..request }).run();
+        match &self.program {
+            Program::Builtin { info, binary, budget } => {
+                // A batch must not be what makes a solve miss a short limit.
+                let batch = BATCH.min(self.limits.time / 16).as_nanos() as u64;
+                let job = Job {
+                    protocol: VERSION,
+                    puzzle: input.puzzle.clone(),
+                    solver: info.name.into(),
+                    threads: self.threads,
+                    budget_ns: budget.map(|budget| budget.as_nanos() as u64),
+                    batch_ns: if self.scope == Scope::Solve { batch } else { 0 },
+                };
+                let process = start(Request::new(job.command(binary)?, self.limits))?;
+                let mut execution = Execution::of(process, self);
+                if execution.is_finished() && execution.take_report(self.scope).is_none() {
+                    execution.outcome = Outcome::Crash;
+                    execution.process.usage.stderr_tail += "the worker printed no report";
+                }
+                Ok(execution)
             }
-            Program::External { command, .. } => (self.handling)
-                .run(command, input, launcher, |command, launcher| {
-                    start(command.request(self.limits), launcher)
-                })
-                .with_context(|| self.label())?,
-        };
-        let mut execution = Execution::of(finished, self);
-        let has_report = execution.outcome == Outcome::Finished && self.command().is_none();
-        if has_report && execution.take_report(self.scope).is_none() {
-            execution.outcome = Outcome::Crash;
-            execution.ending = "the worker printed no report".into();
-        }
-        if execution.outcome == Outcome::Finished && self.command().is_some() {
-            let taken = execution.take_own_report(self.scope);
-            taken.map_err(|cause| anyhow!("the stderr of `{}`: {cause}", self.name))?;
-        }
-        Ok(execution)
-    }
-
-    /// What a worker is told.
-    fn job(&self, puzzle: &str, solver: &str, budget: Option<Duration>) -> Job {
-        let batch = match self.scope {
-            // A batch must not be what makes a solve miss a short limit.
-            Scope::Solve => BATCH.min(self.limits.time / 16),
-            Scope::Process => Duration::ZERO,
-        };
-        Job {
-            protocol: VERSION,
-            puzzle: puzzle.into(),
-            solver: solver.into(),
-            threads: self.threads,
-            budget_ns: budget.map(|budget| budget.as_nanos() as u64),
-            batch_ns: batch.as_nanos() as u64,
+            Program::External { command, .. } => {
+                let process =
+                    self.handling.run(command, input, |it| start(it.request(self.limits)));
+                let mut execution = Execution::of(process.with_context(|| self.label())?, self);
+                if execution.is_finished() {
+                    let taken = execution.take_own_report(self.scope);
+                    taken.map_err(|cause| anyhow!("the stderr of `{}`: {cause}", self.name))?;
+                }
+                Ok(execution)
+            }
         }
     }
 }
 
 impl Execution {
-    fn of(finished: Finished, solver: &Solver) -> Self {
-        let usage = &finished.usage;
+    fn of(process: Finished, solver: &Solver) -> Self {
+        let usage = &process.usage;
         let refused = match solver.command() {
             Some(command) => command.filled_its_heap(&usage.stderr_tail),
             // Rust aborts alike on a refused allocation and on a stack overflow; only its words differ.
@@ -127,21 +107,29 @@ impl Execution {
             wall_ns: usage.wall.as_nanos() as u64,
             cpu_ns: usage.cpu.as_nanos() as u64,
             wait_ns: Some(usage.wait.as_nanos() as u64),
-            wrote_files: usage.wrote_files,
             iterations: 1,
-            peak_rss: usage.peak_rss,
-            used_threads: usage.busy_threads > 1 || usage.cpu > usage.wall.mul_f64(1.1) + START_UP,
             work: None,
-            ending: finished.describe(),
-            outside_cause: finished.outside_cause(),
-            stderr_tail: finished.usage.stderr_tail,
-            answer: finished.stdout,
+            process,
         }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.outcome == Outcome::Finished
+    }
+
+    pub fn answer(&self) -> &[u8] {
+        &self.process.stdout
+    }
+
+    /// Whether it ran on several cores at once, or was seen ready to.
+    pub fn used_threads(&self) -> bool {
+        let usage = &self.process.usage;
+        usage.busy_threads > 1 || usage.cpu > usage.wall.mul_f64(1.1) + START_UP
     }
 
     /// Takes an external solver's count, and its clock if that is what the scope asks for.
     fn take_own_report(&mut self, scope: Scope) -> Result<(), String> {
-        let OwnReport { work, solve_ns } = OwnReport::read(&self.stderr_tail)?;
+        let OwnReport { work, solve_ns } = OwnReport::read(&self.process.usage.stderr_tail)?;
         self.work = work;
         if scope == Scope::Solve {
             let solve_ns = solve_ns
@@ -157,12 +145,12 @@ impl Execution {
 
     /// Takes a worker's report off the front of the answer.
     fn take_report(&mut self, scope: Scope) -> Option<()> {
-        let end = memchr::memchr(b'\n', &self.answer)?;
+        let end = memchr::memchr(b'\n', &self.process.stdout)?;
         let Report { wall_ns, cpu_ns, iterations, lower_bound, work, peak_bytes } =
-            serde_json::from_slice(&self.answer[..end]).ok()?;
+            serde_json::from_slice(&self.process.stdout[..end]).ok()?;
         self.lower_bound = Some(lower_bound.parse().ok()?);
         self.work = Some(work);
-        self.peak_rss = peak_bytes.unwrap_or(self.peak_rss);
+        self.process.usage.peak_rss = peak_bytes.unwrap_or(self.process.usage.peak_rss);
         if scope == Scope::Solve {
             // Any sleep of the process is assumed to be in the timed solves. The rest of their time
             // off the processor was spent waiting for a core.
@@ -171,7 +159,7 @@ impl Execution {
             self.wait_ns = Some(wall_ns.saturating_sub(cpu_ns).saturating_sub(slept));
             (self.wall_ns, self.cpu_ns, self.iterations) = (wall_ns, cpu_ns, iterations);
         }
-        self.answer.drain(..=end);
+        self.process.stdout.drain(..=end);
         Some(())
     }
 }

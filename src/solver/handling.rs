@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::exec::{CommandLine, End, Finished, Launcher, Scratch, TempFolder};
+use crate::exec::{CommandLine, End, Finished, Scratch, TempFolder};
 use crate::task::Instance;
 use crate::text::{fill, has_placeholder, replace_bytes};
 
@@ -18,6 +18,7 @@ const COPY_DATE: Duration = Duration::from_secs(1_000_000_000);
 
 /// One input, as solvers get it.
 pub struct Input {
+    pub(super) puzzle: String,
     /// None if it is empty. Stdin is then `/dev/null`, which tells a program that it has no input.
     pub(super) bytes: Option<Scratch>,
     /// The name of the copy that `{input}` stands for.
@@ -25,11 +26,11 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn of(instance: &dyn Instance) -> Result<Self> {
+    pub fn of(puzzle: &str, instance: &dyn Instance) -> Result<Self> {
         let text = Some(instance.text()).filter(|text| !text.is_empty());
         let bytes = text.map(|text| Scratch::sealed(&text)).transpose();
         let bytes = bytes.context("cannot hold the input in memory")?;
-        Ok(Self { bytes, file_name: instance.file_name().into() })
+        Ok(Self { puzzle: puzzle.into(), bytes, file_name: instance.file_name().into() })
     }
 }
 
@@ -73,14 +74,13 @@ impl Handling {
         &self,
         command: &CommandLine,
         input: &Input,
-        launcher: &mut Launcher,
-        start: impl FnOnce(&CommandLine, &mut Launcher) -> Result<Finished>,
+        start: impl FnOnce(&CommandLine) -> Result<Finished>,
     ) -> Result<Finished> {
         let uses = |key| command.has_placeholder(key) || self.has_placeholder(key);
         if !uses("tmp") && !uses("input") {
-            return self.run_filled(command, None, launcher, start);
+            return self.run_filled(command, None, start);
         }
-        let folder = TempFolder::new(launcher)?;
+        let folder = TempFolder::new()?;
         let root = folder.path().display();
         let (tmp, inputs) = (format!("{root}/tmp"), format!("{root}/input/"));
         let copy = format!("{inputs}{}", input.file_name);
@@ -92,7 +92,7 @@ impl Handling {
         }
         let values = [("tmp", &*tmp), ("input", &*copy)];
         let (handling, command) = (self.filled(&values), command.filled(&values));
-        let mut finished = handling.run_filled(&command, Some(folder.path()), launcher, start)?;
+        let mut finished = handling.run_filled(&command, Some(folder.path()), start)?;
         // A program may print these paths, and they differ from one execution to the next.
         let answer = replace_bytes(&finished.stdout, &tmp, "{tmp}");
         finished.stdout = replace_bytes(&answer, &inputs, "");
@@ -104,8 +104,7 @@ impl Handling {
         &self,
         command: &CommandLine,
         own_folder: Option<&Path>,
-        launcher: &mut Launcher,
-        start: impl FnOnce(&CommandLine, &mut Launcher) -> Result<Finished>,
+        start: impl FnOnce(&CommandLine) -> Result<Finished>,
     ) -> Result<Finished> {
         // A file that an earlier execution left is the answer only if this one writes it again.
         let output = self.output.as_ref().map(|path| command.folder().join(path));
@@ -116,9 +115,9 @@ impl Handling {
         }
         if let Some(prepare) = &self.prepare {
             let prepare = prepare.in_folder(command.folder()).with_env(command.env().to_vec());
-            prepare.run_untimed(launcher).context("its `prepare` failed")?;
+            prepare.run_untimed().context("its `prepare` failed")?;
         }
-        let mut finished = start(command, launcher)?;
+        let mut finished = start(command)?;
         let has_answered = matches!(finished.usage.end, End::Exited(code) if self.accepts(code));
         if let Some(path) = output.filter(|_| has_answered) {
             let is_written = last_change(&path).is_some_and(|now| Some(now) != before);

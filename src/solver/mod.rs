@@ -22,6 +22,9 @@ use crate::exec::{CommandLine, Limits, SELF};
 use crate::record::{Build, Name, Row, Scope};
 use crate::task::SolverInfo;
 
+/// Tells the solvers of a case apart.
+pub type SolverId = (Name, Build);
+
 /// One build of one solver.
 #[derive(Debug, Clone)]
 pub struct Solver {
@@ -79,12 +82,11 @@ impl Program {
 impl Solver {
     /// The current build, timed as a whole process on one thread.
     pub fn new(name: &str, program: Program, limits: Limits) -> Self {
-        let (build, scope) = (Build::Current, Scope::Process);
         Self {
             name: name.into(),
-            build,
+            build: Build::Current,
             program,
-            scope,
+            scope: Scope::Process,
             limits,
             threads: 1,
             cores: Cores::Granted,
@@ -96,14 +98,9 @@ impl Solver {
         }
     }
 
-    /// In how many code layouts it was built, beside the user's own build.
-    pub fn layouts(&self) -> usize {
-        self.layouts.len()
-    }
-
     /// This solver in layout `index`, modulo the number of layouts. It is unchanged if it has none.
     pub fn in_layout(&self, index: usize) -> Self {
-        let layout = index.checked_rem(self.layouts()).map(|index| &self.layouts[index]);
+        let layout = index.checked_rem(self.layouts.len()).map(|index| &self.layouts[index]);
         Self { program: layout.unwrap_or(&self.program).clone(), ..self.clone() }
     }
 
@@ -148,6 +145,11 @@ impl Solver {
     pub fn has_placeholder(&self, key: &str) -> bool {
         self.command().is_some_and(|command| command.has_placeholder(key))
             || self.handling.has_placeholder(key)
+    }
+
+    /// What tells it from the other solvers of a case.
+    pub fn id(&self) -> SolverId {
+        (self.name.clone(), self.build)
     }
 
     pub fn made(&self, row: &Row) -> bool {

@@ -8,9 +8,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Case, Source, Suite};
-use crate::exec::{Cancel, Launcher};
+use crate::exec::ensure_not_interrupted;
 use crate::files::{self, OwnFiles, sha256};
-use crate::progress::Progress;
+use crate::progress;
 use crate::record::{csv_line, file_name};
 
 pub const MANIFEST: &str = "manifest.csv";
@@ -23,23 +23,17 @@ fn file_of(case: &Case) -> String {
 
 /// Writes each case to `out/PUZZLE/CASE.in` on the current rayon pool, then the manifest. If the
 /// suite `is_whole`, it also removes the inputs that gridbench wrote there for an earlier suite.
-pub fn write(
-    suite: &Suite,
-    is_whole: bool,
-    out: &Path,
-    cancel: &Cancel,
-    progress: &dyn Progress,
-) -> Result<()> {
+pub fn write(suite: &Suite, is_whole: bool, out: &Path) -> Result<()> {
     files::create_folder(out)?;
     remove_manifest(out)?;
-    progress.begin(suite.cases.len() as u64, 0);
+    progress::begin(suite.cases.len() as u64, 0);
     let own = OwnFiles::read(out);
-    let write_one = |launcher: &mut Launcher, case: &Case| {
-        cancel.check()?;
-        let instance = case.instance(launcher)?;
+    let write_one = |case: &Case| {
+        ensure_not_interrupted()?;
+        let instance = case.instance()?;
         let (text, file) = (instance.text(), file_of(case));
         own.write(&out.join(&file), &text)?;
-        progress.step(&case.name);
+        progress::step(&case.name);
         csv_line([
             case.puzzle(),
             &case.family,
@@ -52,7 +46,7 @@ pub fn write(
             &instance.planted_optimum().map(|optimum| optimum.to_string()).unwrap_or_default(),
         ])
     };
-    let lines = suite.cases.par_iter().map_init(|| Launcher::new(cancel), write_one);
+    let lines = suite.cases.par_iter().map(write_one);
     let lines = lines.collect::<Result<Vec<_>>>()?.concat();
 
     let mut in_use = HashSet::new();

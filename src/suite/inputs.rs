@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::listing::{InputFile, list};
+use super::listing::{InputFile, find};
 use super::{Case, CaseSettings, Source};
-use crate::exec::{Cancel, Launcher};
 use crate::record::sha256;
 use crate::task::{Check, Instance, LONGEST_TEXT, StoredTest, Task};
 
@@ -22,26 +21,9 @@ pub struct HashedFile {
 
 impl HashedFile {
     fn ensure_holds(&self, bytes: &[u8]) -> Result<()> {
-        ensure!(
-            sha256(bytes) == self.sha256,
-            "{} has changed since the start",
-            self.path.display()
-        );
+        let path = self.path.display();
+        ensure!(sha256(bytes) == self.sha256, "{path} has changed since the start");
         Ok(())
-    }
-}
-
-/// An input that has been read and found sound.
-pub struct OwnInput {
-    pub name: String,
-    pub size: usize,
-    pub source: Source,
-}
-
-impl OwnInput {
-    pub fn into_case(self, settings: &Arc<CaseSettings>, family: &str) -> Case {
-        let Self { name, size, source } = self;
-        Case { settings: settings.clone(), family: family.into(), name: name.into(), size, source }
     }
 }
 
@@ -95,7 +77,9 @@ pub fn read_again(
     Ok(instance)
 }
 
-pub fn read(file: &InputFile, task: &dyn Task) -> Result<OwnInput> {
+/// The file as a case of `family`.
+pub fn read(file: &InputFile, settings: &Arc<CaseSettings>, family: &str) -> Result<Case> {
+    let task = &*settings.task;
     let hashed =
         |path: &PathBuf, bytes: &[u8]| HashedFile { path: path.clone(), sha256: sha256(bytes) };
     let bytes = file.answer.as_deref().map(read_answer).transpose()?;
@@ -108,26 +92,29 @@ pub fn read(file: &InputFile, task: &dyn Task) -> Result<OwnInput> {
         // A pipe cannot be read twice.
         Source::Text(text.into())
     };
-    Ok(OwnInput { name: file.name.clone(), size, source })
+    Ok(Case {
+        settings: settings.clone(),
+        family: family.into(),
+        name: file.name[..].into(),
+        size,
+        source,
+    })
 }
 
-/// Reads the file as the first of `tasks` whose format it has.
-pub fn recognise<'a>(
-    file: &InputFile,
-    tasks: &'a [Arc<dyn Task>],
-) -> Result<(&'a Arc<dyn Task>, OwnInput)> {
-    if let [task] = tasks {
-        return Ok((task, read(file, &**task)?));
+/// Reads the file as a case of the first of `tasks` whose format it has.
+pub fn recognise(file: &InputFile, tasks: &[Arc<CaseSettings>]) -> Result<Case> {
+    if let [settings] = tasks {
+        return read(file, settings, "input");
     }
     let path = file.path.display();
     if !fs::metadata(&file.path).with_context(|| format!("cannot open {path}"))?.is_file() {
         bail!("{path} can be read only once; name its puzzle with --puzzle");
     }
     let mut refusals = String::new();
-    for task in tasks {
-        match read(file, &**task) {
-            Ok(input) => return Ok((task, input)),
-            Err(error) => refusals += &format!("\n  as {}: {error:#}", task.name()),
+    for settings in tasks {
+        match read(file, settings, "input") {
+            Ok(case) => return Ok(case),
+            Err(error) => refusals += &format!("\n  as {}: {error:#}", settings.task.name()),
         }
     }
     Err(anyhow!(
@@ -147,14 +134,12 @@ pub fn are_of_unknown_task(
     has_commands: bool,
     puzzles: &[Arc<dyn Task>],
 ) -> Result<bool> {
-    let cancel = Cancel::new()?;
-    let mut launcher = Launcher::new(&cancel);
     let has_lines = |text: &[u8]| text.trim_ascii().contains(&b'\n');
     let is_word =
         |text: &[u8]| String::from_utf8_lossy(text).trim().chars().all(char::is_alphabetic);
     let (mut has_answers, mut is_puzzle) = (false, false);
     for path in paths {
-        let files = list("".as_ref(), path, true, &mut Vec::new())?.into_iter();
+        let files = find("".as_ref(), path, true)?.0.into_iter();
         for file in
             files.filter(|file| file.path.is_file() && (has_commands || file.answer.is_some()))
         {
@@ -168,7 +153,7 @@ pub fn are_of_unknown_task(
             let Some(answer) = file.answer.as_deref().map(read_answer).transpose()? else {
                 continue;
             };
-            let is_valid = !matches!(input.check(&answer, &mut launcher)?, Check::Invalid(_));
+            let is_valid = !matches!(input.check(&answer)?, Check::Invalid(_));
             is_puzzle |=
                 file.path == *path || has_lines(&input.text()) || (is_valid && has_lines(&answer));
             has_answers = true;

@@ -4,47 +4,65 @@
 //! each keeps its own inputs in `KEPT/NAME-HASH`, which no other task reads.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Options;
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::listing::list;
 use super::plan::{Plan, UNNAMED_TASK};
+use super::{Case, CaseSettings, Options, inputs};
 use crate::files::{hash_files, sha256};
 use crate::record::file_name;
 use crate::task::Task;
+use crate::{progress, units};
 
 const HASH_DIGITS: usize = 8;
 
-pub struct KeptFolders {
-    pub shared: PathBuf,
-    /// For a puzzle, the same as `shared`.
-    pub own: PathBuf,
+/// The folder that all tasks of this name share, and the task's own. A puzzle has one for both.
+pub fn folders(task: &dyn Task, plan: &Plan, options: &Options) -> Option<[PathBuf; 2]> {
+    let (kept, name) = (options.cases.kept.as_ref()?, file_name(task.name()));
+    let hash =
+        task.definition().map(|_| format!("-{}", &identity(task, plan, options)[..HASH_DIGITS]));
+    Some([kept.join(&name), kept.join(name + &hash.unwrap_or_default())])
 }
 
-impl KeptFolders {
-    pub fn of(task: &dyn Task, plan: &Plan, options: &Options) -> Option<Self> {
-        let (kept, name) = (options.kept.as_ref()?, file_name(task.name()));
-        let own = match task.definition() {
-            Some(_) => format!("{name}-{}", &identity(task, plan, options)[..HASH_DIGITS]),
-            None => name.clone(),
-        };
-        Some(Self { shared: kept.join(name), own: kept.join(own) })
+/// The inputs that `stress` and `worst` have kept for the task of `settings`.
+pub fn cases(settings: &Arc<CaseSettings>, plan: &Plan, options: &Options) -> Result<Vec<Case>> {
+    let Some([shared, own]) = folders(&*settings.task, plan, options) else {
+        return Ok(Vec::new());
+    };
+    let mut files = Vec::new();
+    for folder in [&shared, &own].into_iter().dedup().filter(|folder| folder.is_dir()) {
+        files.extend(list("".as_ref(), folder, settings.task.info().reads_stored_answers)?);
+        if !files.is_empty() && *folder != own {
+            progress::say_once(format!(
+                "Adding {} from {}, which all tasks of this name read; only this task reads {}",
+                units::count(files.len(), "kept input"),
+                folder.display(),
+                own.display()
+            ));
+        }
     }
-
-    /// If the task has no folder yet, the folder of another task with the same name. That may be
-    /// this task's own, from before an edit changed its hash.
-    pub fn namesake(&self) -> Option<PathBuf> {
-        let pattern =
-            glob::Pattern::escape(self.shared.to_str()?) + "-" + &"[0-9a-f]".repeat(HASH_DIGITS);
-        glob::glob(&pattern).ok()?.flatten().next().filter(|_| !self.own.is_dir())
+    // The folder of another task with this name may be this one's, from before its hash changed.
+    let pattern =
+        glob::Pattern::escape(&shared.to_string_lossy()) + "-" + &"[0-9a-f]".repeat(HASH_DIGITS);
+    if let Some(other) = glob::glob(&pattern)?.flatten().next().filter(|_| !own.is_dir()) {
+        let (other, own) = (other.display(), own.display());
+        progress::say_once(format!(
+            "{other} was kept for another task; if it is for this one, rename it to {own}"
+        ));
     }
+    files.iter().map(|file| inputs::read(file, settings, "kept")).collect()
 }
 
 /// A hash of what tells tasks of one name apart: the recipe's folder and its reference. A task
 /// without a name is also known by its generators, and by the contents of its `--reference`.
 fn identity(task: &dyn Task, plan: &Plan, options: &Options) -> String {
     let absolute = |path: &Path| Path::new(".").join(path).canonicalize().unwrap_or_default();
-    let (here, folder) = (absolute(Path::new("")), absolute(&plan.folder));
+    let (here, folder) = (absolute(Path::new("")), absolute(&plan.origin.folder));
     let mut parts = vec![folder.strip_prefix(&here).unwrap_or(&folder).display().to_string()];
-    let reference = plan.task.as_ref().and_then(|task| task.value.reference.as_ref());
+    let reference = plan.task.as_ref().and_then(|task| task.reference.as_ref());
     parts.extend(reference.map(|command| command.text().into()));
     if task.name() == UNNAMED_TASK {
         let is_defining = |role: &str| ["generator", "reference"].contains(&role);

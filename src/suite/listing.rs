@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::dataset::MANIFEST;
+use crate::progress;
 use crate::record::{FAILURES, RUN_FILES, RUN_JSON};
 use crate::text::printable;
 
@@ -54,14 +56,27 @@ fn stored_answer(input: &Path) -> Option<PathBuf> {
     beside.chain(in_out).find(|answer| answer != input && answer.is_file())
 }
 
-/// The inputs that `path` gives: a file, a folder or a glob, starting from `folder`. What was
-/// passed over goes into `warnings`.
-pub fn list(
+/// The inputs that `path` gives: a file, a folder or a glob, starting from `folder`. It says which
+/// files were passed over.
+pub fn list(folder: &Path, path: &Path, with_answers: bool) -> Result<Vec<InputFile>> {
+    let (tests, others) = find(folder, path, with_answers)?;
+    if !others.is_empty() {
+        let (names, more) =
+            (others.iter().take(8).join(", "), if others.len() > 8 { " and more" } else { "" });
+        progress::say_once(format!(
+            "In {}, passed over {names}{more}",
+            folder.join(path).display()
+        ));
+    }
+    Ok(tests)
+}
+
+/// The inputs, and the names of the files that are neither inputs nor their answers.
+pub fn find(
     folder: &Path,
     path: &Path,
     with_answers: bool,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<InputFile>> {
+) -> Result<(Vec<InputFile>, Vec<String>)> {
     let whole = folder.join(path);
     let input = |path: PathBuf, root: &Path| {
         let file = InputFile::new(path, root);
@@ -73,7 +88,7 @@ pub fn list(
         let fixed: PathBuf = path.iter().take_while(|part| !is_glob(part.as_ref())).collect();
         (folder.join(fixed), expand(folder, path)?)
     } else {
-        return Ok(vec![input(whole.clone(), whole.parent().unwrap_or(&whole))]);
+        return Ok((vec![input(whole.clone(), whole.parent().unwrap_or(&whole))], Vec::new()));
     };
     let mut files = BTreeSet::new();
     for start in starts {
@@ -87,13 +102,7 @@ pub fn list(
     for used in tests.iter().flat_map(|test| test.answer.iter().chain([&test.path])) {
         files.remove(used);
     }
-    if !files.is_empty() {
-        let names = Vec::from_iter(files.iter().take(8).map(|file| case_name(file, &root)));
-        let more = if files.len() > names.len() { " and more" } else { "" };
-        let given = printable(&whole.to_string_lossy());
-        warnings.push(format!("In {given}, passed over {}{more}", names.join(", ")));
-    }
-    Ok(tests)
+    Ok((tests, files.iter().map(|file| case_name(file, &root)).collect()))
 }
 
 fn is_glob(path: &Path) -> bool {

@@ -1,15 +1,13 @@
 //! Suites: a recipe or a package, and the command line's options, turned into cases.
 
 mod builder;
-mod choice;
 pub mod dataset;
 mod fingerprint;
 mod group;
 mod inputs;
 mod kept;
 mod listing;
-mod matrix;
-mod numbers;
+mod mistakes;
 mod options;
 mod package;
 mod plan;
@@ -17,29 +15,28 @@ mod prepare;
 mod recipe;
 mod resolver;
 mod select;
-mod slips;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, bail};
-pub use builder::{TaskSuite, load, load_task};
-pub use choice::{Choice, choose, is_recipe};
+use anyhow::Result;
+pub use builder::{cases_of_task, is_recipe, load, load_task};
 use inputs::HashedFile;
 pub use inputs::read_input;
-pub use options::{Options, TaskOptions, parse_command, parse_external};
+pub use options::{CaseOptions, Jobs, KEPT, Options, SUITE, SolverOptions, TaskOptions};
 pub use plan::Plan;
 pub use prepare::{prepare, run_build};
 pub use recipe::EMBEDDED;
 
-use crate::exec::{Launcher, Limits, lock};
+use crate::exec::{Limits, lock};
 use crate::record::{Name, Shard, sha256};
 use crate::solver::{Expect, Solver};
-use crate::task::{Instance, Task, Validity, Variant};
+use crate::task::{Instance, Task, Variant};
 use crate::text::same_name;
 
 #[derive(Clone)]
@@ -58,12 +55,12 @@ pub struct Suite {
     pub settings: Vec<Arc<CaseSettings>>,
     /// A hash of all that decides which executions the whole suite has and how they run.
     pub sha256: String,
+    /// Where its paths and commands start from.
+    pub folder: PathBuf,
     /// The file of its recipe, if it has one.
     pub recipe: Option<PathBuf>,
     /// The paths of the working tree that are laid over each old checkout.
     pub carry: Vec<PathBuf>,
-    /// Warnings about likely mistakes in the setup, and about skipped files.
-    warnings: Vec<String>,
 }
 
 impl Suite {
@@ -74,6 +71,14 @@ impl Suite {
     /// A solver comes once for each group of cases that it runs on.
     pub fn solvers(&self) -> impl Iterator<Item = &Solver> {
         self.settings.iter().flat_map(|settings| &settings.solvers)
+    }
+
+    pub fn has_external_solver(&self) -> bool {
+        self.solvers().any(|solver| solver.command().is_some())
+    }
+
+    pub fn has_built_in_solver(&self) -> bool {
+        self.solvers().any(|solver| solver.command().is_none())
     }
 
     /// A copy in which each solver is replaced by the result of `replace(puzzle, solver)`.
@@ -121,22 +126,6 @@ pub enum Source {
     Text(Arc<[u8]>),
 }
 
-impl Source {
-    /// Generates or reads the input.
-    pub fn instance(
-        &self,
-        task: &dyn Task,
-        size: usize,
-        launcher: &mut Launcher,
-    ) -> Result<Box<dyn Instance>> {
-        match self {
-            Self::Generated { variant, seed } => task.generate(variant, size, *seed, launcher),
-            Self::Text(text) => Ok(task.read(&mut &text[..])?),
-            Self::File { input, answer } => inputs::read_again(task, input, answer.as_ref()),
-        }
-    }
-}
-
 impl Case {
     pub fn puzzle(&self) -> &str {
         self.settings.task.name()
@@ -150,6 +139,12 @@ impl Case {
         }
     }
 
+    /// The size that its generator was asked for, if it takes one.
+    pub fn generated_size(&self) -> Option<usize> {
+        let Source::Generated { variant, .. } = &self.source else { return None };
+        self.settings.task.info().family(&variant.family).ok()?.takes_size.then_some(self.size)
+    }
+
     /// What identifies it across runs: the hash of its input `text` and of its choice of a `matrix`.
     pub fn input_sha256(&self, text: &[u8]) -> String {
         match &self.settings.choice[..] {
@@ -158,23 +153,26 @@ impl Case {
         }
     }
 
-    /// An input that the task's validator refuses is an error.
-    pub fn instance(&self, launcher: &mut Launcher) -> Result<Box<dyn Instance>> {
+    /// Generates or reads the input. One that the task's validator refuses is an error.
+    pub fn instance(&self) -> Result<Box<dyn Instance>> {
         // Generators run one at a time. Two that shared a scratch file would swap their inputs,
         // and no later check could notice.
         static GENERATOR: Mutex<()> = Mutex::new(());
-        let task = &*self.settings.task;
-        let runs_generator = self.seed().is_some() && task.definition().is_some();
+        let runs_generator = self.seed().is_some() && self.settings.task.definition().is_some();
         let turn = runs_generator.then(|| lock(&GENERATOR));
-        let instance = self.source.instance(task, self.size, launcher)?;
+        let instance = self.unchecked_instance()?;
         drop(turn);
-        // A puzzle has no validator: it makes only sound inputs, and has just read any other.
-        if task.definition().is_some()
-            && let Validity::Refused(words) = task.check_input(&instance.text(), launcher)?
-        {
-            bail!("the validator refuses this input: {words}");
+        instance.validate().map(|()| instance)
+    }
+
+    /// The same without validation, and without waiting for other generators.
+    pub fn unchecked_instance(&self) -> Result<Box<dyn Instance>> {
+        let task = &*self.settings.task;
+        match &self.source {
+            Source::Generated { variant, seed } => task.generate(variant, self.size, *seed),
+            Source::Text(text) => Ok(task.read(&mut &text[..])?),
+            Source::File { input, answer } => inputs::read_again(task, input, answer.as_ref()),
         }
-        Ok(instance)
     }
 
     /// Whether `name` is the case's family, with or without the parameters in its label.

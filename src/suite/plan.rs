@@ -1,85 +1,65 @@
-//! A suite's description, independent of file format. Recipes and packages are read into it.
+//! A suite's description: the tables of a recipe. A contest's package is read into the same.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Error, anyhow};
+use serde::Deserialize;
 
 use super::listing::InputFile;
-use super::matrix::Matrix;
-use super::numbers::{Seeds, Symmetries};
+use super::values::{Count, List, Matrix, Placed, Scalar, Seeds, Size, Symmetries, Time};
 use crate::exec::CommandLine;
 use crate::record::Scope;
-use crate::solver::{Expect, Handling};
+use crate::solver::Expect;
 use crate::task::{Commands, Judging, ParamValue};
+use crate::text::any_case;
 
 pub const UNNAMED_TASK: &str = "task";
 
-/// Where something was written, as in `task.toml: line 3`. Empty for the command line.
-#[derive(Debug, Clone, Default)]
-pub struct Place(pub String);
-
-impl Place {
-    pub fn describe(&self, cause: impl Display) -> String {
-        if self.0.is_empty() { cause.to_string() } else { format!("{}: {cause}", self.0) }
-    }
-
-    pub fn fault(&self, cause: impl Display) -> Error {
-        anyhow!(self.describe(cause))
-    }
-}
-
-/// A value, with the place that an error about it should name.
-#[derive(Debug, Clone)]
-pub struct Placed<T> {
-    pub value: T,
-    pub place: Place,
-}
-
-impl<T> From<T> for Placed<T> {
-    fn from(value: T) -> Self {
-        Self { value, place: Place::default() }
-    }
-}
-
-/// The limits that one level sets. The rest come from the level above.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct LimitPlan {
-    pub time: Option<Duration>,
-    pub memory: Option<u64>,
-}
-
-impl LimitPlan {
-    pub fn or(self, other: Self) -> Self {
-        Self { time: self.time.or(other.time), memory: self.memory.or(other.memory) }
-    }
-}
-
-#[derive(Default)]
+/// The keys are those of docs/recipes.md.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Plan {
+    pub(super) format: Option<u64>,
+    pub(super) about: String,
+    pub(super) seed: Option<u64>,
+    pub(super) rounds: Option<Count>,
+    pub(super) time_limit: Option<Time>,
+    pub(super) memory_limit: Option<Size>,
+    pub(super) output_limit: Option<Size>,
+    /// Builds every external solver, before the solver's own `build`.
+    pub build: List<CommandLine>,
+    pub(super) carry: Vec<PathBuf>,
+    pub(super) task: Option<Placed<Commands>>,
+    pub solvers: Vec<Placed<SolverPlan>>,
+    pub(super) cases: Vec<Placed<GroupPlan>>,
+    #[serde(skip)]
+    pub origin: Origin,
+    /// The most solvers that one `matrix` has given.
+    #[serde(skip)]
+    pub(super) largest_sweep: usize,
+}
+
+/// Where a plan comes from.
+#[derive(Clone, Default)]
+pub struct Origin {
     pub name: String,
     /// Where its paths and commands start from.
     pub folder: PathBuf,
-    /// The recipe that it was read from.
-    pub(super) recipe: Option<PathBuf>,
-    /// The paths of the working tree that are laid over each old checkout.
-    pub(super) carry: Vec<PathBuf>,
-    pub(super) place: Place,
-    pub(super) about: String,
-    pub(super) seed: Option<u64>,
-    pub(super) rounds: Option<u32>,
-    pub(super) limits: LimitPlan,
-    pub(super) output_limit: Option<u64>,
-    pub(super) task: Option<Placed<Commands>>,
-    /// Builds every external solver, before the solver's own `build`.
-    pub build: Vec<CommandLine>,
-    pub solvers: Vec<SolverPlan>,
-    /// The most solvers that one `matrix` has given.
-    pub(super) largest_sweep: usize,
-    pub(super) groups: Vec<GroupPlan>,
-    pub(super) warnings: Vec<String>,
+    /// The recipe's file. An embedded suite has only a name for one.
+    pub recipe: PathBuf,
+    /// The offset of the end of each line of the recipe.
+    pub(super) line_ends: Vec<usize>,
+}
+
+impl Origin {
+    /// An error that names the line at this `offset` of the recipe, if there is one.
+    pub(super) fn fault(&self, offset: Option<usize>, cause: impl Display) -> Error {
+        let Some(offset) = offset else { return anyhow!("{cause}") };
+        let line = 1 + self.line_ends.partition_point(|&end| end < offset);
+        anyhow!("{}: line {line}: {cause}", self.recipe.display())
+    }
 }
 
 impl Plan {
@@ -89,64 +69,76 @@ impl Plan {
         other: &'a Self,
     ) -> impl Iterator<Item = (&'a SolverPlan, &'a SolverPlan)> {
         let twin = |own: &SolverPlan| other.solvers.iter().find(|one| one.name == own.name);
-        self.solvers.iter().filter_map(move |own| Some((own, twin(own)?)))
+        self.solvers.iter().filter_map(move |own| Some((&own.value, &twin(own)?.value)))
     }
 
     pub fn task_builds(&self) -> &[CommandLine] {
-        self.task.as_ref().map_or(&[], |task| &task.value.build)
+        self.task.as_ref().map_or(&[], |task| &task.build)
     }
 
     /// An empty plan, for a task that the command line defines.
     pub fn none() -> Self {
-        let task = Some(Commands::new(UNNAMED_TASK.into()).into());
-        Self { name: UNNAMED_TASK.into(), task, ..Self::default() }
+        let origin = Origin { name: UNNAMED_TASK.into(), ..Origin::default() };
+        Self { origin, task: Some(Commands::new(UNNAMED_TASK.into()).into()), ..Self::default() }
     }
 }
 
-/// An external solver or, without a command, the settings of a built-in one.
-#[derive(Clone, Default)]
+/// A `[[solvers]]` table: an external solver or, without a command, the settings of a built-in one.
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct SolverPlan {
-    pub place: Place,
     pub name: String,
     pub puzzle: Option<Placed<String>>,
     pub command: Option<CommandLine>,
-    pub build: Vec<CommandLine>,
-    pub is_heuristic: bool,
-    pub threads: Option<u32>,
-    pub budget: Option<Duration>,
-    pub limits: LimitPlan,
-    pub scope: Option<Scope>,
-    pub warmup: u32,
+    pub build: List<CommandLine>,
+    pub prepare: Option<CommandLine>,
+    pub output: Option<String>,
+    pub exit_codes: Option<Vec<u8>>,
+    pub env: BTreeMap<String, Scalar>,
+    pub matrix: Option<Placed<Matrix>>,
+    pub exact: Option<bool>,
+    pub threads: Option<Count>,
+    pub budget: Option<Time>,
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+    pub warmup: Option<Count<0>>,
     pub expect: Vec<Expect>,
-    pub handling: Handling,
+    #[serde(deserialize_with = "any_case")]
+    pub scope: Option<Scope>,
 }
 
-/// Cases that share their solvers and limits.
-#[derive(Default)]
+/// A `[[cases]]` table: a group of cases that share their solvers and limits.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct GroupPlan {
-    pub place: Place,
     pub puzzle: Option<Placed<String>>,
     /// The `family` column.
     pub name: Option<String>,
-
-    pub families: Option<Placed<Vec<String>>>,
+    #[serde(alias = "families")]
+    pub family: Option<Placed<List<String>>>,
+    pub generator: Option<Placed<CommandLine>>,
     pub params: BTreeMap<String, Placed<ParamValue>>,
-    pub sizes: Option<Placed<Vec<usize>>>,
+    #[serde(alias = "size")]
+    pub sizes: Option<Placed<List<usize>>>,
     pub seeds: Option<Seeds>,
     pub symmetries: Option<Placed<Symmetries>>,
-
-    /// Files, folders and globs.
-    pub paths: Option<Placed<Vec<String>>>,
-    pub files: Vec<InputFile>,
+    pub inputs: Option<Placed<List<PathBuf>>>,
     pub texts: Vec<Placed<String>>,
-    /// Each case is run once for each of its choices, which fill the solvers' commands.
     pub matrix: Matrix,
-
     pub solvers: Option<Placed<Vec<String>>>,
-    pub rounds: Option<u32>,
-    pub limits: LimitPlan,
+    pub rounds: Option<Count>,
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+    #[serde(skip)]
+    pub contest: ContestGroup,
+}
+
+/// What only a package says of a group.
+#[derive(Default)]
+pub struct ContestGroup {
+    pub files: Vec<InputFile>,
     /// Limits for single solvers, by name. They override the solver's own.
-    pub solver_limits: HashMap<String, LimitPlan>,
-    /// How this group's answers are judged, if that differs from the task.
+    pub solver_limits: HashMap<String, (Option<Time>, Option<Size>)>,
+    /// How its answers are judged, if that differs from the task.
     pub judging: Option<Judging>,
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::exec::{Cancel, CommandLine, Launcher, SourceCode};
-use crate::progress::Progress;
-use crate::record::Build;
+use crate::exec::{CommandLine, SourceCode, ensure_not_interrupted};
+use crate::progress;
+use crate::record::{Build, group};
 use crate::solver::{Program, Solver};
 use crate::task::Task;
 
@@ -17,8 +17,6 @@ use crate::task::Task;
 pub fn prepare<'a>(
     tasks: impl IntoIterator<Item = &'a dyn Task>,
     solvers: impl IntoIterator<Item = &'a Solver>,
-    cancel: &Cancel,
-    progress: &dyn Progress,
 ) -> Result<()> {
     let mut builds: Vec<(String, &CommandLine)> = Vec::new();
     let mut commands: Vec<(String, &CommandLine)> = Vec::new();
@@ -40,20 +38,14 @@ pub fn prepare<'a>(
         }
     }
     let lines = builds.iter().chain(&commands).map(|(_, line)| *line).chain(preparations);
-    let warnings = lines.filter_map(CommandLine::shell_warning);
-    for warning in IndexSet::<_>::from_iter(warnings) {
-        progress.say(&format!("warning: {warning}"));
-    }
+    lines.filter_map(CommandLine::shell_warning).for_each(progress::warn);
 
-    let (mut launcher, mut done) = (Launcher::new(cancel), IndexSet::new());
-    for (owner, build) in builds {
-        if done.insert((build.folder(), build.text())) {
-            run_build(build, &mut launcher).with_context(|| failure(&owner))?;
-        }
+    for (owner, build) in builds.iter().unique_by(|(_, build)| (build.folder(), build.text())) {
+        run_build(build).with_context(|| failure(owner))?;
     }
     let lines = Vec::from_iter(commands.iter().map(|(_, command)| *command));
-    if let Some((at, error)) = build_sources(&lines, cancel, progress).into_iter().next() {
-        cancel.check()?;
+    if let Some((at, error)) = build_sources(&lines).into_iter().next() {
+        ensure_not_interrupted()?;
         return Err(error.context(failure(&commands[at].0)));
     }
     commands.into_iter().try_for_each(|(owner, command)| command.files().map(drop).context(owner))
@@ -64,35 +56,27 @@ fn failure(owner: &str) -> String {
 }
 
 /// Runs one build command. An error ends with the last of what it printed.
-pub fn run_build(build: &CommandLine, launcher: &mut Launcher) -> Result<()> {
+pub fn run_build(build: &CommandLine) -> Result<()> {
     // A gate gives its further builds other numbers. None is 0, which lld takes for a random seed.
-    build.filled(&[("layout", "1")]).run_untimed(launcher)
+    build.filled(&[("layout", "1")]).run_untimed()
 }
 
 /// Builds, side by side, the source files that `commands` name. Returns the failures, each with the
 /// index of the first command that names the file.
-pub(super) fn build_sources(
-    commands: &[&CommandLine],
-    cancel: &Cancel,
-    progress: &dyn Progress,
-) -> Vec<(usize, anyhow::Error)> {
-    let mut users: IndexMap<SourceCode, Vec<usize>> = IndexMap::new();
-    for (at, command) in commands.iter().enumerate() {
-        if let Some(source) = command.unbuilt_source() {
-            users.entry(source).or_default().push(at);
-        }
-    }
-    if users.is_empty() {
-        return Vec::new();
-    }
-    let build = |launcher: &mut Launcher, (source, users): (SourceCode, Vec<usize>)| {
-        progress.status(&format!("building {}", commands[users[0]].text()));
-        match source.build(launcher).map(Arc::new) {
-            Ok(built) => users.iter().for_each(|&at| commands[at].use_build(built.clone())),
-            Err(error) => return Some((users[0], error)),
-        }
-        None
+pub(super) fn build_sources(commands: &[&CommandLine]) -> Vec<(usize, anyhow::Error)> {
+    let sources =
+        commands.iter().enumerate().filter_map(|(at, it)| Some((at, it.unbuilt_source()?)));
+    let build = |users: Vec<(usize, SourceCode)>| {
+        let (first, source) = &users[0];
+        progress::status(&format!("building {}", commands[*first].text()));
+        let built = source.build().map(Arc::new);
+        let used = built
+            .map(|built| users.iter().for_each(|&(at, _)| commands[at].use_build(built.clone())));
+        used.err().map(|error| (*first, error))
     };
-    let sources = Vec::from_iter(users).into_par_iter();
-    sources.map_init(|| Launcher::new(cancel), build).flatten().collect()
+    match group(sources, |(_, source)| source.clone()) {
+        // `solve` and `check` start no threads unless there is something to build.
+        none if none.is_empty() => Vec::new(),
+        all => all.into_par_iter().filter_map(build).collect(),
+    }
 }

@@ -1,18 +1,20 @@
 //! Which tasks and solvers there are, and who runs on a group of cases.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::plan::{GroupPlan, LimitPlan, Place, Placed, Plan, SolverPlan};
+use super::plan::{GroupPlan, Plan, SolverPlan};
+use super::values::Placed;
 use super::{CaseSettings, Options};
-use crate::exec::Limits;
+use crate::exec::{CommandLine, Limits};
 use crate::record::Scope;
-use crate::solver::{Cores, Program, Solver};
-use crate::task::{Commands, Registry, SolverInfo, Task, unknown};
+use crate::solver::{Cores, Handling, Program, Solver};
+use crate::task::{Commands, Registry, SolverInfo, Task, find_or_list, unknown};
 use crate::text::find_named;
 
 const ROUNDS: u32 = 5;
@@ -37,8 +39,8 @@ struct Candidate<'a> {
 type Candidates<'a> = IndexMap<&'a str, Candidate<'a>>;
 
 pub struct Resolver<'a> {
-    plan: &'a Plan,
-    options: &'a Options,
+    pub plan: &'a Plan,
+    pub options: &'a Options,
     /// The plan's own task first, then the built-in puzzles.
     pub tasks: Vec<Arc<dyn Task>>,
     /// By the task's name.
@@ -64,39 +66,42 @@ impl<'a> Resolver<'a> {
         self.tasks.first().filter(|task| task.definition().is_some())
     }
 
-    pub fn task(&self, name: &str) -> Result<&Arc<dyn Task>, String> {
-        let found = find_named(&self.tasks, name, |task| task.name());
-        found.ok_or_else(|| unknown("puzzle", name, self.tasks.iter().map(|task| task.name())))
+    pub fn task(&self, name: &str) -> Result<&Arc<dyn Task>> {
+        find_or_list("puzzle", name, &self.tasks, |task| task.name()).map_err(Error::msg)
     }
 
-    /// The task of this name; without a name, the plan's own.
-    pub fn task_of(&self, place: &Place, name: Option<&Placed<String>>) -> Result<&Arc<dyn Task>> {
+    /// The task of this name; without a name, the plan's own. `table` is the offset of who asks.
+    pub fn task_of(
+        &self,
+        table: Option<usize>,
+        name: Option<&Placed<String>>,
+    ) -> Result<&Arc<dyn Task>> {
+        let origin = &self.plan.origin;
         match name {
-            Some(name) => self.task(&name.value).map_err(|cause| name.place.fault(cause)),
-            None => self.own_task().ok_or_else(|| place.fault("`puzzle` is missing")),
+            Some(name) => self.task(name).map_err(|cause| origin.fault(name.offset, cause)),
+            None => self.own_task().ok_or_else(|| origin.fault(table, "`puzzle` is missing")),
         }
+    }
+
+    /// The puzzle that all the plan's cases name, if there is one.
+    pub fn only_puzzle(&self) -> Option<&Placed<String>> {
+        let named = || self.plan.cases.iter().map(|group| group.puzzle.as_ref());
+        named()
+            .next()?
+            .filter(|_| named().map(|name| Some(name?.trim().to_lowercase())).all_equal())
     }
 
     pub fn has_solver(&self, task: &Arc<dyn Task>, name: &str) -> bool {
         find_named(self.candidates[task.name()].keys(), name, |known| known).is_some()
     }
 
-    /// The puzzle that a solver is for; None if it is for any that has such a solver.
-    fn puzzle_of(&self, solver: &SolverPlan) -> Result<Option<String>> {
-        if solver.puzzle.is_none() && solver.command.is_none() {
-            return Ok(None);
-        }
-        // A plan about one puzzle need not repeat its name.
-        let task_name = |name: Option<&Placed<String>>| Some(self.task(&name?.value).ok()?.name());
-        let mut named = self.plan.groups.iter().map(|group| group.puzzle.as_ref());
-        let first = named.next().flatten();
-        let only = first.filter(|_| named.all(|other| task_name(other) == task_name(first)));
-        Ok(Some(self.task_of(&solver.place, solver.puzzle.as_ref().or(only))?.name().into()))
-    }
-
-    fn add(&mut self, solver: &'a SolverPlan) -> Result<()> {
-        let (puzzle, name) = (self.puzzle_of(solver)?, solver.name.as_str());
-        let fault = |cause: &str| Err(solver.place.fault(format!("`{name}` {cause}")));
+    fn add(&mut self, solver: &'a Placed<SolverPlan>) -> Result<()> {
+        // Settings without a command or a puzzle are for any puzzle that has such a solver.
+        let task = (solver.puzzle.is_some() || solver.command.is_some())
+            .then(|| self.task_of(solver.offset, solver.puzzle.as_ref().or(self.only_puzzle())));
+        let (puzzle, name) = (task.transpose()?.map(|task| task.name().to_owned()), &*solver.name);
+        let fault =
+            |cause: &str| Err(self.plan.origin.fault(solver.offset, format!("`{name}` {cause}")));
         let mut is_known = false;
         for (task, candidates) in &mut self.candidates {
             if puzzle.as_ref().is_some_and(|puzzle| puzzle != task) {
@@ -123,51 +128,47 @@ impl<'a> Resolver<'a> {
     /// Checks that the solvers named on the command line fit the puzzles that will be run.
     pub fn validate_choice(&self, tasks: &[&Arc<dyn Task>]) -> Result<()> {
         let names = tasks.iter().flat_map(|task| self.candidates[task.name()].keys().copied());
-        let externals = self.options.externals.iter().map(|(name, _)| name.as_str());
-        let known = BTreeSet::from_iter(names.chain(externals));
-        for name in &self.options.solvers {
+        let chosen = &self.options.solvers;
+        let known =
+            BTreeSet::from_iter(names.chain(chosen.externals.iter().map(|(name, _)| &**name)));
+        for name in &chosen.names {
             ensure!(
                 find_named(&known, name, |known| known).is_some(),
                 unknown("solver", name, &known)
             );
         }
-        if let (Some((name, _)), [_, _, ..]) = (self.options.externals.first(), tasks) {
-            let puzzles = Vec::from_iter(tasks.iter().map(|task| task.name()));
-            bail!(
-                "which puzzle does `{name}` solve? Add --puzzle {}",
-                puzzles.join(" or --puzzle ")
-            );
+        if let (Some((name, _)), [_, _, ..]) = (chosen.externals.first(), tasks) {
+            let puzzles = tasks.iter().map(|task| task.name()).join(" or --puzzle ");
+            bail!("which puzzle does `{name}` solve? Add --puzzle {puzzles}");
         }
         Ok(())
     }
 
+    pub fn seed(&self) -> u64 {
+        self.options.cases.seed.or(self.plan.seed).unwrap_or(1)
+    }
+
     pub fn rounds(&self, group: &GroupPlan) -> u32 {
-        self.options.rounds.or(group.rounds).or(self.plan.rounds).unwrap_or(ROUNDS)
+        self.options
+            .rounds
+            .or(group.rounds.or(self.plan.rounds).map(|count| count.0))
+            .unwrap_or(ROUNDS)
     }
 
     /// The order of precedence is the command line, the solver, the group, and then the plan.
-    pub fn limits(
-        &self,
-        task: &dyn Task,
-        group: &GroupPlan,
-        solver: Option<&SolverPlan>,
-    ) -> Limits {
+    pub fn limits(&self, task: &dyn Task, group: &GroupPlan, solver: &SolverPlan) -> Limits {
         let is_own = task.definition().is_some_and(|task| !task.is_contest);
         let defaults =
             if is_own && !self.options.is_search { LOOSE_LIMITS } else { CONTEST_LIMITS };
-        let given = LimitPlan { time: self.options.time_limit, memory: self.options.memory_limit };
-        let in_group = solver.and_then(|solver| group.solver_limits.get(&solver.name)).copied();
-        let levels = [
-            in_group,
-            solver.map(|solver| solver.limits),
-            Some(group.limits),
-            Some(self.plan.limits),
-        ];
-        let LimitPlan { time, memory } = levels.into_iter().flatten().fold(given, LimitPlan::or);
+        let (given, plan) = (&self.options.solvers, self.plan);
+        let (time, memory) =
+            group.contest.solver_limits.get(&solver.name).copied().unwrap_or_default();
+        let time = time.or(solver.time_limit).or(group.time_limit).or(plan.time_limit);
+        let memory = memory.or(solver.memory_limit).or(group.memory_limit).or(plan.memory_limit);
         Limits {
-            time: time.unwrap_or(defaults.time),
-            memory: memory.unwrap_or(defaults.memory),
-            output: self.plan.output_limit.unwrap_or(defaults.output),
+            time: given.time_limit.or(time.map(|time| time.0)).unwrap_or(defaults.time),
+            memory: given.memory_limit.or(memory.map(|size| size.0)).unwrap_or(defaults.memory),
+            output: plan.output_limit.map_or(defaults.output, |size| size.0),
         }
     }
 
@@ -178,23 +179,21 @@ impl<'a> Resolver<'a> {
         group: &GroupPlan,
         values: &[(&str, &str)],
     ) -> Result<Arc<CaseSettings>> {
-        let mut chosen = Vec::from_iter(self.choose(&self.candidates[task.name()], group)?);
-        let externals =
-            Vec::from_iter(self.options.externals.iter().map(|(name, command)| SolverPlan {
-                name: name.clone(),
-                command: Some(command.clone()),
-                build: self.plan.build.clone(),
-                ..SolverPlan::default()
-            }));
-        chosen.extend(externals.iter().map(|plan| Candidate { builtin: None, plan: Some(plan) }));
-        let solvers = Vec::from_iter(
-            chosen.into_iter().filter_map(|one| self.solver(one, &**task, group, values)),
-        );
-        let mut names = HashSet::new();
-        if let Some(twin) = solvers.iter().find(|solver| !names.insert(&solver.name)) {
-            bail!("two solvers are called `{}`", twin.name);
+        let external = |(name, command): &(String, CommandLine)| {
+            let (name, command, build) =
+                (name.clone(), Some(command.clone()), self.plan.build.clone());
+            SolverPlan { name, command, build, ..SolverPlan::default() }
+        };
+        let externals = self.options.solvers.externals.iter().map(external).collect_vec();
+        let externals = externals.iter().map(|plan| Candidate { builtin: None, plan: Some(plan) });
+        let chosen =
+            self.choose(&self.candidates[task.name()], group)?.into_iter().chain(externals);
+        let solvers =
+            chosen.filter_map(|one| self.solver(one, &**task, group, values)).collect_vec();
+        if let Some(name) = solvers.iter().map(|solver| &solver.name).duplicates().next() {
+            bail!("two solvers are called `{name}`");
         }
-        let judging = group.judging.clone().filter(|_| self.options.task.checker.is_none());
+        let judging = group.contest.judging.clone().filter(|_| self.options.task.checker.is_none());
         let task = match task.definition().cloned() {
             Some(commands) if judging.is_some() || !values.is_empty() => {
                 let judging = judging.unwrap_or(commands.judging.clone());
@@ -203,7 +202,7 @@ impl<'a> Resolver<'a> {
             _ => task.clone(),
         };
         Ok(Arc::new(CaseSettings {
-            limits: self.limits(&*task, group, None),
+            limits: self.limits(&*task, group, &SolverPlan::default()),
             rounds: self.rounds(group),
             choice: values.iter().map(|(key, value)| format!("{key}={value}")).collect(),
             between_revisions: self.options.between_revisions,
@@ -213,25 +212,21 @@ impl<'a> Resolver<'a> {
     }
 
     /// The solvers that the options name, or else those that the group names, or else all.
-    fn choose(
-        &self,
-        candidates: &Candidates<'a>,
-        group: &GroupPlan,
-    ) -> Result<impl Iterator<Item = Candidate<'a>>> {
-        let find = |name: &String| find_named(candidates.keys().copied(), name, |known| known);
-        if let Some(Placed { value: listed, place }) = &group.solvers {
-            if let Some(stranger) = listed.iter().find(|name| find(name).is_none()) {
-                return Err(place.fault(unknown("solver", stranger, candidates.keys())));
-            }
-            if listed.is_empty() {
-                return Err(place.fault("`solvers` is empty"));
+    fn choose(&self, all: &Candidates<'a>, group: &GroupPlan) -> Result<Vec<Candidate<'a>>> {
+        let find = |name: &String| find_named(all.keys().copied(), name, |known| known);
+        if let Some(listed) = &group.solvers {
+            let stranger = listed.iter().find(|name| find(name).is_none());
+            let stranger = stranger.map(|name| unknown("solver", name, all.keys()));
+            if let Some(cause) = stranger.or(listed.is_empty().then(|| "`solvers` is empty".into()))
+            {
+                return Err(self.plan.origin.fault(listed.offset, cause));
             }
         }
-        let by_options = self.options.names_solvers().then_some(&self.options.solvers);
-        let named = by_options.or(group.solvers.as_ref().map(|listed| &listed.value));
-        let named = named.map(|names| Vec::from_iter(names.iter().filter_map(find)));
-        let is_chosen = move |name: &str| named.as_ref().is_none_or(|names| names.contains(&name));
-        Ok(candidates.iter().filter(move |(name, _)| is_chosen(name)).map(|(_, one)| *one))
+        let given = &self.options.solvers;
+        let named = given.name_any().then_some(&given.names).or(group.solvers.as_deref());
+        let named = named.map(|names| names.iter().filter_map(find).collect_vec());
+        let is_chosen = |name: &str| named.as_ref().is_none_or(|names| names.contains(&name));
+        Ok(all.iter().filter(|(name, _)| is_chosen(name)).map(|(_, one)| *one).collect())
     }
 
     fn solver(
@@ -241,51 +236,58 @@ impl<'a> Resolver<'a> {
         group: &GroupPlan,
         values: &[(&str, &str)],
     ) -> Option<Solver> {
-        let limits = self.limits(task, group, candidate.plan);
-        let defaults = SolverPlan::default();
-        let plan = candidate.plan.unwrap_or(&defaults);
-        let (name, program, scope) = if let Some(info) = candidate.builtin {
+        let plan = candidate.plan.cloned().unwrap_or_default();
+        let limits = self.limits(task, group, &plan);
+        let solver = if let Some(info) = candidate.builtin {
             let most = limits.time.mul_f64(BUDGET_SHARE);
-            let budget =
-                plan.budget.map(|budget| budget.min(most)).or(info.anytime.then_some(most));
+            let budget = plan.budget.map(|time| time.0.min(most)).or(info.anytime.then_some(most));
             let scope = self.options.scope.or(plan.scope).unwrap_or(Scope::Solve);
-            (info.name, Program::builtin(info, budget), scope)
+            Solver { scope, ..Solver::new(info.name, Program::builtin(info, budget), limits) }
         } else {
-            let (command, build) = (plan.command.as_ref()?.filled(values), plan.build.clone());
-            let has_clock = plan.scope == Some(Scope::Solve);
-            let scope =
-                if has_clock { self.options.scope.unwrap_or(Scope::Solve) } else { Scope::Process };
-            (&*plan.name, Program::External { command, build, exact: !plan.is_heuristic }, scope)
+            let (command, exact) = (plan.command?.filled(values), plan.exact != Some(false));
+            let program = Program::External { command, build: plan.build.0, exact };
+            let own_clock = plan.scope.filter(|&scope| scope == Scope::Solve);
+            let prepare = self.options.prepare.clone().or(plan.prepare);
+            // A contest grants one core, whatever a solution would like.
+            let is_contest = task.definition().is_some_and(|task| task.is_contest);
+            Solver {
+                scope: own_clock.and(self.options.scope.or(own_clock)).unwrap_or(Scope::Process),
+                cores: if plan.threads.is_none() && !is_contest {
+                    Cores::AsNeeded
+                } else {
+                    Cores::Granted
+                },
+                handling: Handling { prepare, output: plan.output, exit_codes: plan.exit_codes }
+                    .filled(values),
+                ..Solver::new(&plan.name, program, limits)
+            }
         };
-        let mut handling = plan.handling.clone();
-        if plan.command.is_some() {
-            handling.prepare = self.options.prepare.clone().or(handling.prepare);
-        }
-        // A contest grants one core, whatever a solution would like.
-        let is_contest = task.definition().is_some_and(|task| task.is_contest);
-        let may_widen = plan.command.is_some() && plan.threads.is_none() && !is_contest;
+        let threads = plan.threads.map_or(1, |count| count.0 as usize);
         Some(Solver {
-            scope,
-            cores: if may_widen { Cores::AsNeeded } else { Cores::Granted },
-            handling: handling.filled(values),
-            threads: plan.threads.unwrap_or(1) as usize,
-            warmup: plan.warmup,
-            expect: plan.expect.clone(),
-            ..Solver::new(name, program, limits)
+            threads,
+            warmup: plan.warmup.map_or(0, |count| count.0),
+            expect: plan.expect,
+            ..solver
         })
     }
 }
 
 /// The plan's own task, with the commands that the options give.
 fn own_commands(registry: &Registry, plan: &Plan, options: &Options) -> Result<Option<Commands>> {
-    let Some(Placed { value: task, place }) = &plan.task else {
+    let Some(task) = &plan.task else {
         if let Some(flag) = options.task.flags().first() {
-            bail!("{flag} is for a task of your own, and the suite `{}` has no [task]", plan.name);
+            bail!(
+                "{flag} is for a task of your own, and the suite `{}` has no [task]",
+                plan.origin.name
+            );
         }
         return Ok(None);
     };
     if task.name.is_empty() || registry.0.iter().any(|puzzle| puzzle.name() == task.name) {
-        return Err(place.fault(format!("`{}` cannot be a task's name; choose another", task.name)));
+        return Err(plan.origin.fault(
+            task.offset,
+            format!("`{}` cannot be a task's name; choose another", task.name),
+        ));
     }
-    Ok(Some(options.task.apply(task.clone())))
+    Ok(Some(options.task.apply(task.value.clone())))
 }

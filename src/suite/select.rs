@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 
 use super::listing::case_name;
 use super::{Case, Source};
@@ -28,17 +29,14 @@ pub fn name_apart(cases: &mut [Case]) {
 }
 
 fn name_by_folders(cases: &mut [Case]) {
-    let mut namesakes: HashMap<(String, Name), Vec<(usize, PathBuf)>> = HashMap::new();
-    for (at, case) in cases.iter().enumerate() {
-        if let Source::File { input, .. } = &case.source {
-            let path = std::path::absolute(&input.path).unwrap_or_else(|_| input.path.clone());
-            namesakes
-                .entry((case.puzzle().into(), case.name.clone()))
-                .or_default()
-                .push((at, path));
-        }
-    }
-    for files in namesakes.into_values() {
+    let files = cases.iter().enumerate().filter_map(|(at, case)| {
+        let Source::File { input, .. } = &case.source else { return None };
+        Some((
+            (case.puzzle().to_owned(), case.name.clone()),
+            (at, std::path::absolute(&input.path).ok()?),
+        ))
+    });
+    for files in files.into_group_map().into_values() {
         let (_, first) = &files[0];
         let holds_all = |folder: &&Path| files.iter().all(|(_, path)| path.starts_with(folder));
         if let Some(shared) = first.ancestors().find(holds_all).filter(|shared| shared != first) {
@@ -82,19 +80,19 @@ pub fn keep_families(cases: &mut Vec<Case>, families: &[String]) -> Result<()> {
 /// cases as the others, give or take one, and a like share of each size.
 pub fn shard(cases: Vec<Case>, shard: Option<Shard>) -> Vec<Case> {
     let Some(Shard { index, count }) = shard else { return cases };
-    let mut order: Vec<usize> = (0..cases.len()).collect();
-    order.sort_by_key(|&at| {
-        let Case { settings, size, .. } = &cases[at];
-        (
-            settings.task.name(),
-            Reverse(*size),
-            Reverse(settings.solvers.len() * settings.rounds as usize),
-        )
+    let executions = |case: &Case| case.settings.solvers.len() * case.settings.rounds as usize;
+    let order = (0..cases.len()).sorted_by_key(|&at| {
+        (cases[at].puzzle(), Reverse((cases[at].size, executions(&cases[at]))))
     });
-    let mut mine = vec![false; cases.len()];
-    for (rank, at) in order.into_iter().enumerate() {
+    let is_dealt_here = |(rank, _): &(usize, usize)| {
         let (pass, seat) = (rank / count, rank % count);
-        mine[at] = index == if pass % 2 == 0 { seat } else { count - 1 - seat };
-    }
-    cases.into_iter().zip(mine).filter_map(|(case, mine)| mine.then_some(case)).collect()
+        index == if pass % 2 == 0 { seat } else { count - 1 - seat }
+    };
+    order
+        .enumerate()
+        .filter(is_dealt_here)
+        .map(|(_, at)| at)
+        .sorted()
+        .map(|at| cases[at].clone())
+        .collect()
 }

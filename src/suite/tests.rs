@@ -74,7 +74,14 @@ fn the_nearest_limit_wins() {
         [[cases]]\npuzzle = 'boggle'\ntexts = ['A']\nsolvers = ['naive', 'dp']
         [[cases]]\npuzzle = 'boggle'\ntexts = ['B']\nsolvers = ['naive', 'dp']\ntime-limit = '2s'";
     let seconds = |time_limit| {
-        let suite = load_text(recipe, &Options { time_limit, ..Options::default() }).unwrap();
+        let suite = load_text(
+            recipe,
+            &Options {
+                solvers: SolverOptions { time_limit, ..Default::default() },
+                ..Options::default()
+            },
+        )
+        .unwrap();
         Vec::from_iter(suite.solvers().map(|solver| solver.limits.time.as_secs()))
     };
     assert_eq!(seconds(None), [3, 1, 3, 2]);
@@ -124,7 +131,7 @@ proptest! {
     #[test]
     fn a_written_command_reads_back(words in prop::collection::vec("[^\0]*", 1..4)) {
         let line = shlex::try_join(words.iter().map(String::as_str)).unwrap();
-        let (_, command) = parse_external(&format!("name=./program {line}")).unwrap();
+        let (_, command) = options::parse_external(&format!("name=./program {line}")).unwrap();
         let limits = Limits { time: Duration::ZERO, memory: 0, output: 0 };
         prop_assert_eq!(&command.request(limits).words[1..], &Vec::from_iter(words.iter().map(std::ffi::OsString::from))[..]);
     }
@@ -134,7 +141,7 @@ proptest! {
         let recipe = format!("[[cases]]\npuzzle = 'bomberman'\nfamily = 'maze'\nsizes = [5, 50, 500]\nseeds = {seeds}");
         let mut names = Vec::new();
         for index in 0..count {
-            let cases = load_text(&recipe, &Options { shard: Some(Shard { index, count }), ..Options::default() }).unwrap().cases;
+            let cases = load_text(&recipe, &Options { cases: CaseOptions { shard: Some(Shard { index, count }), ..Default::default() }, ..Options::default() }).unwrap().cases;
             prop_assert!((cases.len() as f64 - 3.0 * f64::from(seeds) / count as f64).abs() < 1.0);
             let large = cases.iter().filter(|case| case.size == 500).count();
             prop_assert!((large as f64 - f64::from(seeds) / count as f64).abs() < 1.0);

@@ -9,7 +9,6 @@ use anyhow::{Error, Result};
 use super::picture::Picture;
 use super::{Check, Control, FamilyInfo, Instance, Puzzle, Solution, SolverInfo, Solving};
 use super::{Rng, Task, TaskInfo, Variant};
-use crate::exec::Launcher;
 use crate::objective::Objective;
 use crate::text::ParseError;
 
@@ -61,13 +60,7 @@ impl<P: Puzzle> Task for PuzzleTask<P> {
         Ok(instance::<P>(P::read(source)?, None, &self.solvers))
     }
 
-    fn generate(
-        &self,
-        variant: &Variant,
-        size: usize,
-        seed: u64,
-        _launcher: &mut Launcher,
-    ) -> Result<Box<dyn Instance>> {
+    fn generate(&self, variant: &Variant, size: usize, seed: u64) -> Result<Box<dyn Instance>> {
         let generated = P::generate(variant, size, seed).map_err(Error::msg)?;
         Ok(instance::<P>(generated.input, generated.optimum, &self.solvers))
     }
@@ -100,13 +93,13 @@ impl<P: Puzzle> Instance for PuzzleInstance<P> {
         P::write(&self.input).into()
     }
 
-    fn check(&self, answer: &[u8], _launcher: &mut Launcher) -> Result<Check> {
+    fn check(&self, answer: &[u8]) -> Result<Check> {
         if answer.trim_ascii().is_empty() {
             return Ok(Check::Invalid("no output".into()));
         }
         let answer = P::read_answer(answer).map_err(|error| error.to_string());
         let replayed = answer.and_then(|answer| P::check(&self.input, &answer));
-        Ok(replayed.map_or_else(Check::Invalid, Check::Worth))
+        Ok(replayed.map_or_else(Check::Invalid, Check::Valid))
     }
 
     fn simple_bound(&self) -> Objective {

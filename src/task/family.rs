@@ -1,7 +1,6 @@
 //! Families of generated inputs, and their parameters.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::objective::Objective;
@@ -56,19 +55,13 @@ pub struct Param {
     pub default: f64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Deserialize, strum::Display)]
+#[serde(untagged, expecting = "a parameter must be a number or a string")]
 pub enum ParamValue {
+    #[strum(transparent)]
     Number(f64),
+    #[strum(transparent)]
     Text(String),
-}
-
-impl fmt::Display for ParamValue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(f),
-            Self::Text(text) => text.fmt(f),
-        }
-    }
 }
 
 /// The parameters that a recipe gave; the rest take their defaults.

@@ -1,6 +1,9 @@
 //! What a task says about itself.
 
+use std::fmt::Display;
 use std::time::Duration;
+
+use itertools::Itertools;
 
 use super::Param;
 use crate::text::{find_named, visible};
@@ -53,24 +56,30 @@ impl TaskInfo {
     /// The solver of this name, or else the strongest.
     pub fn solver(&self, name: Option<&str>) -> Result<SolverInfo, String> {
         let Some(name) = name else { return Ok(self.references[0]) };
-        let found = find_named(&self.solvers, name, |solver| solver.name).copied();
-        let what = format!("{} solver", self.name);
-        found.ok_or_else(|| unknown(&what, name, self.solvers.iter().map(|solver| solver.name)))
+        find_or_list(&format!("{} solver", self.name), name, &self.solvers, |it| it.name).copied()
     }
 
     pub fn family(&self, name: &str) -> Result<&FamilyInfo, String> {
-        let found = find_named(&self.families, name, |family| &family.name);
-        let what = format!("{} family", self.name);
-        found.ok_or_else(|| unknown(&what, name, self.families.iter().map(|family| &family.name)))
+        find_or_list(&format!("{} family", self.name), name, &self.families, |it| &it.name)
     }
 }
 
 /// The message for a name that is none of `known`.
-pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+pub fn unknown(what: &str, name: &str, known: impl IntoIterator<Item: Display>) -> String {
     let name = visible(name.as_bytes());
-    if known.is_empty() {
-        return format!("unknown {what} `{name}`; there are none");
+    match known.into_iter().join(", ") {
+        known if known.is_empty() => format!("unknown {what} `{name}`; there are none"),
+        known => format!("unknown {what} `{name}`; expected one of {known}"),
     }
-    format!("unknown {what} `{name}`; expected one of {}", known.join(", "))
+}
+
+/// The item that a user means by `name`, or else the message that it is an unknown `what`.
+pub fn find_or_list<'a, T>(
+    what: &str,
+    name: &str,
+    items: &'a [T],
+    name_of: fn(&T) -> &str,
+) -> Result<&'a T, String> {
+    let found = find_named(items, name, |item| name_of(item));
+    found.ok_or_else(|| unknown(what, name, items.iter().map(name_of)))
 }

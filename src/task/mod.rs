@@ -14,6 +14,7 @@ mod registry;
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::time::Duration;
 
 pub use adapter::{SolveFn, adapt};
 use anyhow::Result;
@@ -23,13 +24,13 @@ pub use command::{
 };
 pub use control::Control;
 pub use family::{Family, Generated, Param, ParamValue, Params, Rng, Variant};
-pub use info::{FamilyInfo, SolverInfo, TaskInfo, unknown};
+pub use info::{FamilyInfo, SolverInfo, TaskInfo, find_or_list, unknown};
 pub use mutation::{random_stretch, rearrange};
 use picture::Picture;
 pub use puzzle::{Puzzle, Solution, SolverEntry};
 pub use registry::Registry;
 
-use crate::exec::{CommandLine, Launcher};
+use crate::exec::CommandLine;
 use crate::objective::Objective;
 use crate::text::ParseError;
 
@@ -38,13 +39,7 @@ const UNNAMED_INPUT: &str = "input.in";
 pub trait Task: Send + Sync {
     fn info(&self) -> &TaskInfo;
     fn read(&self, source: &mut dyn Read) -> Result<Box<dyn Instance>, ParseError>;
-    fn generate(
-        &self,
-        variant: &Variant,
-        size: usize,
-        seed: u64,
-        launcher: &mut Launcher,
-    ) -> Result<Box<dyn Instance>>;
+    fn generate(&self, variant: &Variant, size: usize, seed: u64) -> Result<Box<dyn Instance>>;
 
     fn name(&self) -> &str {
         &self.info().name
@@ -64,14 +59,6 @@ pub trait Task: Send + Sync {
         Ok(())
     }
 
-    /// Asks the validator about any text. An error means that the validator broke.
-    fn check_input(&self, text: &[u8], _launcher: &mut Launcher) -> Result<Validity> {
-        Ok(match self.read(&mut &*text) {
-            Ok(_) => Validity::Valid,
-            Err(error) => Validity::Refused(error.to_string()),
-        })
-    }
-
     /// The commands to run once, before any of [`Self::commands`].
     fn builds(&self) -> &[CommandLine] {
         self.definition().map_or(&[], |task| &task.build)
@@ -79,7 +66,12 @@ pub trait Task: Send + Sync {
 
     /// The programs that make and judge its inputs, each with its role.
     fn commands(&self) -> Vec<(&'static str, &CommandLine)> {
-        Vec::new()
+        self.definition().map(Commands::with_roles).unwrap_or_default()
+    }
+
+    /// Whether a changed input can be checked, by the puzzle's parser or by a validator.
+    fn can_validate(&self) -> bool {
+        self.definition().is_none_or(|task| task.validator.is_some())
     }
 
     /// None for a built-in puzzle.
@@ -95,15 +87,9 @@ pub struct StoredTest {
     pub answer: Option<Vec<u8>>,
 }
 
-/// What a task says of an input.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Validity {
-    /// The task has no validator.
-    Unchecked,
-    Valid,
-    /// With the validator's words.
-    Refused(String),
-}
+#[derive(Debug, thiserror::Error)]
+#[error("the validator refuses this input: {0}")]
+pub struct Refused(String);
 
 /// One input of a task.
 pub trait Instance: Send + Sync {
@@ -111,7 +97,12 @@ pub trait Instance: Send + Sync {
     /// What solvers read, and what the input's hash is taken of.
     fn text(&self) -> Cow<'_, [u8]>;
     /// An error means that the checker broke, and says nothing about the answer.
-    fn check(&self, answer: &[u8], launcher: &mut Launcher) -> Result<Check>;
+    fn check(&self, answer: &[u8]) -> Result<Check>;
+
+    /// Fails with [`Refused`] if the task's validator refuses this input.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// The name of the file that it was read from.
     fn file_name(&self) -> &str {
@@ -125,18 +116,14 @@ pub trait Instance: Send + Sync {
     }
 
     /// Checks `answer`, taking `other` for the right one.
-    fn compare(&self, answer: &[u8], _other: &[u8], launcher: &mut Launcher) -> Result<Check> {
-        self.check(answer, launcher)
+    fn compare(&self, answer: &[u8], _other: &[u8]) -> Result<Check> {
+        self.check(answer)
     }
 
-    /// The right answer that `check` compares with, if it uses one.
-    fn reference_answer(&self, _launcher: &mut Launcher) -> Result<Option<&[u8]>> {
+    /// The right answer that `check` compares with, if it uses one: the stored answer, or else the
+    /// reference's. The reference runs on first use, and for at most `time_limit`.
+    fn right_answer(&self, _time_limit: Option<Duration>) -> Result<Option<&[u8]>> {
         Ok(None)
-    }
-
-    /// What checking answers has shown to be amiss with the task.
-    fn warning(&self) -> Option<String> {
-        None
     }
 
     /// A lower bound simple enough to trust without a second opinion.
@@ -177,8 +164,8 @@ pub enum Check {
     Accepted(&'static str),
     /// Not rejected, but for this reason not known to be right.
     Unconfirmed(String),
-    /// Valid and worth this much. The judge decides whether that is optimal.
-    Worth(Objective),
+    /// Valid, with this objective. The judge decides whether that is optimal.
+    Valid(Objective),
 }
 
 /// A solver bound to an input. Solving and writing are separate, so that only solving is timed.

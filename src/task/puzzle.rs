@@ -7,9 +7,9 @@ use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
 
 use super::picture::Picture;
-use super::{Control, Family, Generated, Rng, SolverInfo, Variant, unknown};
+use super::{Control, Family, Generated, Rng, SolverInfo, Variant, find_or_list};
 use crate::objective::Objective;
-use crate::text::{ParseError, find_named};
+use crate::text::ParseError;
 
 /// A minimisation puzzle whose answers hold a solution, such as a path, that can be checked.
 pub trait Puzzle: Sized + 'static {
@@ -74,9 +74,7 @@ pub trait Puzzle: Sized + 'static {
         size: usize,
         seed: u64,
     ) -> Result<Generated<Self::Input>, String> {
-        let names = Self::FAMILIES.iter().map(|family| family.name);
-        let family = find_named(Self::FAMILIES, &variant.family, |family| family.name);
-        let family = family.ok_or_else(|| unknown("family", &variant.family, names))?;
+        let family = find_or_list("family", &variant.family, Self::FAMILIES, |it| it.name)?;
         let (name, least, most) = (family.name, family.min_size, Self::MAX_SIZE);
         if !(least..=most).contains(&size) {
             return Err(format!("the size is {size}; `{name}` takes sizes from {least} to {most}"));

@@ -25,6 +25,11 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// Each line of `text` made [`printable`], and ended by a line break.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line) + "\n").collect()
+}
+
 /// The order in which names are listed: numbers go by their value, so `t2` comes before `t10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     if a == b { Ordering::Equal } else { alphanumeric_sort::compare_str(a, b) }

@@ -110,6 +110,7 @@ fn a_matrix_fills_names_builds_commands_and_the_environment() {
 fn bad_solver_settings_are_refused_with_their_cause() {
     let hundred = format!("{:?}", Vec::from_iter(0..100));
     let wide = format!("name = '{{a}}-{{b}}'\nmatrix = {{ a = {hundred}, b = {hundred}");
+    let narrower = wide.replacen("[0, ", "[", 1);
     for (keys, cause) in [
         ("name = 'x'\nmatrix = { a = [1, 2] }".into(), "put `{a}` into `name`"),
         ("name = '{a}'\nmatrix = { a = [] }".into(), "`a` has no values"),
@@ -120,10 +121,11 @@ fn bad_solver_settings_are_refused_with_their_cause() {
         ("name = '{tmp}'\nmatrix = { tmp = [1] }".into(), "another name"),
         ("name = '{a}'\nmatrix = { a = [1, 2] }\nbuild = 'make {a}'".into(), "the last build"),
         (format!("{wide}, c = {hundred} }}"), "over 10000 choices"),
+        (format!("command = 'cat'\n{wide} }}\n[[solvers]]\nname = 'x'"), "over 10000 solvers"),
         (
             format!(
-                "command = 'cat'\n{wide} }}\n[[cases]]\ntexts = {:?}\n[[solvers]]\nname = 'x'",
-                ["1"; 100]
+                "command = 'cat'\n{narrower} }}\n[[cases]]\ntexts = {:?}\n[[solvers]]\nname = 'x'",
+                ["1"; 102]
             ),
             "may not exceed 1000000",
         ),

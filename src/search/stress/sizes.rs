@@ -9,9 +9,12 @@ use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 
-use crate::search::inputs::{Generator, Input, Inputs, TINY};
+use crate::search::{Generator, Search};
+use crate::suite::Case;
 use crate::task::Rng;
 
+/// Up to this size even brute force is instant.
+pub const TINY: usize = 5;
 /// Sizes above this count as large.
 const SMALL: usize = 20;
 /// The fewest inputs that a range gets before the next one starts.
@@ -29,58 +32,57 @@ struct SizeRange {
 }
 
 pub struct Schedule<'i> {
-    inputs: &'i Inputs,
-    seed: u64,
+    search: &'i Search,
     ranges: Vec<SizeRange>,
 }
 
 impl<'i> Schedule<'i> {
-    pub fn new(inputs: &'i Inputs, seed: u64) -> Self {
-        let large = successors(Some(inputs.max_size), |size| Some(size - size / 3));
+    pub fn new(search: &'i Search) -> Self {
+        let large = successors(Some(search.max_size), |size| Some(size - size / 3));
         let mut ends = Vec::from_iter(large.take_while(|&size| size > SMALL));
-        ends.extend([SMALL, 13, 8, TINY, 2].map(|size| size.min(inputs.max_size)));
+        ends.extend([SMALL, 13, 8, TINY, 2].map(|size| size.min(search.max_size)));
         ends.dedup();
         ends.reverse();
         let starts = [0].into_iter().chain(ends.iter().map(|end| end.saturating_add(1)));
         let range = |(least, &most)| SizeRange { least, most, inputs: 0, spent: Duration::ZERO };
-        Self { inputs, seed, ranges: starts.zip(&ends).map(range).collect() }
+        Self { search, ranges: starts.zip(&ends).map(range).collect() }
     }
 
     /// An input whose size is at most `largest`.
-    pub fn next(&mut self, largest: usize, allow_large: bool) -> Option<Input> {
-        let inputs = self.inputs;
+    pub fn next(&mut self, largest: usize, allow_large: bool) -> Option<Case> {
+        let search = self.search;
         let generators = |range: &SizeRange| {
             let most = range.most.min(largest);
-            let fits = |generator: &&Generator| generator.min_size.max(range.least) <= most;
-            Vec::from_iter(inputs.generators.iter().filter(fits))
+            let fits = |generator: &&Generator| generator.family.min_size.max(range.least) <= most;
+            Vec::from_iter(search.generators.iter().filter(fits))
         };
         let (index, range) = (self.ranges.iter_mut().enumerate())
             .filter(|(_, range)| !generators(range).is_empty())
             .min_by_key(|(_, range)| {
                 let must_wait = range.most > SMALL && !allow_large;
                 let is_begun = range.inputs >= generators(range).len().max(FIRST_INPUTS);
-                let weight = if range.most == inputs.max_size { LAST_RANGE_WEIGHT } else { 1 };
+                let weight = if range.most == search.max_size { LAST_RANGE_WEIGHT } else { 1 };
                 (must_wait, is_begun.then(|| range.spent / weight))
             })?;
         let generators = generators(range);
         let round = range.inputs / generators.len();
         let generator = generators[range.inputs % generators.len()];
         let number = (index as u64) << 56 | range.inputs as u64;
-        let mut rng = Rng::seed_from_u64(self.seed.rotate_left(32) ^ number);
+        let mut rng = Rng::seed_from_u64(search.options.seed.rotate_left(32) ^ number);
         let most = range.most.min(largest);
-        let size = if most == inputs.max_size && round.is_multiple_of(2) {
+        let size = if most == search.max_size && round.is_multiple_of(2) {
             most
         } else {
-            rng.random_range(range.least.max(generator.min_size)..=most)
+            rng.random_range(range.least.max(generator.family.min_size)..=most)
         };
         range.inputs += 1;
         Some(generator.random_input(size, &mut rng))
     }
 
     /// Adds the time that `input` took to that of its range.
-    pub fn charge(&mut self, input: &Input, time: Duration) {
+    pub fn charge(&mut self, input: &Case, time: Duration) {
         let range = self.ranges.iter_mut().find(|range| input.size <= range.most);
-        if let Some(range) = range.filter(|_| input.is_generated()) {
+        if let Some(range) = range.filter(|_| input.seed().is_some()) {
             range.spent += time;
         }
     }
@@ -95,15 +97,13 @@ pub struct SizeLimit {
 }
 
 impl SizeLimit {
-    pub fn passed(&mut self, input: &Input) {
-        if input.has_size {
-            self.largest_passed = self.largest_passed.max(input.size);
-        }
+    pub fn passed(&mut self, input: &Case) {
+        self.largest_passed = self.largest_passed.max(input.generated_size().unwrap_or(0));
     }
 
-    pub fn failed(&mut self, input: &Input) {
-        if input.has_size {
-            self.least_failed = Some(input.size.min(self.least_failed.unwrap_or(usize::MAX)));
+    pub fn failed(&mut self, input: &Case) {
+        if let Some(size) = input.generated_size() {
+            self.least_failed = Some(size.min(self.least_failed.unwrap_or(usize::MAX)));
             self.failures += 1;
         }
     }

@@ -10,22 +10,21 @@ mod population;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use measure::{Candidate, Measurement};
-pub use measure::{Measured, Meter};
+pub use measure::Costed;
+use measure::{Candidate, Measurement, Meter};
 use population::Population;
 use rand::seq::IndexedRandom;
 use rand::{Rng as _, RngExt, SeedableRng};
 
 use super::editor::{Editor, SAMPLES};
-use super::inputs::{Generator, Input};
-use super::trial::Attempt;
-use super::{Counterexample, Search, Shrunk};
+use super::trial::Trial;
+use super::{Counterexample, Generator, Search, Shrunk, is_over};
 use crate::count::Counter;
-use crate::exec::{Cancelled, Executor};
+use crate::exec::Cancelled;
 use crate::record::{Metric, Scope, State};
-use crate::suite::Source;
+use crate::suite::Case;
 use crate::task::{ParamValue, Rng};
-use crate::units;
+use crate::{progress, units};
 
 /// How many candidates are made before any of them is measured.
 const BATCH: usize = 16;
@@ -38,80 +37,75 @@ const FRESH: u32 = 16;
 pub const FILE: &str = "worst.in";
 
 /// A search, and what it has found so far.
-pub struct Climb<'s, 'a> {
-    pub meter: Meter<'s, 'a>,
-    /// The costliest input. None if the budget ended before any was measured.
-    pub record: Option<Measured>,
-    /// How many inputs had been measured when the record was found, and in all.
+pub struct Climb<'a> {
+    search: &'a Search,
+    pub meter: Meter,
+    /// None if the budget ended before any input was measured.
+    pub costliest: Option<Costed>,
+    /// How many inputs had been measured when the costliest was found, and in all.
     pub found_at: usize,
     pub inputs: usize,
-    /// The origin and the cost of the costliest input that the search started from.
-    pub best_start: Option<(String, u64)>,
+    /// The costliest input that the search started from.
+    pub best_start: Option<Costed>,
     rng: Rng,
     /// The first inputs that were measured, to guess their format from.
     samples: Vec<Vec<u8>>,
     population: Population,
     slowest: Duration,
-    failure: Option<Counterexample<'a>>,
+    failure: Option<Box<Counterexample>>,
 }
 
-impl<'a> Search<'a> {
+impl Search {
     /// Searches until the budget is spent, the solver fails, or it runs into its limit.
-    pub fn worst(&self, metric: Metric) -> Result<(Climb<'_, 'a>, Option<Shrunk<'a>>)> {
-        let [solver] = self.target.solvers() else {
-            bail!(
-                "`worst` takes one solver; name it with --solver NAME or --external NAME=COMMAND"
-            );
-        };
+    pub fn worst(&self, metric: Metric) -> Result<(Climb<'_>, Option<Shrunk>)> {
+        let advice =
+            "`worst` takes one solver; name it with --solver NAME or --external NAME=COMMAND";
+        let [solver] = self.solvers() else { bail!(advice) };
         let mut solver = solver.clone();
-        if solver.command().is_none() && matches!(metric, Metric::Wall | Metric::Cpu) {
+        if solver.command().is_none() && metric.is_time() {
             solver.scope = Scope::Solve;
         }
-        let counter = (metric == Metric::Instructions).then(Counter::new);
+        let counter = (metric == Metric::Instructions).then(Counter::new).transpose()?;
         let mut climb = Climb {
-            meter: Meter { search: self, solver, metric, counter: counter.transpose()? },
+            search: self,
+            meter: Meter { solver, metric, counter },
             rng: Rng::seed_from_u64(self.options.seed),
             samples: Vec::new(),
             population: Population::default(),
-            record: None,
+            costliest: None,
             found_at: 0,
             inputs: 0,
             best_start: None,
             slowest: Duration::ZERO,
             failure: None,
         };
-        let path = self.options.out.join(FILE);
         match climb.run() {
             Err(error) if error.is::<Cancelled>() => {}
-            Err(error) if climb.record.is_some() => {
-                let advice = format!("the best input so far is in {}", path.display());
-                return Err(error.context(advice));
+            Err(error) if climb.costliest.is_some() => {
+                let path = self.out.join(FILE);
+                return Err(
+                    error.context(format!("the best input so far is in {}", path.display()))
+                );
             }
             result => result?,
         }
-        let failure =
-            climb.failure.take().map(|found| self.shrink(found, climb.slowest)).transpose()?;
-        Ok((climb, failure))
+        let failure = climb.failure.take().map(|found| self.shrink(*found, climb.slowest));
+        Ok((climb, failure.transpose()?))
     }
 
     /// The given inputs that are small enough, then every family with one seed after another.
-    fn starts(&self) -> Vec<Input> {
-        let (size, first) = (self.inputs.max_size, self.options.seed);
+    fn starts(&self) -> Vec<Case> {
+        let (size, first) = (self.max_size, self.options.seed);
         let seeds = 0..if size <= SMALL { SMALL_SEEDS } else { LARGE_SEEDS };
-        let generated = seeds.flat_map(|step| {
-            let input =
-                move |generator: &Generator| generator.input(size, first.wrapping_add(step));
-            self.inputs.generators.iter().map(input)
-        });
-        let given = self.inputs.given.iter().filter(|input| input.size <= size);
-        given.cloned().chain(generated).collect()
+        let generated = itertools::iproduct!(seeds, &self.generators)
+            .map(|(step, generator)| generator.input(size, first.wrapping_add(step)));
+        self.given.iter().filter(|input| input.size <= size).cloned().chain(generated).collect()
     }
 }
 
-impl Climb<'_, '_> {
+impl Climb<'_> {
     fn run(&mut self) -> Result<()> {
-        let search = self.meter.search;
-        let (starts, size) = (search.starts(), search.inputs.max_size);
+        let (starts, size) = (self.search.starts(), self.search.max_size);
         ensure!(!starts.is_empty(), "there is nothing to try: no input is of at most size {size}");
         for batch in starts.chunks(BATCH) {
             if !self.is_done() {
@@ -119,7 +113,7 @@ impl Climb<'_, '_> {
             }
         }
         if !self.is_done() {
-            let editor = Editor::new(search.task(), || Ok(std::mem::take(&mut self.samples)))?;
+            let editor = Editor::new(self.search.task(), || Ok(std::mem::take(&mut self.samples)))?;
             while !self.is_done() {
                 let batch = Vec::from_iter((0..BATCH).map_while(|_| self.next_candidate(&editor)));
                 if batch.is_empty() {
@@ -128,30 +122,25 @@ impl Climb<'_, '_> {
                 self.measure(batch, false)?;
             }
         }
-        self.judge_record()
+        self.judge_costliest()
     }
 
     fn is_done(&self) -> bool {
-        let search = self.meter.search;
-        let is_at_limit = self.record.as_ref().is_some_and(|record| record.limit.is_some());
-        self.failure.is_some() || is_at_limit || search.is_over(search.deadline())
+        let is_at_limit = self.costliest.as_ref().is_some_and(|it| it.limit.is_some());
+        self.failure.is_some() || is_at_limit || is_over(self.search.deadline())
     }
 
     fn measure(&mut self, batch: Vec<Candidate>, are_starts: bool) -> Result<()> {
-        let (search, record) = (self.meter.search, self.record_cost());
-        let work = |candidate, executor: &mut Executor| {
-            self.meter.measure(candidate, record, executor).transpose()
-        };
-        let is_last = |result: &Result<Measurement>| match result {
-            Ok(Measurement::Cost(measured)) => measured.limit.is_some(),
-            Ok(Measurement::Failed(_)) | Err(_) => true,
-        };
-        let batch = batch.into_iter();
-        for result in search.collect_until(search.jobs, search.deadline(), batch, work, is_last)? {
+        let work = |candidate| self.meter.measure(candidate, self.highest_cost()).transpose();
+        let is_last =
+            |result: &_| !matches!(result, Ok(Measurement::Cost(it, _)) if it.limit.is_none());
+        for result in
+            self.search.pool.map(batch.into_iter(), Some(self.search.deadline()), work, is_last)?
+        {
             match result? {
-                Measurement::Cost(measured) => self.take(*measured, are_starts)?,
+                Measurement::Cost(costed, climber) => self.take(*costed, climber, are_starts)?,
                 Measurement::Failed(found) => {
-                    self.failure = Some(*found);
+                    self.failure = Some(found);
                     break;
                 }
             }
@@ -159,40 +148,34 @@ impl Climb<'_, '_> {
         Ok(())
     }
 
-    fn record_cost(&self) -> Option<u64> {
-        self.record.as_ref().map(|record| record.costed.cost)
+    fn highest_cost(&self) -> Option<u64> {
+        self.costliest.as_ref().map(|costliest| costliest.cost)
+    }
+
+    /// Without a validator, nothing could tell whether a changed input is still valid.
+    pub fn may_mutate(&self) -> bool {
+        self.search.task().can_validate()
     }
 
     fn next_candidate<'e>(&mut self, editor: &'e Editor) -> Option<Candidate<'e>> {
-        // Without a validator, nothing could tell whether a changed input is still valid.
-        let may_mutate = self.record.as_ref().is_some_and(|record| record.validated);
+        let may_mutate = self.may_mutate();
         let is_fresh = self.rng.random_ratio(1, FRESH) || !may_mutate;
         if is_fresh && let Some(input) = self.fresh_input() {
             return Some(Candidate::Generated(input));
         }
         let (climber, parent) = self.population.choose(&mut self.rng).filter(|_| may_mutate)?;
-        Some(Candidate::Child {
-            climber,
-            parent: parent.clone(),
-            seed: self.rng.next_u64(),
-            editor,
-        })
+        let (parent, seed) = (Box::new(parent.clone()), self.rng.next_u64());
+        Some(Candidate::Child { climber, parent, seed, editor })
     }
 
     /// Another seed of some family, with one of its parameters changed if it has any.
-    fn fresh_input(&mut self) -> Option<Input> {
-        let (search, rng) = (self.meter.search, &mut self.rng);
-        let mut generator = search.inputs.generators.choose(rng)?.clone();
+    fn fresh_input(&mut self) -> Option<Case> {
+        let (search, rng) = (self.search, &mut self.rng);
+        let any = search.generators.choose(rng)?.clone();
         // Half of the time, a climber's own settings are the ones to vary.
-        if let Some((_, climber)) = self.population.choose(rng)
-            && let Source::Generated { variant, .. } = &climber.input.source
-            && rng.random()
-        {
-            generator.variant = variant.clone();
-        }
-        let family = search.task().info().family(&generator.variant.family).ok()?;
-        generator.takes_size = family.takes_size;
-        if let Some(param) = family.params.choose(rng) {
+        let own = self.population.choose(rng).and_then(|(_, it)| Generator::of(&it.input));
+        let mut generator = own.filter(|_| rng.random()).unwrap_or(any);
+        if let Some(param) = generator.family.params.choose(rng) {
             let old = match generator.variant.params.value(param) {
                 ParamValue::Number(number) => number,
                 ParamValue::Text(_) => param.default,
@@ -209,48 +192,42 @@ impl Climb<'_, '_> {
                 generator.variant = changed;
             }
         }
-        Some(generator.random_input(search.inputs.max_size, rng))
+        Some(generator.random_input(search.max_size, rng))
     }
 
-    fn take(&mut self, measured: Measured, is_start: bool) -> Result<()> {
-        let (search, metric, costed) = (self.meter.search, self.meter.metric, &measured.costed);
+    fn take(&mut self, costed: Costed, climber: Option<usize>, is_start: bool) -> Result<()> {
         self.inputs += 1;
-        self.slowest = self.slowest.max(measured.wall);
+        self.slowest = self.slowest.max(costed.wall);
         if is_start && self.samples.len() < SAMPLES {
             self.samples.push(costed.text.to_vec());
         }
-        match measured.climber {
-            Some(climber) => self.population.add_child(climber, costed.clone()),
-            None => self.population.add(costed.clone()),
-        }
-        let best = self.record_cost().unwrap_or(0).max(costed.cost);
-        let (count, best) = (units::count(self.inputs, "input"), metric.show(best as f64));
-        search.progress.status(&format!("{count}; the most {metric} so far is {best}"));
-        if Some(costed.cost) > self.record_cost() {
-            if is_start && measured.limit.is_none() {
-                self.best_start = Some((costed.input.origin.clone(), costed.cost));
+        if Some(costed.cost) > self.highest_cost() {
+            if is_start && costed.limit.is_none() {
+                self.best_start = Some(costed.clone());
             }
-            search.save(FILE, &costed.text)?;
-            (self.record, self.found_at) = (Some(measured), self.inputs);
+            self.search.save(FILE, &costed.text)?;
+            (self.costliest, self.found_at) = (Some(costed.clone()), self.inputs);
+        }
+        let (count, metric) = (units::count(self.inputs, "input"), self.meter.metric);
+        let highest = metric.show(self.highest_cost().unwrap_or(0) as f64);
+        progress::status(&format!("{count}; the most {metric} so far is {highest}"));
+        match climber {
+            Some(climber) => self.population.add_child(climber, costed),
+            None => self.population.add(costed),
         }
         Ok(())
     }
 
-    /// Gives the references their full time for the final record, if it is not yet confirmed.
-    fn judge_record(&mut self) -> Result<()> {
-        let (solver, search) = (&self.meter.solver, self.meter.search);
-        let record = self.record.as_mut().filter(|it| !it.confirmed && it.limit.is_none());
-        let Some(record) = record.filter(|_| self.failure.is_none()) else { return Ok(()) };
-        (record.confirmed, self.failure) = search.alone(|executor| {
-            let mut trial = search.begin(record.costed.input.clone(), executor)?;
-            Ok(match trial.attempt(solver, executor)? {
-                Attempt::Passed { confirmed, .. } => (confirmed, None),
-                Attempt::Failed(failure) if failure.kind == State::Timeout => (false, None),
-                Attempt::Failed(failure) => {
-                    (false, Some(trial.into_counterexample(solver, failure, executor)?))
-                }
-            })
-        })?;
+    /// Gives the references their full time for the costliest input, if it is not yet confirmed.
+    fn judge_costliest(&mut self) -> Result<()> {
+        let costliest = self.costliest.as_mut().filter(|it| !it.confirmed && it.limit.is_none());
+        let Some(costliest) = costliest.filter(|_| self.failure.is_none()) else { return Ok(()) };
+        let (solver, mut trial) = (&self.meter.solver, Trial::new(costliest.input.clone())?);
+        let attempt = trial.judge.try_solver(solver)?;
+        costliest.confirmed = attempt.is_confirmed();
+        if attempt.failure().is_some_and(|kind| kind != State::Timeout) {
+            self.failure = Some(trial.into_counterexample(solver, attempt)?.into());
+        }
         Ok(())
     }
 }

@@ -4,11 +4,10 @@
 //! children, so they stay different and one local maximum does not hold them all.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use rand::RngExt;
 
-use crate::search::inputs::Input;
+use super::Costed;
 use crate::task::Rng;
 
 const CLIMBERS: usize = 8;
@@ -16,15 +15,6 @@ const CLIMBERS: usize = 8;
 const PER_FAMILY: usize = 3;
 /// After this many children without a gain, a climber accepts one with as little as half its cost.
 const STUCK: usize = 300;
-
-/// An input with its cost.
-#[derive(Clone)]
-pub struct Costed {
-    /// The input itself, or the one that it was mutated from.
-    pub input: Input,
-    pub text: Arc<[u8]>,
-    pub cost: u64,
-}
 
 struct Climber {
     id: usize,

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -11,11 +10,13 @@ use super::solutions::Solution;
 use super::{
     Package, TASK_TIME_LIMIT, ending, entries, file_name, files_below, seconds, unknown_language,
 };
-use crate::exec::{CommandLine, Language, Launcher, Limits, Scratch, SourceCode};
+use crate::exec::{CommandLine, Language, Limits, SourceCode};
+use crate::progress;
 use crate::solver::Expected;
 use crate::suite::listing::InputFile;
-use crate::suite::plan::{GroupPlan, LimitPlan, Plan, SolverPlan};
+use crate::suite::plan::{ContestGroup, GroupPlan, Plan, SolverPlan};
 use crate::suite::prepare::run_build;
+use crate::suite::values::{Placed, Size, Time};
 use crate::task::{Checker, CheckerStyle, Commands, CompareBy, Comparison, Judging, LONGEST_TEXT};
 
 /// The format's usual default, in MiB.
@@ -32,23 +33,25 @@ pub(super) fn read(package: &Package) -> Result<Plan> {
     let icpc = Icpc { package, problem };
     icpc.refuse_what_changes_programs()?;
     let (mut task, groups) = icpc.task_and_groups()?;
-    task.time_limit = keys.validation_time.map_or(Ok(task.time_limit), seconds)?;
+    task.time_limit =
+        keys.validation_time.map(seconds).transpose()?.map_or(task.time_limit, |time| time.0);
     let bytes = |mebibytes: f64| {
         ensure!(mebibytes > 0.0, "a limit of {mebibytes} MiB; expected one above zero");
-        Ok((mebibytes * f64::from(1 << 20)) as u64)
+        Ok(Size((mebibytes * f64::from(1 << 20)) as u64))
     };
     let memory = bytes(keys.memory.unwrap_or(MEMORY_LIMIT))?;
     let stated = keys.time_limit.or_else(|| icpc.time_limit_beside()).map(seconds).transpose()?;
-    let given = package.options.time_limit.or(stated);
+    let given = package.options.time_limit.map(Time).or(stated);
     let solvers = package.solvers(&icpc.solutions()?, given.is_none())?;
     let time =
-        given.map_or_else(|| icpc.derive_time_limit(&keys, memory, &solvers, &groups), Ok)?;
+        given.map_or_else(|| icpc.derive_time_limit(&keys, memory.0, &solvers, &groups), Ok)?;
     Ok(Plan {
-        limits: LimitPlan { time: Some(time), memory: Some(memory) },
+        time_limit: Some(time),
+        memory_limit: Some(memory),
         output_limit: keys.output.map(bytes).transpose()?,
         task: Some(task.into()),
         solvers,
-        groups,
+        cases: groups,
         ..Plan::default()
     })
 }
@@ -84,16 +87,16 @@ impl Icpc<'_> {
     }
 
     /// One group for each run of tests with the same folder and the same validator flags.
-    fn task_and_groups(&self) -> Result<(Commands, Vec<GroupPlan>)> {
+    fn task_and_groups(&self) -> Result<(Commands, Vec<Placed<GroupPlan>>)> {
         let data = self.package.root.join("data");
         let mut tests = Vec::new();
         for part in ["sample", "secret"] {
             let mut inputs = files_below(&data.join(part))?;
             inputs.retain(|path| ending(path).eq_ignore_ascii_case("in"));
             if inputs.is_empty() && part == "secret" {
-                let slip = "data/secret holds no tests; make them with the package's own tools";
-                ensure!(!tests.is_empty(), slip);
-                self.package.progress.say(&format!("warning: {slip}"));
+                let advice = "data/secret holds no tests; make them with the package's own tools";
+                ensure!(!tests.is_empty(), advice);
+                progress::warn(advice);
             }
             for input in inputs {
                 let extra = input.with_extension("files");
@@ -113,12 +116,11 @@ impl Icpc<'_> {
         let mut groups = Vec::new();
         for run in tests.chunk_by(|a, b| a.0 == b.0 && a.1.path.parent() == b.1.path.parent()) {
             let (flags, first) = &run[0];
-            groups.push(GroupPlan {
-                name: first.name.rsplit_once('/').map(|(folder, _)| folder.into()),
-                files: run.iter().map(|(_, file)| file.clone()).collect(),
-                judging: Some(judging(flags)?),
-                ..GroupPlan::default()
-            });
+            let name = first.name.rsplit_once('/').map(|(folder, _)| folder.into());
+            let files = run.iter().map(|(_, file)| file.clone()).collect();
+            let contest =
+                ContestGroup { files, judging: Some(judging(flags)?), ..Default::default() };
+            groups.push(GroupPlan { name, contest, ..GroupPlan::default() }.into());
         }
         Ok((Commands { judging: judging(&tests[0].0)?, ..self.package.task() }, groups))
     }
@@ -179,7 +181,7 @@ impl Icpc<'_> {
         let package = self.package;
         let folder = package.copy(path)?;
         if folder.join("build").is_file() {
-            run_build(&CommandLine::new("./build", &folder), &mut Launcher::new(package.cancel))
+            run_build(&CommandLine::new("./build", &folder))
                 .with_context(|| format!("the build of {} failed", package.relative(path)))?;
         }
         if folder.join("run").is_file() {
@@ -213,21 +215,20 @@ impl Icpc<'_> {
         &self,
         keys: &LimitKeys,
         memory: u64,
-        solvers: &[SolverPlan],
-        groups: &[GroupPlan],
-    ) -> Result<Duration> {
-        let Package { cancel, progress, .. } = self.package;
+        solvers: &[Placed<SolverPlan>],
+        groups: &[Placed<GroupPlan>],
+    ) -> Result<Time> {
         let limits = Limits { time: TASK_TIME_LIMIT, memory, output: LONGEST_TEXT };
-        let is_accepted = |solver: &&SolverPlan| solver.expect[0].outcome == Expected::Finish;
-        let (mut launcher, mut slowest) = (Launcher::new(cancel), None);
+        let is_accepted =
+            |solver: &&Placed<SolverPlan>| solver.expect[0].outcome == Expected::Finish;
+        let mut slowest = None;
         for solver in solvers.iter().filter(is_accepted) {
             let Some(command) = &solver.command else { continue };
-            progress.status(&format!("timing {}, to derive the time limit", solver.name));
-            for InputFile { path, .. } in groups.iter().flat_map(|group| &group.files) {
+            progress::status(&format!("timing {}, to derive the time limit", solver.name));
+            for InputFile { path, .. } in groups.iter().flat_map(|group| &group.contest.files) {
                 let input =
                     fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-                let finished =
-                    launcher.run(command.request(limits).reading(&Scratch::sealed(&input)?))?;
+                let finished = command.request(limits).reading(&input)?.run()?;
                 // The run itself will report this failure.
                 if !finished.succeeded() {
                     break;
@@ -243,8 +244,8 @@ impl Icpc<'_> {
             .unwrap_or(usual);
         let step = keys.time_resolution.unwrap_or(1.0);
         let limit = seconds((time.as_secs_f64() * factor / step).ceil().max(1.0) * step)?;
-        let limit_text = humantime::format_duration(limit).to_string().replace(' ', "");
-        progress.say(&format!(
+        let limit_text = humantime::format_duration(limit.0).to_string().replace(' ', "");
+        progress::say(format!(
             "The package states no time limit. It is {limit_text}: {factor} times the slowest \
              accepted solution ({name}), rounded up. To resume or shard, add --time-limit {limit_text}"
         ));

@@ -12,15 +12,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use yaml_serde::Mapping;
 
-use super::Options;
+use super::SolverOptions;
 use super::listing::{files_below, is_hidden};
-use super::plan::{Place, Plan};
-use crate::exec::{Cancel, CommandLine, Launcher, SourceCode, TempFolder};
+use super::plan::{Origin, Plan};
+use super::values::Time;
+use crate::exec::{CommandLine, SourceCode, TempFolder, catch_interrupts};
 use crate::files::create_folder;
-use crate::progress::Progress;
 use crate::task::{Commands, Registry};
 use crate::text::{self, printable};
 
@@ -33,14 +34,9 @@ pub fn is_package(folder: &Path) -> bool {
 }
 
 /// Builds the solutions that will run, and generates the tests if the package does.
-pub fn read(
-    folder: &Path,
-    registry: &Registry,
-    options: &Options,
-    progress: &dyn Progress,
-) -> Result<Plan> {
-    let cancel = Cancel::on_interrupt()?;
-    let workspace = Arc::new(TempFolder::new(&mut Launcher::new(&cancel))?);
+pub fn read(folder: &Path, registry: &Registry, options: &SolverOptions) -> Result<Plan> {
+    catch_interrupts()?;
+    let workspace = Arc::new(TempFolder::new()?);
     let root =
         folder.canonicalize().with_context(|| format!("cannot open {}", folder.display()))?;
     let mut name =
@@ -48,15 +44,10 @@ pub fn read(
     if registry.get(&name).is_ok() {
         name += "-package";
     }
-    let package = Package { root, name, workspace, options, cancel: &cancel, progress };
+    let package = Package { root, name, workspace, options };
     let plan = if icpc::is_package(folder) { icpc::read(&package) } else { sinol::read(&package) };
-    let place = Place(folder.display().to_string());
-    Ok(Plan {
-        name: package.name,
-        folder: folder.into(),
-        place,
-        ..plan.with_context(|| format!("the package {}", folder.display()))?
-    })
+    let origin = Origin { name: package.name, folder: folder.into(), ..Origin::default() };
+    Ok(Plan { origin, ..plan.with_context(|| format!("the package {}", folder.display()))? })
 }
 
 struct Package<'a> {
@@ -64,9 +55,7 @@ struct Package<'a> {
     root: PathBuf,
     name: String,
     workspace: Arc<TempFolder>,
-    options: &'a Options,
-    cancel: &'a Cancel,
-    progress: &'a dyn Progress,
+    options: &'a SolverOptions,
 }
 
 impl Package<'_> {
@@ -134,9 +123,7 @@ fn ensure_only(unread: &Mapping, harmless: &str) -> Result<()> {
 /// What a folder holds, in order and without hidden files. Nothing if there is no such folder.
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let all = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths = Vec::from_iter(all.filter(|path| !is_hidden(path)));
-    paths.sort();
-    paths
+    all.filter(|path| !is_hidden(path)).sorted().collect()
 }
 
 fn file_name(path: &Path) -> String {
@@ -152,8 +139,8 @@ fn unknown_language(path: &Path) -> anyhow::Error {
 }
 
 /// A time limit from a package, in seconds.
-fn seconds(value: f64) -> Result<Duration> {
+fn seconds(value: f64) -> Result<Time> {
     let is_sensible = (0.001..=86_400.0).contains(&value);
     ensure!(is_sensible, "the time limit is {value} s; expected 1 ms to a day");
-    Ok(Duration::from_secs_f64(value))
+    Ok(Time(Duration::from_secs_f64(value)))
 }

@@ -11,10 +11,12 @@ use yaml_serde::{Mapping, Value};
 
 use super::solutions::Solution;
 use super::{Keys, Package, ending, ensure_only, entries, file_name, seconds, unknown_language};
-use crate::exec::{BUILD_LIMITS, CommandLine, Language, Launcher, SourceCode};
+use crate::exec::{BUILD_LIMITS, CommandLine, Language, SourceCode};
+use crate::progress;
 use crate::suite::listing::InputFile;
-use crate::suite::plan::{GroupPlan, LimitPlan, Plan};
+use crate::suite::plan::{ContestGroup, GroupPlan, Plan};
 use crate::suite::prepare::build_sources;
+use crate::suite::values::{Placed, Size, Time};
 use crate::task::{Checker, CheckerStyle, Commands, CompareBy, Comparison, Judging};
 
 /// Files in `prog/` with these endings are not programs.
@@ -96,10 +98,12 @@ pub(super) fn read(package: &Package) -> Result<Plan> {
     let solutions = sinol.solutions();
     let task = sinol.task(&solutions)?;
     let tests = sinol.tests()?;
+    let (time_limit, memory_limit) = sinol.config.limits.of(None)?;
     Ok(Plan {
         about: sinol.config.title.as_str().unwrap_or_default().into(),
-        limits: sinol.config.limits.general()?,
-        groups: sinol.groups(&tests, &solutions)?,
+        time_limit,
+        memory_limit,
+        cases: sinol.groups(&tests, &solutions)?,
         solvers: package.solvers(&solutions, false)?,
         task: Some(task.into()),
         ..Plan::default()
@@ -207,7 +211,7 @@ impl Sinol<'_> {
 
     /// The tests in `in/` after the generator has run, each with its answer from `out/`, if any.
     fn tests(&self) -> Result<Vec<Test>> {
-        let Package { root, progress, .. } = self.package;
+        let Package { root, .. } = self.package;
         let (folder, task) = (self.generate()?, &self.id);
         let mut tests = Vec::new();
         for path in entries(&folder).into_iter().filter(|path| ending(path) == "in") {
@@ -215,7 +219,7 @@ impl Sinol<'_> {
             let id = stem(&path).strip_prefix(task).unwrap_or_default().to_owned();
             let digits = id.split(|letter: char| !letter.is_ascii_digit()).next();
             let Some(number) = digits.and_then(|digits| digits.parse().ok()) else {
-                progress.say(&format!("Passed over {name}: a test is named as {task}1a.in"));
+                progress::say(format!("Passed over {name}: a test is named as {task}1a.in"));
                 continue;
             };
             // If the generator has changed a stored input, the stored answer is that of the old one.
@@ -225,11 +229,8 @@ impl Sinol<'_> {
             let answer = root.join("out").join(&name).with_extension("out");
             let answer = Some(answer).filter(|answer| answer.is_file() && !is_changed);
             let group = if id.ends_with("ocen") { 0 } else { number };
-            tests.push(Test {
-                id,
-                group,
-                file: InputFile { answer, ..InputFile::new(path, &folder) },
-            });
+            let file = InputFile { answer, ..InputFile::new(path, &folder) };
+            tests.push(Test { id, group, file });
         }
         ensure!(
             !tests.is_empty(),
@@ -241,69 +242,67 @@ impl Sinol<'_> {
 
     /// The folder of the tests: `in/`, or a copy of it in which the generator has run.
     fn generate(&self) -> Result<PathBuf> {
-        let Package { root, cancel, progress, .. } = self.package;
+        let Package { root, .. } = self.package;
         let Some(path) = self.program("ingen") else { return Ok(root.join("in")) };
         let folder = self.package.copy(&root.join("in"))?;
         let script = self.folder.join(file_name(path)).with_extension("sh");
         let command = if script.exists() {
             let line = shlex::try_join(["bash", &script.to_string_lossy()])?;
-            CommandLine::parse(&line, &folder).map_err(anyhow::Error::msg)?
+            CommandLine::parse(&line).map_err(anyhow::Error::msg)?.in_folder(&folder)
         } else {
             let command = self.command(path, vec!["-D_INGEN".into()]);
             command.ok_or_else(|| unknown_language(path))?.in_folder(&folder)
         };
-        if let Some((_, error)) = build_sources(&[&command], cancel, *progress).pop() {
+        if let Some((_, error)) = build_sources(&[&command]).pop() {
             return Err(error.context("the build of the generator failed"));
         }
-        progress.status("generating the tests");
-        let finished = Launcher::new(cancel).run(command.request(BUILD_LIMITS))?;
+        progress::status("generating the tests");
+        let finished = command.request(BUILD_LIMITS).run()?;
         ensure!(finished.succeeded(), "the generator failed: {}", finished.describe());
         Ok(folder)
     }
 
     /// One plan for each stretch of consecutive tests with the same group and limits.
-    fn groups(&self, tests: &[Test], solutions: &[Solution]) -> Result<Vec<GroupPlan>> {
-        let mut groups: Vec<GroupPlan> = Vec::new();
+    fn groups(&self, tests: &[Test], solutions: &[Solution]) -> Result<Vec<Placed<GroupPlan>>> {
+        let (mut groups, mut latest) = (Vec::<Placed<GroupPlan>>::new(), None);
         for test in tests {
-            let (name, limits) = (Some(test.group.to_string()), self.config.limits.of(test)?);
-            let mut group = GroupPlan { name, limits, ..GroupPlan::default() };
+            let mut contest = ContestGroup::default();
             for Solution { path, .. } in solutions {
                 if let Some(keys) = self.config.override_limits.get(ending(path)) {
-                    group.solver_limits.insert(file_name(path), keys.of(test)?);
+                    contest.solver_limits.insert(file_name(path), keys.of(Some(test))?);
                 }
             }
-            let is_alike = |last: &&mut GroupPlan| {
-                (&last.name, last.limits, &last.solver_limits)
-                    == (&group.name, group.limits, &group.solver_limits)
-            };
-            match groups.last_mut().filter(is_alike) {
-                Some(last) => last.files.push(test.file.clone()),
-                None => groups.push(GroupPlan { files: vec![test.file.clone()], ..group }),
+            let (time_limit, memory_limit) = self.config.limits.of(Some(test))?;
+            let key = Some((test.group, time_limit, memory_limit, contest.solver_limits.clone()));
+            if key != latest {
+                let name = Some(test.group.to_string());
+                groups.push(
+                    GroupPlan { name, time_limit, memory_limit, contest, ..Default::default() }
+                        .into(),
+                );
+                latest = key;
             }
+            groups
+                .last_mut()
+                .into_iter()
+                .for_each(|group| group.contest.files.push(test.file.clone()));
         }
         Ok(groups)
     }
 }
 
 impl LimitKeys {
-    fn general(&self) -> Result<LimitPlan> {
-        limits(self.time_limit, self.memory_limit)
-    }
-
     /// The test's own limits, or else its group's, or else the general ones.
-    fn of(&self, test: &Test) -> Result<LimitPlan> {
+    fn of(&self, test: Option<&Test>) -> Result<(Option<Time>, Option<Size>)> {
         let look_up = |table: &Mapping| {
-            let keys = [Value::from(&*test.id), test.group.into(), test.group.to_string().into()];
+            let Test { id, group, .. } = test?;
+            let keys = [Value::from(&**id), (*group).into(), group.to_string().into()];
             keys.iter().find_map(|key| table.get(key)?.as_f64())
         };
-        Ok(limits(look_up(&self.time_limits), look_up(&self.memory_limits))?.or(self.general()?))
+        let milliseconds = look_up(&self.time_limits).or(self.time_limit);
+        let kibibytes = look_up(&self.memory_limits).or(self.memory_limit);
+        ensure!(kibibytes.is_none_or(|size| size >= 1.0), "a memory limit must be above zero");
+        let time = milliseconds.map(|time| seconds(time / 1000.0)).transpose()?;
+        Ok((time, kibibytes.map(|size| Size((size * 1024.0) as u64))))
     }
-}
-
-fn limits(milliseconds: Option<f64>, kibibytes: Option<f64>) -> Result<LimitPlan> {
-    ensure!(kibibytes.is_none_or(|size| size >= 1.0), "a memory limit must be above zero");
-    Ok(LimitPlan {
-        time: milliseconds.map(|time| seconds(time / 1000.0)).transpose()?,
-        memory: kibibytes.map(|size| (size * 1024.0) as u64),
-    })
 }

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Package, file_name};
-use crate::exec::{CommandLine, MissingTool};
+use crate::exec::{CommandLine, MissingTool, ensure_not_interrupted};
+use crate::progress;
 use crate::solver::{Expect, Expected};
 use crate::suite::plan::SolverPlan;
 use crate::suite::prepare::build_sources;
+use crate::suite::values::Placed;
 use crate::text::same_name;
 
 pub struct Solution {
@@ -27,12 +29,12 @@ impl Package<'_> {
         &self,
         solutions: &[Solution],
         with_right_ones: bool,
-    ) -> Result<Vec<SolverPlan>> {
+    ) -> Result<Vec<Placed<SolverPlan>>> {
         let (mut solvers, mut needed, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
         for solution in solutions {
             let name = name_among(solution, solutions);
-            let is_named = self.options.solvers.iter().any(|chosen| same_name(chosen, &name));
-            let will_run = is_named || !self.options.names_solvers();
+            let is_named = self.options.names.iter().any(|chosen| same_name(chosen, &name));
+            let will_run = is_named || !self.options.name_any();
             let Some(command) = &solution.command else {
                 foreign.extend(will_run.then_some(name));
                 continue;
@@ -42,22 +44,17 @@ impl Package<'_> {
             }
             let outcome = if solution.is_right { Expected::Finish } else { Expected::Anything };
             let expect = vec![Expect { outcome, family: None, min_size: None, max_size: None }];
-            solvers.push(SolverPlan {
-                name,
-                command: Some(command.clone()),
-                expect,
-                ..SolverPlan::default()
-            });
+            let command = Some(command.clone());
+            solvers.push(Placed::from(SolverPlan { name, command, expect, ..Default::default() }));
         }
         if !foreign.is_empty() {
             let names = foreign.join(", ");
-            self.progress
-                .say(&format!("Skipped, in languages that gridbench does not build: {names}"));
+            progress::say(format!("Skipped, in languages that gridbench does not build: {names}"));
         }
 
         let commands = Vec::from_iter(needed.iter().map(|(_, command, _)| *command));
-        let failures = build_sources(&commands, self.cancel, self.progress);
-        self.cancel.check()?;
+        let failures = build_sources(&commands);
+        ensure_not_interrupted()?;
         for (at, error) in failures {
             let (name, _, must_build) = &needed[at];
             let cause = if error.is::<MissingTool>() {
@@ -67,7 +64,7 @@ impl Package<'_> {
             } else {
                 "it does not build".into()
             };
-            self.progress.say(&format!("Skipped {name}: {cause}"));
+            progress::say(format!("Skipped {name}: {cause}"));
             solvers.retain(|solver| solver.name != *name);
         }
         Ok(solvers)

@@ -1,31 +1,55 @@
 //! The `[task]` table, and the generators that `[[cases]]` tables add to it.
 
-use anyhow::Result;
-use toml::Spanned;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
-use super::tables::{CaseTable, TaskTable};
-use super::{RecipeReader, stored_name};
+use super::stored_name;
 use crate::exec::CommandLine;
-use crate::suite::plan::{Placed, UNNAMED_TASK};
+use crate::suite::plan::{GroupPlan, UNNAMED_TASK};
+use crate::suite::values::{List, Time};
 use crate::task::{
-    Checker, Commands, CompareBy, Comparison, Generator, Judging, Tolerance, parse_ignore,
+    Checker, CheckerStyle, Commands, CompareBy, Comparison, Generator, Judging, Tolerance,
+    parse_ignore,
 };
-use crate::text::same_name;
+use crate::text::{any_case, same_name};
 
-impl RecipeReader<'_> {
-    pub(super) fn task(&self, table: Spanned<TaskTable>) -> Result<Placed<Commands>> {
-        let (place, table) = (self.place(&table), table.into_inner());
-        let defaults = Commands::new(stored_name(table.name.as_deref().unwrap_or(UNNAMED_TASK)));
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+struct TaskTable {
+    name: Option<String>,
+    build: List<CommandLine>,
+    generator: Option<CommandLine>,
+    reference: Option<CommandLine>,
+    validator: Option<CommandLine>,
+    checker: Option<CommandLine>,
+    #[serde(deserialize_with = "any_case")]
+    checker_style: Option<CheckerStyle>,
+    #[serde(deserialize_with = "any_case")]
+    compare: Option<CompareBy>,
+    tolerance: Option<f64>,
+    ignore_case: Option<bool>,
+    #[serde(deserialize_with = "regex")]
+    ignore: Option<regex_lite::Regex>,
+    min_size: Option<usize>,
+    max_size: Option<usize>,
+    time_limit: Option<Time>,
+}
+
+fn regex<'de, D: Deserializer<'de>>(source: D) -> Result<Option<regex_lite::Regex>, D::Error> {
+    parse_ignore(&String::deserialize(source)?).map(Some).map_err(Error::custom)
+}
+
+impl<'de> Deserialize<'de> for Commands {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let table = TaskTable::deserialize(source)?;
+        let defaults = Self::new(stored_name(table.name.as_deref().unwrap_or(UNNAMED_TASK)));
         let min_size = table.min_size.unwrap_or(defaults.min_size);
         if table.max_size.is_some_and(|max_size| max_size < min_size) {
-            return Err(place.fault("`max-size` is less than `min-size`"));
+            return Err(Error::custom("`max-size` is less than `min-size`"));
         }
-        let own_family = |command| Generator { family: Generator::DEFAULT_FAMILY.into(), command };
-        let judging = match self.optional_command(table.checker.as_ref())? {
-            Some(command) => checker(command, &table),
-            None => comparison(&table),
-        };
-        let judging = judging.map_err(|cause| place.fault(cause))?;
+        let judging =
+            table.checker.clone().map_or_else(|| comparison(&table), |it| checker(it, &table));
+        let judging = judging.map_err(Error::custom)?;
         let between_solvers = match judging {
             Judging::Compare(given) if table.compare.is_some() || table.tolerance.is_some() => {
                 given
@@ -33,59 +57,38 @@ impl RecipeReader<'_> {
             Judging::Compare(given) => Comparison { by: CompareBy::Bytes, ..given },
             Judging::Checker(_) => defaults.between_solvers,
         };
-        let ignore = |text: &Spanned<String>| {
-            parse_ignore(text.get_ref()).map_err(|cause| self.fault(text, cause))
-        };
-        let commands = Commands {
-            build: self.commands(table.build.as_ref())?,
-            generators: Vec::from_iter(
-                self.optional_command(table.generator.as_ref())?.map(own_family),
-            ),
+        let own_family = |command| Generator { family: Generator::DEFAULT_FAMILY.into(), command };
+        Ok(Self {
+            build: table.build.0,
+            generators: Vec::from_iter(table.generator.map(own_family)),
             min_size,
             max_size: table.max_size,
-            validator: self.optional_command(table.validator.as_ref())?,
-            reference: self.optional_command(table.reference.as_ref())?,
+            validator: table.validator,
+            reference: table.reference,
             judging,
             between_solvers,
-            ignore: table.ignore.as_ref().map(ignore).transpose()?,
+            ignore: table.ignore,
             time_limit: table.time_limit.map_or(defaults.time_limit, |time| time.0),
             ..defaults
-        };
-        Ok(Placed { value: commands, place })
+        })
     }
+}
 
-    /// Adds a `[[cases]]` table's generator to the task, and returns the name of its family.
-    pub(super) fn add_generator(
-        &self,
-        text: &Spanned<String>,
-        name: Option<&str>,
-        table: &CaseTable,
-        task: Option<&mut Commands>,
-    ) -> Result<String> {
-        let is_for = |task: &&mut Commands| {
-            table.puzzle.as_ref().is_none_or(|puzzle| same_name(puzzle.get_ref(), &task.name))
-        };
-        let task = task
-            .filter(is_for)
-            .ok_or_else(|| self.fault(text, "`generator` is only for the cases of a [task]"))?;
-        let family =
-            name.ok_or_else(|| self.fault(text, "a table with a `generator` needs a `name`"))?;
-        if table.family.is_some() {
-            return Err(
-                self.fault(text, "a table with a `generator` is a family, and takes no `family`")
-            );
-        }
-        let command = self.command(text)?;
-        match task.generators.iter().find(|known| known.family == family) {
-            Some(known) if known.command.text() == command.text() => {}
-            Some(_) => {
-                return Err(self
-                    .fault(text, format!("the family `{family}` has another generator already")));
-            }
-            None => task.generators.push(Generator { family: family.into(), command }),
-        }
-        Ok(family.into())
+/// Makes the generator of a `[[cases]]` table, if it has one, a family of the task.
+pub fn add_generator(table: &mut GroupPlan, task: Option<&mut Commands>) -> Result<(), String> {
+    let Some(command) = table.generator.as_deref().cloned() else { return Ok(()) };
+    let is_for = |task: &&mut Commands| table.puzzle.iter().all(|name| same_name(name, &task.name));
+    let task = task.filter(is_for).ok_or("`generator` is only for the cases of a [task]")?;
+    let family = table.name.clone().ok_or("a table with a `generator` needs a `name`")?;
+    if table.family.replace(List(vec![family.clone()]).into()).is_some() {
+        return Err("a table with a `generator` is a family, and takes no `family`".into());
     }
+    match task.generators.iter().find(|known| known.family == family) {
+        Some(known) if known.command.text() == command.text() => {}
+        Some(_) => return Err(format!("the family `{family}` has another generator already")),
+        None => task.generators.push(Generator { family, command }),
+    }
+    Ok(())
 }
 
 fn checker(command: CommandLine, table: &TaskTable) -> Result<Judging, &'static str> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Request, Scratch, TempFolder};
+use crate::exec::{CommandLine, End, Finished, Limits, Request, TempFolder};
 use crate::text::printable;
 
 /// testlib prints its verdict first, and then a message of up to 32,000 bytes.
@@ -62,28 +62,22 @@ pub enum Ruling {
 
 impl Checker {
     /// An error is the harness's or the machine's.
-    pub fn rule(
-        &self,
-        test: TestFiles,
-        answer: &[u8],
-        limits: Limits,
-        launcher: &mut Launcher,
-    ) -> Result<Ruling> {
-        let folder = TempFolder::new(launcher)?;
+    pub fn rule(&self, test: TestFiles, answer: &[u8], limits: Limits) -> Result<Ruling> {
+        let folder = TempFolder::new()?;
         let input = folder.write(&format!("input/{}", test.input_name), test.input)?;
         let right = folder.write("answer.ans", test.right_answer)?;
         let feedback = folder.path().join("feedback/");
         let mut request = Request { stderr_kept: STDERR_KEPT, ..self.command.request(limits) };
         let files = if self.style == CheckerStyle::Kattis {
             fs::create_dir(&feedback)?;
-            request = request.reading(&Scratch::sealed(answer)?);
+            request = request.reading(answer)?;
             [input, right, feedback.clone()]
         } else {
             [input, folder.write("output.out", answer)?, right]
         };
         request.words.extend(files.map(Into::into));
         request.words.extend(self.flags.iter().map(Into::into));
-        let finished = launcher.run(request)?;
+        let finished = request.run()?;
         Ok(match self.style {
             _ if has_crashed(&finished) => Ruling::Failed(finished.describe()),
             CheckerStyle::Testlib => testlib(&finished),

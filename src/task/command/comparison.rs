@@ -1,5 +1,6 @@
 //! Comparing an answer with the right one, for a task that has no checker.
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::text::{quote, visible};
@@ -38,40 +39,26 @@ impl Comparison {
     /// An error names the first difference.
     pub fn check(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
         match self.by {
-            CompareBy::Tokens => self.check_tokens(answer, right),
+            CompareBy::Tokens => self.check_parts("token", tokens(answer), tokens(right)),
             CompareBy::Lines => self.check_lines(answer, right),
             CompareBy::UnorderedLines => self.check_unordered(answer, right),
-            CompareBy::Bytes => self.check_bytes(answer, right),
-        }
-    }
-
-    fn check_tokens(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
-        match self.first_difference(tokens(answer), tokens(right)) {
-            Some((at, difference)) => Err(format!("token {}: {difference}", at + 1)),
-            None => Ok(()),
+            CompareBy::Bytes => self.check_parts("line", whole_lines(answer), whole_lines(right)),
         }
     }
 
     fn check_lines(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
-        let (mut found, mut wanted) = (lines(answer), lines(right));
-        for number in 1usize.. {
-            let (ours, theirs) = (found.next(), wanted.next());
-            if (ours, theirs) == (None, None) {
-                break;
-            }
-            self.check_tokens(ours.unwrap_or_default(), theirs.unwrap_or_default())
-                .map_err(|cause| format!("line {number}, {cause}"))?;
-        }
-        Ok(())
+        (1..).zip(lines(answer).zip_longest(lines(right))).try_for_each(|(number, pair)| {
+            let (found, wanted) = pair.or_default();
+            self.check_parts("token", tokens(found), tokens(wanted))
+                .map_err(|cause| format!("line {number}, {cause}"))
+        })
     }
 
     fn check_unordered(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
         let sorted = |text| {
             let words = lines(text).map(|line| Vec::from_iter(tokens(line)).join(&b' '));
             let fold = |line: Vec<u8>| if self.ignore_case { lower_case(&line) } else { line };
-            let mut lines = Vec::from_iter(words.map(fold));
-            lines.sort_unstable();
-            lines
+            words.map(fold).sorted_unstable().collect_vec()
         };
         let (found, wanted) = (sorted(answer), sorted(right));
         let at = found.iter().zip(&wanted).take_while(|(ours, theirs)| ours == theirs).count();
@@ -85,27 +72,22 @@ impl Comparison {
         }
     }
 
-    fn check_bytes(&self, answer: &[u8], right: &[u8]) -> Result<(), String> {
-        match self.first_difference(whole_lines(answer), whole_lines(right)) {
-            Some((at, difference)) => Err(format!("line {}: {difference}", at + 1)),
-            None => Ok(()),
-        }
-    }
-
-    /// Its place, counted from 0, and its description.
-    fn first_difference<'a>(
+    /// Compares tokens or whole lines, one by one.
+    fn check_parts<'a>(
         &self,
-        mut found: impl Iterator<Item = &'a [u8]>,
-        mut wanted: impl Iterator<Item = &'a [u8]>,
-    ) -> Option<(usize, String)> {
-        let mut at = 0;
-        loop {
-            match (found.next(), wanted.next()) {
-                (None, None) => return None,
-                (Some(ours), Some(theirs)) if self.matches(ours, theirs) => at += 1,
-                (ours, theirs) => return Some((at, describe(ours, theirs))),
+        part: &str,
+        found: impl Iterator<Item = &'a [u8]>,
+        wanted: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<(), String> {
+        for (number, pair) in (1_usize..).zip(found.zip_longest(wanted)) {
+            match pair.left_and_right() {
+                (Some(found), Some(wanted)) if self.matches(found, wanted) => {}
+                (found, wanted) => {
+                    return Err(format!("{part} {number}: {}", describe(found, wanted)));
+                }
             }
         }
+        Ok(())
     }
 
     fn matches(&self, found: &[u8], wanted: &[u8]) -> bool {

@@ -1,9 +1,10 @@
-//! A program that prints an input, and the slips that are common in one.
+//! A program that prints an input.
 
 use anyhow::{Result, bail};
 
 use super::failure;
-use crate::exec::{CommandLine, Launcher, Limits};
+use crate::exec::{CommandLine, Limits};
+use crate::progress;
 
 #[derive(Debug, Clone)]
 pub struct Generator {
@@ -28,13 +29,7 @@ impl Generator {
         self.gets("size")
     }
 
-    pub fn run(
-        &self,
-        size: usize,
-        seed: u64,
-        limits: Limits,
-        launcher: &mut Launcher,
-    ) -> Result<Vec<u8>> {
+    pub fn run(&self, size: usize, seed: u64, limits: Limits) -> Result<Vec<u8>> {
         let (size, seed) = (size.to_string(), seed.to_string());
         let command = self.command.filled(&[("size", &size), ("seed", &seed)]);
         let (mut request, mut text) = (command.request(limits), command.text().to_owned());
@@ -42,32 +37,30 @@ impl Generator {
             text += &format!(" {size} {seed}");
             request.words.extend([size.into(), seed.into()]);
         }
-        let finished = launcher.run(request)?;
+        let finished = request.run()?;
         if !finished.succeeded() {
             bail!("the generator failed on `{text}`: {}", failure(&finished));
         }
         Ok(finished.stdout)
     }
 
-    /// Says if it does not repeat, or ignores its seed. One that fails is left for the run to report.
-    pub fn find_slip(
-        &self,
-        size: usize,
-        limits: Limits,
-        launcher: &mut Launcher,
-    ) -> Option<String> {
-        let mut run = |seed| self.run(size, seed, limits, launcher).ok();
-        let first = run(1)?;
-        let slip = if run(1)? != first {
-            "does not repeat: the same arguments gave two different inputs. Seed its random \
-             numbers with the seed that it is given"
-        // A generator with few possible inputs may repeat one by chance, so many seeds are tried.
-        } else if self.gets("seed") && (2..14).all(|other| run(other).as_ref() == Some(&first)) {
-            "ignores its seed: every seed gave the same input. It gets the size first and the seed \
-             second, unless it names {size} and {seed}"
-        } else {
-            return None;
+    /// Warns if it does not repeat, or ignores its seed. A failure is left for the run to report.
+    pub fn test(&self, size: usize, limits: Limits) {
+        let run = |seed| self.run(size, seed, limits).ok();
+        let first = run(1);
+        let mistake = match run(1) {
+            None => return,
+            again if again != first => {
+                "does not repeat: the same arguments gave two different inputs. Seed its random \
+                 numbers with the seed that it is given"
+            }
+            // A generator with few possible inputs may repeat one by chance, so many seeds are tried.
+            _ if self.gets("seed") && (2..14).all(|seed| run(seed) == first) => {
+                "ignores its seed: every seed gave the same input. It gets the size first and the \
+                 seed second, unless it names {size} and {seed}"
+            }
+            _ => return,
         };
-        Some(format!("the generator `{}` {slip}", self.command.text()))
+        progress::warn(format!("the generator `{}` {mistake}", self.command.text()));
     }
 }

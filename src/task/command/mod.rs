@@ -11,15 +11,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 pub use checker::{Checker, CheckerStyle};
 pub use comparison::{CompareBy, Comparison, Tolerance};
 pub use generator::Generator;
 use instance::CommandInstance;
 use regex_lite::{Regex, RegexBuilder};
 
-use super::{FamilyInfo, Instance, StoredTest, Task, TaskInfo, Validity, Variant};
-use crate::exec::{CommandLine, End, Finished, Launcher, Limits, Scratch, TempFolder};
+use super::{FamilyInfo, Instance, StoredTest, Task, TaskInfo, Variant};
+use crate::exec::{CommandLine, End, Finished, Limits, TempFolder};
 use crate::text::{self, ParseError};
 
 /// The most bytes that an input or a right answer may have.
@@ -33,7 +33,13 @@ pub enum Judging {
     Checker(Checker),
 }
 
-#[derive(Clone)]
+impl Default for Judging {
+    fn default() -> Self {
+        Self::Compare(Comparison::default())
+    }
+}
+
+#[derive(Debug, Clone, Default)]
 pub struct Commands {
     pub name: String,
     pub build: Vec<CommandLine>,
@@ -76,22 +82,9 @@ fn failure(finished: &Finished) -> String {
 impl Commands {
     /// A task that compares tokens with stored answers.
     pub fn new(name: String) -> Self {
-        Self {
-            name,
-            build: Vec::new(),
-            generators: Vec::new(),
-            min_size: 1,
-            max_size: None,
-            validator: None,
-            reference: None,
-            is_contest: false,
-            judging: Judging::Compare(Comparison::default()),
-            between_solvers: Comparison { by: CompareBy::Bytes, ..Comparison::default() },
-            ignore: None,
-            unchecked: false,
-            time_limit: Duration::from_secs(10),
-            _workspace: None,
-        }
+        let between_solvers = Comparison { by: CompareBy::Bytes, ..Comparison::default() };
+        let time_limit = Duration::from_secs(10);
+        Self { name, min_size: 1, between_solvers, time_limit, ..Self::default() }
     }
 
     /// With each `{key}` in the reference and the checker replaced by its value.
@@ -117,14 +110,33 @@ impl Commands {
         self.generators.iter().find(|generator| generator.family == family)
     }
 
-    /// Tries a family's generator on a few seeds, and says what is amiss with it.
-    pub fn generator_slip(
-        &self,
-        family: &str,
-        size: usize,
-        launcher: &mut Launcher,
-    ) -> Option<String> {
-        self.generator(family)?.find_slip(size, self.limits(), launcher)
+    /// Tries a family's generator on a few seeds, and warns of the common mistakes.
+    pub fn test_generator(&self, family: &str, size: usize) {
+        self.generator(family).inspect(|generator| generator.test(size, self.limits()));
+    }
+
+    pub fn with_roles(&self) -> Vec<(&'static str, &CommandLine)> {
+        let Self { generators, validator, reference, judging, .. } = self;
+        let mut commands = Vec::from_iter(generators.iter().map(|one| ("generator", &one.command)));
+        commands.extend(reference.iter().map(|command| ("reference", command)));
+        if let Judging::Checker(checker) = judging {
+            commands.push(("checker", &checker.command));
+        }
+        commands.extend(validator.iter().map(|command| ("validator", command)));
+        commands
+    }
+
+    pub fn commands_mut(&mut self) -> impl Iterator<Item = &mut CommandLine> {
+        let checker = match &mut self.judging {
+            Judging::Checker(checker) => Some(&mut checker.command),
+            Judging::Compare(_) => None,
+        };
+        let generators = self.generators.iter_mut().map(|generator| &mut generator.command);
+        generators
+            .chain(&mut self.build)
+            .chain(&mut self.reference)
+            .chain(&mut self.validator)
+            .chain(checker)
     }
 
     fn limits(&self) -> Limits {
@@ -194,41 +206,11 @@ impl Task for CommandTask {
         Ok(Box::new(CommandInstance::new(self.shared.clone(), text.len(), text, stored)))
     }
 
-    fn generate(
-        &self,
-        variant: &Variant,
-        size: usize,
-        seed: u64,
-        launcher: &mut Launcher,
-    ) -> Result<Box<dyn Instance>> {
+    fn generate(&self, variant: &Variant, size: usize, seed: u64) -> Result<Box<dyn Instance>> {
         let commands = &self.shared.commands;
         let generator = commands.generator(&variant.family).context("the task has no generator")?;
-        let text = generator.run(size, seed, commands.limits(), launcher)?;
+        let text = generator.run(size, seed, commands.limits())?;
         Ok(Box::new(CommandInstance::new(self.shared.clone(), size, text, StoredTest::default())))
-    }
-
-    fn check_input(&self, text: &[u8], launcher: &mut Launcher) -> Result<Validity> {
-        let commands = &self.shared.commands;
-        let Some(validator) = &commands.validator else { return Ok(Validity::Unchecked) };
-        let request = validator.request(commands.limits()).reading(&Scratch::sealed(text)?);
-        let finished = launcher.run(request)?;
-        match finished.usage.end {
-            End::Exited(0) => Ok(Validity::Valid),
-            // A failed `assert` is how many validators refuse.
-            End::Exited(_) | End::Signalled(_) => Ok(Validity::Refused(finished.describe())),
-            _ => bail!("the validator failed: {}", failure(&finished)),
-        }
-    }
-
-    fn commands(&self) -> Vec<(&'static str, &CommandLine)> {
-        let Commands { generators, validator, reference, judging, .. } = &self.shared.commands;
-        let mut commands = Vec::from_iter(generators.iter().map(|one| ("generator", &one.command)));
-        commands.extend(reference.iter().map(|command| ("reference", command)));
-        if let Judging::Checker(checker) = judging {
-            commands.push(("checker", &checker.command));
-        }
-        commands.extend(validator.iter().map(|command| ("validator", command)));
-        commands
     }
 
     fn definition(&self) -> Option<&Commands> {
