@@ -2,16 +2,14 @@
 
 use fearless_simd::prelude::*;
 
+use super::block::Block;
 use super::label::Label;
-use super::pages::Pages;
+use super::pages::{Pages, prefetch};
 use crate::puzzles::bomberman::Board;
-use crate::puzzles::bomberman::board::Spot;
+use crate::puzzles::bomberman::board::{Plane, Spot};
 
 /// The cells along a tile's edge. The fields are padded to whole tiles.
 pub const EDGE: usize = 16;
-
-/// The most cells in a vector. The last row is followed by as many, so that one can start anywhere.
-const WIDEST: usize = 32;
 
 /// Which end the distances are from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,15 +50,14 @@ pub struct Fields<L> {
 impl Fields<u16> {
     pub fn of_walls(size: usize) -> Self {
         let (rows, stride) = (size.next_multiple_of(EDGE), ((size / EDGE + 1) | 1) * EDGE);
-        Self { labels: Pages::new((2 * rows + 3) * stride + WIDEST), stride, rows }
+        Self { labels: Pages::new((2 * rows + 3) * stride), stride, rows }
     }
 
     #[inline(always)]
     pub fn widen(self) -> Fields<u32> {
-        let mut labels = Pages::new(self.labels.len());
-        for (wide, &narrow) in labels.iter_mut().zip(self.labels.iter()) {
-            *wide = if narrow == u16::unseen() { u32::unseen() } else { narrow.into() };
-        }
+        let convert =
+            |narrow: u16| if narrow == u16::unseen() { u32::unseen() } else { narrow.into() };
+        let labels = self.labels.widen(convert);
         Fields { labels, stride: self.stride, rows: self.rows }
     }
 }
@@ -85,29 +82,68 @@ impl<L: Label> Fields<L> {
         onto.fold(self.labels[at].distance(), u32::min)
     }
 
-    /// [`Self::entry`] for the first `vectors` vectors of a row, with `FAR` for `NO_WAY`.
+    /// Finds, by rows, the moves onto each cell of a block from its nearest neighbour. They are
+    /// `ROCK_ENTRY` for a rock, and else at most `FAR`.
     #[inline(always)]
-    pub fn entries<S: Simd>(&self, side: Side, row: usize, vectors: usize) -> Entries<'_, L> {
-        let (at, length) = (self.index(side, (row, 0)), vectors * L::Vector::<S>::LEN);
-        let starts = [at, at - 1, at + 1, at - self.stride, at + self.stride];
-        Entries(starts.map(|start| &self.labels[start..][..length]))
-    }
-}
+    pub fn enter_block<S: Simd>(
+        &self,
+        simd: S,
+        soft: &Plane,
+        corner: Spot,
+        rows: &mut Block<S, L>,
+    ) {
+        let (stride, one) = (self.stride, L::splat(simd, 1));
+        // From the cell above the block's first to the cell below its last.
+        let length = (L::BLOCK + 1) * stride + L::BLOCK;
+        let window = |side| &self.labels[self.index(side, corner) - stride..][..length];
+        let (from_start, from_goal) = (window(Side::Start), window(Side::Goal));
+        // SAFETY: `at` is never more than `BLOCK + 1` strides, so the cells are in the windows.
+        let halves = |at: usize| unsafe {
+            [
+                from_start.get_unchecked(at..at + L::BLOCK),
+                from_goal.get_unchecked(at..at + L::BLOCK),
+            ]
+        };
 
-/// The labels of a row's cells, and then those of their neighbours in each direction.
-pub struct Entries<'a, L>([&'a [L]; 5]);
-
-impl<L: Label> Entries<'_, L> {
-    /// The entries of the vector of cells from `column` on.
-    #[inline(always)]
-    pub fn at<S: Simd>(&self, simd: S, column: usize) -> L::Vector<S> {
-        let one = L::splat(simd, 1);
-        let mut distances = [one; 5];
-        for (distances, labels) in distances.iter_mut().zip(self.0) {
-            let labels = &labels[column..column + L::Vector::<S>::LEN];
-            *distances = L::Vector::<S>::from_slice(simd, labels) - one;
+        // The next band is a run of memory, of which each block asks for its share.
+        for side in Side::BOTH {
+            let share = self.index(side, (corner.0 + L::BLOCK, 0)) + corner.1 * L::BLOCK;
+            prefetch(&self.labels, share);
+            prefetch(&self.labels, share + L::BLOCK * L::BLOCK / 2);
         }
-        let [own, left, right, up, down] = distances;
-        (left.min(right).min(up.min(down)).min(L::splat(simd, L::FAR - 1)) + one).min(own)
+        let mut above = L::pair(simd, halves(0)) - one;
+        let mut here = L::pair(simd, halves(stride)) - one;
+        let mut bit = corner.0 * soft.row_bits() + corner.1;
+        for (row, entries) in rows[..L::BLOCK].iter_mut().enumerate() {
+            let at = (row + 1) * stride;
+            let left = L::pair(simd, halves(at - 1)) - one;
+            let right = L::pair(simd, halves(at + 1)) - one;
+            let below = L::pair(simd, halves(at + stride)) - one;
+            let nearest = left.min(right).min(above.min(below)).min(L::splat(simd, L::FAR - 1));
+            let word = soft.words().get(bit / 64).map_or(0, |word| word >> (corner.1 % 64));
+            *entries = L::mask(simd, word).select(nearest + one, L::splat(simd, L::ROCK_ENTRY));
+            (above, here, bit) = (here, below, bit + soft.row_bits());
+        }
+    }
+
+    /// Marks just the columns in which either search has seen a cell of `count` rows, the first of
+    /// them above `top`.
+    #[inline(always)]
+    pub fn mark_seen<S: Simd>(&self, simd: S, top: usize, count: usize, marks: &mut [u64]) {
+        let (lanes, far) = (L::Pair::<S>::LEN, L::splat(simd, L::FAR));
+        let [from_start, from_goal] = Side::BOTH.map(|side| {
+            &self.labels[self.index(side, (top, 0)) - self.stride..][..count * self.stride]
+        });
+        marks.fill(0);
+        for column in (0..self.rows).step_by(lanes) {
+            let mut nearest = far;
+            for at in (0..count).map(|row| row * self.stride + column) {
+                for labels in [from_start, from_goal] {
+                    let labels = L::Pair::from_slice(simd, &labels[at..at + lanes]);
+                    nearest = nearest.min(labels - L::splat(simd, 1));
+                }
+            }
+            marks[column / 64] |= nearest.simd_lt(far).to_bitmask() << (column % 64);
+        }
     }
 }

@@ -16,10 +16,11 @@
 //! sweep ────── the bomb with the least sum of the two
 //! ```
 //!
-//! Its work is the number of words, nodes, cells, tiles and groups of 32 cells that the stages
-//! handle.
+//! Its work is the number of words, nodes, cells, tiles and rows of blocks that the stages handle.
 
+mod band;
 mod bits;
+mod block;
 mod corridors;
 mod field;
 mod flood;
@@ -33,7 +34,6 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod tiles;
-mod tolls;
 
 use fearless_simd::{Level, dispatch};
 
@@ -118,8 +118,7 @@ fn finish<L: Label>(
     let mut best = search.best;
     *work += search.expanded;
     if search.has_bricks {
-        *work += (board.size() * board.size().div_ceil(32)) as u64;
-        best = dispatch!(level, simd => sweep::improve(simd, fields, board, best));
+        best = dispatch!(level, simd => sweep::improve(simd, fields, board, best, work));
     }
     best.map_or(Answer::IMPOSSIBLE, |best| retrace::answer(fields, board, best))
 }

@@ -42,19 +42,22 @@ fn walk_back<'a, L: Label>(
 ) {
     letters.by_ref().take(approach.run as usize).for_each(|letter| *letter = spell(approach.way));
     let (labels, stride) = (&fields.labels[..], fields.stride);
-    let mut here = approach.entry;
-    for (left, letter) in (0..approach.moves - approach.run).rev().zip(letters) {
-        let wanted = L::new(left + 1);
-        let way;
-        (here, way) = if labels[here - 1] == wanted {
-            (here - 1, Way::Left)
-        } else if labels[here + 1] == wanted {
-            (here + 1, Way::Right)
-        } else if labels[here - stride] == wanted {
-            (here - stride, Way::Up)
-        } else {
-            (here + stride, Way::Down)
-        };
-        *letter = spell(way);
+    let (left, up) = (1_usize.wrapping_neg(), stride.wrapping_neg());
+    let (mut here, mut step, mut way) = (approach.entry, left, spell(Way::Left));
+    for (wanted, letter) in (1..approach.moves - approach.run + 1).rev().zip(letters) {
+        let leads_back = |step: usize| labels[here.wrapping_add(step)] == L::new(wanted);
+        // Going straight on is tried first, which touches the least memory.
+        if !leads_back(step) {
+            (step, way) = if leads_back(left) {
+                (left, spell(Way::Left))
+            } else if leads_back(1) {
+                (1, spell(Way::Right))
+            } else if leads_back(up) {
+                (up, spell(Way::Up))
+            } else {
+                (stride, spell(Way::Down))
+            };
+        }
+        (here, *letter) = (here.wrapping_add(step), way);
     }
 }

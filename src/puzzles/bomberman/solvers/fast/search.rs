@@ -16,6 +16,9 @@ use crate::puzzles::bomberman::board::{Way, manhattan};
 /// The least number of cells expanded between two reviews, which keeps their cost small.
 const REVIEW: u64 = 1024;
 
+/// A front that has repeated its move counts as regular for so many rounds, which take it round a bend.
+const STEADY_ROUNDS: u32 = 6;
+
 pub struct Search<'a> {
     board: &'a Board,
     front: Front,
@@ -36,22 +39,25 @@ impl<'a> Search<'a> {
     /// Searches until nothing is left to learn, or until the labels would overflow. Returns whether
     /// the search is done and the length of a best route, if there is one, fits in a label too.
     pub fn run<L: Label>(&mut self, fields: &mut Fields<L>) -> bool {
-        let (mut reviewed, mut drift, mut steady) = (self.expanded, None, false);
+        let (mut reviewed, mut drift, mut steady) = (self.expanded, None, 0_u32);
         while let Some(&first) = self.front.cells().first()
             && (self.has_bricks || self.best.is_none())
         {
             if self.front.level + ROUND >= L::FAR {
                 return false;
             }
-            self.expanded += if steady {
+            let width = self.front.cells().len();
+            self.expanded += if steady > 0 {
                 self.front.advance::<L, true>(fields)
             } else {
                 self.front.advance::<L, false>(fields)
             };
-            // A front that moves as it did in the last round is following regular corridors.
+            // A front that moves and grows as it did in the last round is on regular ground.
             let cells = self.front.cells();
-            let moved = cells.first().map(|now| (now.wrapping_sub(first), cells.len()));
-            steady = std::mem::replace(&mut drift, moved) == moved;
+            let moved =
+                cells.first().map(|now| (now.wrapping_sub(first), cells.len().wrapping_sub(width)));
+            let is_repeat = std::mem::replace(&mut drift, moved) == moved;
+            steady = if is_repeat { STEADY_ROUNDS } else { steady.saturating_sub(1) };
             if self.expanded >= reviewed + REVIEW || cells.is_empty() {
                 reviewed = self.expanded;
                 self.review(fields);

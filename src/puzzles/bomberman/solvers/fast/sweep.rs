@@ -1,105 +1,175 @@
-//! Finds the best bomb in one pass down the rows, a vector of cells at a time.
+//! Finds the best bomb in one pass down the board, a square block of cells at a time.
 //!
-//! A route follows the blast along a row and a column. Seen from above, it has one of two shapes,
-//! and either end of the route may be the one that comes along the row:
+//! From the first brick that a route crosses to the last, it follows the blast along a row and a
+//! column. Seen from above, that has one of two shapes, and either brick may be the first:
 //!
 //! ```text
-//!       c                 r ─ ─ B        r is where one side enters the row,
-//!       │                       │        c where the other enters the column
+//!       c                 r ─ ─ B        r is the brick in the bomb's row,
+//!       │                       │        c the brick in its column
 //! r ─ ─ B                       c
 //! ```
 //!
 //! So each column carries two distances a side downwards: one that has entered the column, and one
-//! that has turned into it at a bomb. A route is counted in its lowest row.
+//! that has turned into it at a bomb. A route is counted in its lowest row. All three cells lie in
+//! row segments with a brick that a search has come next to, so the sweep may leave out the blocks
+//! that touch no such segment.
+//!
+//! A vector holds one row of a block, and so a step down is one addition. For steps along the rows,
+//! the block is transposed.
 
 use fearless_simd::prelude::*;
 
-use super::field::{Fields, Plan, Side};
+use super::band::Band;
+use super::block::{Block, swap_sides, transpose};
+use super::field::{Fields, Plan};
 use super::label::Label;
-use super::tolls::{LEFTWARDS, RIGHTWARDS, Tolls};
 use crate::puzzles::bomberman::Board;
+use crate::puzzles::bomberman::board::Spot;
 
-/// One side's distances to a vector of cells in the current row; `FAR` on a rock.
+/// What the pass to the right leaves for the pass back.
 #[derive(Clone, Copy)]
-struct Reach<V> {
-    /// On foot, and one step into a brick.
-    entry: V,
-    /// Entering the row at or to the left of the cell.
-    from_left: V,
-    /// Entering the column at or above the cell.
-    from_above: V,
-    /// Entering some row at or above the cell, and turning down at a bomb.
-    turned: V,
-    /// The row of that bomb.
-    bomb_row: V,
+struct Entered<S: Simd, L: Label> {
+    /// By rows: the moves onto each cell on foot.
+    entries: Block<S, L>,
+    /// By columns: entering the row at or to the left of the cell.
+    from_left: Block<S, L>,
+    /// By columns: the cost of a step onto the cell.
+    tolls: Block<S, L>,
 }
 
-/// The best route: `best`, unless there is a shorter one.
+/// The distances that a block hands down its columns.
+#[derive(Clone, Copy)]
+struct Columns<S: Simd, L: Label> {
+    /// The other side's, entering the column at or above the cell.
+    from_above: L::Pair<S>,
+    /// Entering some row at or above the cell, and turning down at a bomb.
+    turned: L::Pair<S>,
+    /// The row of that bomb.
+    bomb_row: L::Pair<S>,
+    next_row: usize,
+}
+
+/// The best route: `best`, unless one that crosses a brick is shorter.
 #[inline(always)]
 pub fn improve<S: Simd, L: Label>(
     simd: S,
     fields: &Fields<L>,
     board: &Board,
     mut best: Option<Plan>,
+    work: &mut u64,
 ) -> Option<Plan> {
-    let width = L::Vector::<S>::LEN;
-    let [far, one] = [L::splat(simd, L::FAR), L::splat(simd, 1)];
-    let none = Reach { entry: far, from_left: far, from_above: far, turned: far, bomb_row: far };
-    let mut columns = vec![[none; 2]; board.size().div_ceil(width)];
-    let mut least = best.map_or(L::FAR, |plan| plan.moves);
+    let (terrain, far) = (board.terrain(), L::splat(simd, L::FAR));
+    let count = terrain.size.div_ceil(L::BLOCK);
+    let untouched = Columns::<S, L> { from_above: far, turned: far, bomb_row: far, next_row: 0 };
+    let mut columns = vec![untouched; count];
+    let blank = Entered::<S, L> { entries: [far; 8], from_left: [far; 8], tolls: [far; 8] };
+    let mut entered = vec![blank; count];
+    let mut band = Band::new(terrain);
 
-    for row in 0..board.size() {
-        let soft = board.terrain().soft.row(row);
-        let entries = Side::BOTH.map(|side| fields.entries::<S>(side, row, columns.len()));
-        let mut carries = [far; 2];
-        for (index, sides) in columns.iter_mut().enumerate() {
-            let soft = L::mask(simd, soft, index * width);
-            let tolls = Tolls::<S, L, RIGHTWARDS>::new(soft.select(one, far));
-            for side in Side::BOTH {
-                let entry = entries[side as usize].at(simd, index * width);
-                let reach = &mut sides[side as usize];
-                reach.entry = soft.select(entry, far);
-                reach.from_left = tolls.run(simd, reach.entry, &mut carries[side as usize]);
-            }
+    for top in (0..terrain.size).step_by(L::BLOCK) {
+        band.choose(simd, terrain, fields, top);
+        *work += (L::BLOCK * (band.linked.len() + band.chosen.len())) as u64;
+
+        // No run that matters crosses a block that is left out.
+        let (mut run, mut next) = (far, 0);
+        for (&left, entered) in band.chosen.iter().zip(&mut entered) {
+            fields.enter_block(simd, &terrain.soft, (top, left), &mut entered.entries);
+            run = entered.run_right(simd, if left == next { run } else { far });
+            next = left + L::BLOCK;
         }
-
-        let this_row = L::splat(simd, row as u32);
-        let mut carries = [far; 2];
-        for (index, sides) in columns.iter_mut().enumerate().rev() {
-            let soft = L::mask(simd, soft, index * width);
-            let tolls = Tolls::<S, L, LEFTWARDS>::new(soft.select(one, far));
-            let mut in_row = [far; 2];
-            for ((reach, carry), in_row) in sides.iter_mut().zip(&mut carries).zip(&mut in_row) {
-                *in_row = tolls.run(simd, reach.entry, carry).min(reach.from_left);
-                // None of these is above `FAR`, so one more cannot overflow.
-                let (from_above, turned) = (reach.from_above + one, reach.turned + one);
-                reach.from_above = soft.select(from_above.min(reach.entry), far);
-                reach.bomb_row = turned.simd_lt(*in_row).select(reach.bomb_row, this_row);
-                reach.turned = soft.select(turned.min(*in_row), far);
-            }
-
-            let [start, goal] = &*sides;
-            let routes = [
-                (L::plus::<S>(in_row[0], goal.from_above), this_row),
-                (L::plus::<S>(in_row[1], start.from_above), this_row),
-                (L::plus::<S>(start.turned, goal.entry), start.bomb_row),
-                (L::plus::<S>(goal.turned, start.entry), goal.bomb_row),
-            ];
-            let shortest = routes[0].0.min(routes[1].0).min(routes[2].0.min(routes[3].0));
-            if shortest.simd_lt(L::splat(simd, least)).any_true() {
-                let mut bomb_rows = this_row;
-                for (moves, rows) in routes {
-                    bomb_rows = moves.simd_eq(shortest).select(rows, bomb_rows);
-                }
-                let moves = shortest.reduce_min();
-                let lane =
-                    shortest.simd_eq(L::splat(simd, moves.into())).to_bitmask().trailing_zeros()
-                        as usize;
-                let bomb_row: u32 = bomb_rows.as_slice()[lane].into();
-                least = moves.into();
-                best = Some(Plan { moves: least, bomb: (bomb_row as usize, index * width + lane) });
-            }
+        let (mut run, mut previous) = (far, 0);
+        for (&left, entered) in band.chosen.iter().zip(&entered).rev() {
+            let in_rows;
+            (in_rows, run) = entered.run_left(if left + L::BLOCK == previous { run } else { far });
+            previous = left;
+            let columns = &mut columns[left / L::BLOCK];
+            columns.skip_to(simd, top, band.linked[left / 64] >> (left % 64));
+            columns.descend(simd, (top, left), &entered.entries, &in_rows, &mut best);
         }
     }
     best
+}
+
+/// A rock needs no test: it just costs `FAR` to step on.
+#[inline(always)]
+fn tolls<S: Simd, L: Label>(simd: S, entries: L::Pair<S>) -> L::Pair<S> {
+    let is_rock = entries.simd_eq(L::splat(simd, L::ROCK_ENTRY));
+    is_rock.select(L::splat(simd, L::FAR), L::splat(simd, 1))
+}
+
+impl<S: Simd, L: Label> Entered<S, L> {
+    /// Takes a `run` along each row from the cell before the block to its last.
+    #[inline(always)]
+    fn run_right(&mut self, simd: S, mut run: L::Pair<S>) -> L::Pair<S> {
+        for (column, &entries) in transpose::<S, L>(self.entries)[..L::BLOCK].iter().enumerate() {
+            self.tolls[column] = tolls::<S, L>(simd, entries);
+            run = L::plus::<S>(run, self.tolls[column]).min(entries);
+            self.from_left[column] = run;
+        }
+        run
+    }
+
+    /// Does the same backwards, and also returns, by rows, the best from either direction.
+    #[inline(always)]
+    fn run_left(&self, mut run: L::Pair<S>) -> (Block<S, L>, L::Pair<S>) {
+        let mut least = [run; 8];
+        for column in (0..L::BLOCK).rev() {
+            run = L::plus::<S>(run, self.tolls[column]).min(self.from_left[column]);
+            least[column] = run;
+        }
+        (transpose::<S, L>(least), run)
+    }
+}
+
+impl<S: Simd, L: Label> Columns<S, L> {
+    /// Crosses the rows above `top` that were left out, in the columns that are `linked`.
+    #[inline(always)]
+    fn skip_to(&mut self, simd: S, top: usize, linked: u64) {
+        if self.next_row < top {
+            let gap = L::splat(simd, (top - self.next_row) as u32);
+            let gap = L::mask(simd, linked).select(gap, L::splat(simd, L::FAR));
+            self.from_above = L::plus::<S>(self.from_above, gap);
+            self.turned = L::plus::<S>(self.turned, gap);
+        }
+    }
+
+    /// Crosses a block, and improves `best` by the routes whose lowest row is in it.
+    #[inline(always)]
+    fn descend(
+        &mut self,
+        simd: S,
+        (top, left): Spot,
+        entries: &Block<S, L>,
+        in_rows: &Block<S, L>,
+        best: &mut Option<Plan>,
+    ) {
+        let Self { mut from_above, mut turned, mut bomb_row, .. } = *self;
+        let mut this_row = L::splat(simd, top as u32);
+        let (mut shortest, mut bomb_of_shortest) = (L::splat(simd, L::FAR), this_row);
+        for row in 0..L::BLOCK {
+            let (tolls, in_row) = (tolls::<S, L>(simd, entries[row]), in_rows[row]);
+            let other_entries = swap_sides::<S, L>(entries[row]);
+            from_above = L::plus::<S>(from_above, tolls).min(other_entries);
+            turned = L::plus::<S>(turned, tolls).min(in_row);
+            bomb_row = turned.simd_eq(in_row).select(this_row, bomb_row);
+            for (moves, bomb) in [
+                (L::plus::<S>(in_row, from_above), this_row),
+                (L::plus::<S>(turned, other_entries), bomb_row),
+            ] {
+                shortest = shortest.min(moves);
+                bomb_of_shortest = shortest.simd_eq(moves).select(bomb, bomb_of_shortest);
+            }
+            this_row += L::splat(simd, 1);
+        }
+        *self = Self { from_above, turned, bomb_row, next_row: top + L::BLOCK };
+
+        let known = L::splat(simd, best.map_or(L::FAR, |plan| plan.moves));
+        if shortest.simd_lt(known).any_true() {
+            let moves = shortest.reduce_min().into();
+            let lane =
+                shortest.simd_eq(L::splat(simd, moves)).to_bitmask().trailing_zeros() as usize;
+            let row: u32 = bomb_of_shortest.as_slice()[lane].into();
+            *best = Some(Plan { moves, bomb: (row as usize, left + lane % L::BLOCK) });
+        }
+    }
 }

@@ -129,6 +129,24 @@ proptest! {
 proptest! {
     #![proptest_config(crate::testing::seeded(300))]
 
+    /// The sweep leaves out most blocks, and the route often needs a long blast through several.
+    #[test]
+    fn equals_its_twin_where_a_few_bricks_open_lines_through_rock(
+        size in 10..=90_usize,
+        lines in prop::collection::vec(any::<(bool, [prop::sample::Index; 3])>(), 4..40),
+    ) {
+        let (mut terrain, mut ends) = (Terrain::rock(size), Vec::new());
+        for (is_row, places) in lines {
+            let [line, from, to] = places.map(|place| place.index(size));
+            let spot = |along| if is_row { (line, along) } else { (along, line) };
+            terrain.fill((from.min(to)..=from.max(to)).map(spot), Cell::Empty);
+            terrain.set(spot(from.midpoint(to)), Cell::Brick);
+            ends.push(spot(from));
+        }
+        prop_assume!(ends[0] != ends[1]);
+        assert_equals_twin(&terrain.with_ends(ends[0], ends[1]));
+    }
+
     #[test]
     fn equals_its_twin_on_corridors_with_the_ends_anywhere(
         name in prop::sample::select(&["maze", "labyrinth", "spiral", "diagonal-snake"][..]),

@@ -28,6 +28,11 @@ use store::{MOST_LABEL, Store};
 /// The steps in a round. It is even, so a round ends with the front where it began.
 const STEPS: u32 = EDGE as u32 / 2;
 
+/// Besides its tiles, a round costs as much as this many more. That counts only once the front has
+/// gone as far as `GRACE` times across the board, so that a short corridor is no reason to stop.
+const TILES_PER_ROUND: usize = 8;
+const GRACE: usize = 5;
+
 /// The search may waste one step for so many cells of the board. That takes it through the
 /// corridors that lead to an open field.
 pub const CELLS_PER_SPARE_STEP: usize = 24;
@@ -51,7 +56,8 @@ pub fn search<S: Simd>(
     {
         search.wake_tiles();
         search.take_round();
-        steps += STEPS as usize * search.awake.len();
+        let is_late = search.level as usize > GRACE * board.size();
+        steps += STEPS as usize * (search.awake.len() + usize::from(is_late) * TILES_PER_ROUND);
         found += STEPS as usize * search.review();
     }
     *work += (steps + search.layout.count()) as u64;
