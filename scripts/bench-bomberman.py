@@ -16,7 +16,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
-MEAN_SPEEDUP, BOARD_SPEEDUP, FAMILY_SPEEDUP, MOST_MIB = 15.0, 6.0, 5.0, 24.0
+MEAN_SPEEDUP, BOARD_SPEEDUP, MOST_MIB = 20.0, 8.0, 24.0
+# What `fast` must keep on the boards that were built against it.
+HARD_SPEEDUP = 5.0
 MOST_GROWTH = 13.0
 SCALED_FAMILIES = ["random", "two-tails", "labyrinth"]
 
@@ -60,6 +62,14 @@ class Bench:
         ours = shlex.join([str(self.binary), "solve", "bomberman"])
         return ["--external", f"ours={ours}", "--external", f"baseline={shlex.quote(str(baseline))}"]
 
+    def race(self, rounds: int, script: str, *arguments: str) -> Timings:
+        """Times the rivals on the boards that a script writes, and prints the table."""
+        boards = self.scratch / "boards"
+        subprocess.run([sys.executable, "-B", HERE / "yardstick" / script, boards, *arguments], check=True)
+        timings = self.run("race", rounds, ["--input", str(boards), *self.rivals()])
+        comparison(timings, "board")
+        return timings
+
     def recipe(self, *keys: str) -> str:
         path = self.scratch / "recipe.toml"
         path.write_text("\n".join(["[[cases]]", 'puzzle = "bomberman"', *keys, ""]))
@@ -98,15 +108,25 @@ def misses(timings: Timings, least: float) -> list[str]:
     ]
 
 
+def mean_misses(timings: Timings) -> list[str]:
+    mean = geometric_mean(map(speedup, timings.values()))
+    return [f"geometric mean: {mean:.1f}×; expected {MEAN_SPEEDUP}×"] if mean < MEAN_SPEEDUP else []
+
+
 def yardstick(bench: Bench) -> list[str]:
     """The ten boards of yardstick/boards.py."""
-    boards = bench.scratch / "boards"
-    subprocess.run([sys.executable, HERE / "yardstick/boards.py", boards], check=True)
-    timings = bench.run("yardstick", 15, ["--input", str(boards), *bench.rivals()])
-    comparison(timings, "board")
-    mean = geometric_mean(map(speedup, timings.values()))
-    slow = [f"geometric mean: {mean:.1f}×; expected {MEAN_SPEEDUP}×"] if mean < MEAN_SPEEDUP else []
-    return slow + misses(timings, BOARD_SPEEDUP)
+    timings = bench.race(15, "boards.py")
+    return mean_misses(timings) + misses(timings, BOARD_SPEEDUP)
+
+
+def large(bench: Bench) -> list[str]:
+    """The same boards with ten times the cells."""
+    return mean_misses(bench.race(3, "boards.py", "3162"))
+
+
+def hard(bench: Bench) -> list[str]:
+    """The boards of yardstick/hard.py."""
+    return misses(bench.race(15, "hard.py"), HARD_SPEEDUP)
 
 
 def families(bench: Bench) -> list[str]:
@@ -117,7 +137,7 @@ def families(bench: Bench) -> list[str]:
     for pair in sorted(timings.values(), key=speedup):
         worst.setdefault(pair["ours"].family, pair)
     comparison(worst, "family")
-    return misses(timings, FAMILY_SPEEDUP)
+    return misses(timings, BOARD_SPEEDUP)
 
 
 def scaling(bench: Bench) -> list[str]:
@@ -145,7 +165,7 @@ def scaling(bench: Bench) -> list[str]:
             for family, growth in growths.items() if growth > MOST_GROWTH]
 
 
-PARTS = {part.__name__: part for part in (yardstick, families, scaling)}
+PARTS = {part.__name__: part for part in (yardstick, large, hard, families, scaling)}
 
 
 def main() -> None:
@@ -153,7 +173,7 @@ def main() -> None:
     parser.add_argument("part", choices=PARTS, nargs="?", default="yardstick",
                         help=" ".join(f"{name}: {part.__doc__}" for name, part in PARTS.items()))
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/gridbench")
-    parser.add_argument("--rounds", type=int, help="default: 15 for yardstick and the scaling of `fast`, else 3")
+    parser.add_argument("--rounds", type=int, help="default: 15 for yardstick, hard and the scaling of `fast`, else 3")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.binary.resolve(), Path(scratch), arguments.rounds)
