@@ -10,6 +10,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// Blanks tolerated in a row, within a line or as blank lines, before the input counts as endless.
 const MOST_BLANKS: usize = 1 << 20;
 const BUFFER: usize = 1 << 16;
+const NOT_UTF8: &str =
+    "this is not UTF-8 text; save it as UTF-8, or a spreadsheet as \"CSV UTF-8\"";
 
 /// Why a text could not be read, and where.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +23,11 @@ pub struct ParseError {
 impl ParseError {
     pub(crate) fn at(line: usize, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
+    }
+
+    /// A fault that follows the bytes `before`.
+    fn after(before: &[u8], cause: impl Into<String>) -> Self {
+        Self::at(1 + memchr::memchr_iter(b'\n', before).count(), cause)
     }
 
     /// A fault of the text as a whole.
@@ -118,9 +125,8 @@ impl<'a> Lines<'a> {
     fn advance(&mut self) -> Result<Option<Range<usize>>, ParseError> {
         let Some(span) = self.split()? else { return Ok(None) };
         self.number += 1;
-        if self.number == 1 && self.buffer[span.clone()].iter().take(2).any(|&byte| byte == 0) {
-            let cause = "found a zero byte; expected UTF-8, or UTF-16 with a byte-order mark";
-            return Err(ParseError::at(1, cause));
+        if self.number == 1 {
+            check_start(&self.buffer[span.clone()])?;
         }
         let blank = self.buffer[span.clone()].trim_ascii_start().is_empty();
         self.blanks = if blank { self.blanks + span.len() + 1 } else { 0 };
@@ -185,20 +191,33 @@ impl<'a> Lines<'a> {
 
 /// A whole recipe or sheet of at most `limit` bytes, with LF line endings.
 pub(crate) fn read_all(source: impl Read, limit: usize) -> Result<String, ParseError> {
+    to_text(&read_bytes(source, limit)?)
+}
+
+/// All that [`decode`] gives, which may be at most `limit` bytes.
+pub(crate) fn read_bytes(source: impl Read, limit: usize) -> Result<Vec<u8>, ParseError> {
     let mut bytes = Vec::new();
-    if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
-        let line = 1 + memchr::memchr_iter(b'\n', &bytes).count();
-        return Err(ParseError::at(line, format!("the text is over {limit} bytes long")));
+    if decode(source).take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        return Err(ParseError::after(&bytes, format!("the text is over {limit} bytes long")));
     }
-    // A byte-order mark overrules this. Excel saves plain CSV as Windows-1252.
-    let unmarked = match (&bytes[..], str::from_utf8(&bytes)) {
-        ([1..=0x7F, 0, ..], _) => encoding_rs::UTF_16LE,
-        ([0, 1..=0x7F, ..], _) => encoding_rs::UTF_16BE,
-        // A file that is still being written may end inside a character.
-        (_, Err(error)) if error.error_len().is_some() => encoding_rs::WINDOWS_1252,
-        _ => encoding_rs::UTF_8,
-    };
-    Ok(unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(bytes)
+}
+
+/// `bytes` as text with LF line endings.
+pub(crate) fn to_text(bytes: &[u8]) -> Result<String, ParseError> {
+    check_start(bytes)?;
+    let text = str::from_utf8(bytes)
+        .map_err(|error| ParseError::after(&bytes[..error.valid_up_to()], NOT_UTF8))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Refuses UTF-16 without a byte-order mark, which would pass for UTF-8 with many zero bytes.
+fn check_start(bytes: &[u8]) -> Result<(), ParseError> {
+    if bytes.iter().take(2).any(|&byte| byte == 0) {
+        Err(ParseError::at(1, NOT_UTF8))
+    } else {
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -236,11 +255,13 @@ mod tests {
     }
 
     #[test]
-    fn utf16_without_its_mark_is_named() {
+    fn other_encodings_are_refused_at_their_line() {
         for bytes in [b"a\0b\0", b"\0a\0b"] {
-            let refusal = Lines::new(&bytes[..], 99).next_raw().err().unwrap();
-            assert!(refusal.to_string().contains("byte-order mark"));
+            let refusal = Some(ParseError::at(1, NOT_UTF8));
+            assert_eq!(Lines::new(&bytes[..], 99).next_raw().err(), refusal);
+            assert_eq!(read_all(&bytes[..], 99).err(), refusal);
         }
+        assert_eq!(read_all(&b"a\n3 \xB5s"[..], 99), Err(ParseError::at(2, NOT_UTF8)));
     }
 
     #[test]

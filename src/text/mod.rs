@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 pub(crate) use brief::{list, shorten};
 pub use lines::ParseError;
-pub(crate) use lines::{Line, Lines, decode, read_all};
+pub(crate) use lines::{Line, Lines, decode, read_all, read_bytes, to_text};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 

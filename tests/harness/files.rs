@@ -121,11 +121,13 @@ fn an_input_may_come_down_a_pipe() {
 }
 
 #[test]
-fn a_recipe_in_utf16_opens_without_its_mark() {
+fn a_recipe_in_utf16_needs_its_mark() {
     let folder = Folder::new();
     let recipe = "[[cases]]\npuzzle = 'boggle'\ntexts = ['AB']";
     for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         folder.write("r.toml", &utf16(recipe, bytes)[2..]);
+        folder.run("generate r.toml --out d").exits(2).says("line 1: this is not UTF-8 text");
+        folder.write("r.toml", utf16(recipe, bytes));
         folder.run("generate r.toml --out d").exits(0).says("Wrote 1 ");
     }
 }

@@ -114,11 +114,12 @@ fn read_file<T>(path: &Path, growing: bool, parse: Parser<T>) -> Result<Vec<T>> 
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
     let read = || {
         // The limit is for a stream, which has no length and may have no end.
-        let text = text::read_all(&file, file.metadata()?.len() as usize + (256 << 20))?;
+        let bytes = text::read_bytes(&file, file.metadata()?.len() as usize + (256 << 20))?;
         if !growing {
-            return parse(&text);
+            return parse(&text::to_text(&bytes)?);
         }
-        text.rfind('\n').map_or(Ok(Vec::new()), |end| parse(&text[..=end]))
+        let Some(end) = memchr::memrchr2(b'\n', b'\r', &bytes) else { return Ok(Vec::new()) };
+        parse(&text::to_text(&bytes[..=end])?)
     };
     read().map_err(|error| error.in_file(path))
 }

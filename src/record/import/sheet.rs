@@ -14,8 +14,6 @@ use crate::record::{Name, Row};
 use crate::text::{ParseError, quote};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How an .xlsx and an .xls file begin, once decoded.
-const WORKBOOKS: [&str; 2] = ["PK\x03", "ÐÏ"];
 /// How far down the header may stand.
 const MOST_TITLE_LINES: usize = 100;
 /// What R, pandas and databases put in an empty cell.
@@ -85,9 +83,6 @@ impl Header {
         let expected = format!("expected a header with {}, …", required[..4].join(", "));
         Err(match lines().find(|(_, line)| !line.trim().is_empty()) {
             None => ParseError::whole(format!("the file is empty; {expected}")),
-            Some((_, line)) if WORKBOOKS.iter().any(|start| line.starts_with(start)) => {
-                ParseError::whole("this is a workbook or an archive; save the sheet as CSV")
-            }
             Some((number, line)) => {
                 ParseError::at(number, format!("found {}; {expected}", quote(line.as_bytes())))
             }

@@ -54,13 +54,8 @@ fn a_sheet_gives_the_same_rows_however_it_was_saved() {
     }
     let utf16: Vec<u8> = clean().encode_utf16().flat_map(u16::to_le_bytes).collect();
     let file = tempfile::NamedTempFile::new().unwrap();
-    for mark in [&b""[..], b"\xFF\xFE"] {
-        std::fs::write(&file, [mark, &utf16].concat()).unwrap();
-        assert_eq!(Run::open(file.path()).unwrap().rows, expected);
-    }
-    let western =
-        [clean().trim_end().trim_end_matches("over 2 s,0,met,").as_bytes(), b"\xB5s"].concat();
-    assert_eq!(&*parse(western).unwrap()[1].note, "µs");
+    std::fs::write(&file, [b"\xFF\xFE", &utf16[..]].concat()).unwrap();
+    assert_eq!(Run::open(file.path()).unwrap().rows, expected);
 }
 
 #[test]
@@ -73,7 +68,6 @@ fn later_columns_may_be_absent() {
 fn a_refusal_names_the_line_and_the_cause() {
     let refusals = [
         (String::new(), "the file is empty"),
-        ("PK\x03\x04".into(), "this is a workbook"),
         ("a,b\n1,2\n".into(), "line 1: found `a,b`; expected a header"),
         (clean().replace("wall_ns", "time"), "line 1: the header has no column `wall_ns`"),
         (clean().replace("note", "work"), "line 1: the header names the column `work` twice"),
