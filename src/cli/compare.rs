@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// The new run
     new: Option<PathBuf>,
     /// Compare two solvers of one run [default: what the run itself compared]
-    #[arg(long, value_name = "OLD,NEW", value_parser = parse_solvers, conflicts_with = "new")]
+    #[arg(long, value_name = "OLD,NEW", conflicts_with = "new")]
     solvers: Option<Pairing>,
     /// What to go by [default: inside one run what its gate went by, or wall]
     #[arg(long, value_enum)]
@@ -34,15 +34,6 @@ pub(super) struct Args {
     /// Show every row of a long table
     #[arg(long)]
     all: bool,
-}
-
-pub(super) fn parse_solvers(text: &str) -> Result<Pairing, &'static str> {
-    match Vec::from_iter(text.split(',').map(str::trim))[..] {
-        [old, new] if !old.is_empty() && !new.is_empty() => {
-            Ok(Pairing::Solvers { old: old.into(), new: new.into() })
-        }
-        _ => Err("expected two solvers with a comma between them, as in naive,segments"),
-    }
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{Exit, print, say};
-use crate::compare::{self, Pairing, RunSummary, Settings};
+use crate::compare::{self, RunSummary, Settings};
 use crate::record::{Metric, Run};
-use crate::report::{self, Format, ReportOptions, Selection};
+use crate::report::{self, Format, ReportOptions};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -21,30 +21,23 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "out")]
     markdown: bool,
     #[command(flatten)]
-    selection: Selection,
-    /// Compare two solvers of the run, pair by pair
-    #[arg(long, value_name = "OLD,NEW", value_parser = super::compare::parse_solvers, requires = "out")]
-    solvers: Option<Pairing>,
-    /// The least change that counts, in place of the defaults of `compare` and `history`
-    #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold, requires = "out")]
-    threshold: Option<f64>,
+    options: ReportOptions,
     /// The run that the trend is measured from: its name, path or commit [default: the oldest]
     #[arg(long, value_name = "RUN", requires = "out")]
     pin: Option<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    let Args { runs, out, markdown, selection, solvers: pairing, threshold, pin } = args;
+    let Args { runs, out, markdown, mut options, pin } = args;
     let mut paths = compare::expand_folders(runs, say)?;
     let Some(out) = out else {
         let [path] = &paths[..] else { bail!("a report on several runs is a page; add --out DIR") };
         let run = Run::open(path)?;
         let format = if markdown { Format::Markdown } else { Format::Table };
-        print(report::summary(&run, &selection, format)?)?;
+        print(report::summary(&run, &options.selection, format)?)?;
         compare::incomplete(&run).iter().for_each(|warning| say(format!("warning: {warning}")));
         return Ok(Exit::Success);
     };
-    let mut history = None;
     if paths.len() > 2 {
         // All runs make the trend, and the newest two are shown in full. They are read one at a
         // time, so that a year of them fits in memory.
@@ -52,12 +45,11 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         let mut runs: Vec<RunSummary> = runs.collect::<Result<_>>()?;
         compare::oldest_first(&mut runs);
         paths = runs[runs.len() - 2..].iter().map(|run| run.path.clone()).collect();
-        let settings = Settings::new(Metric::Wall, threshold);
-        history = Some(compare::pinned_history(runs, pin.as_deref(), &settings)?);
+        let settings = Settings::new(Metric::Wall, options.threshold);
+        options.history = Some(compare::pinned_history(runs, pin.as_deref(), &settings)?);
     }
     let runs: Vec<Run> = paths.iter().map(|path| Run::open(path)).collect::<Result<_>>()?;
-    let page =
-        report::write(&runs, &out, &ReportOptions { pairing, threshold, history, selection })?;
+    let page = report::write(&runs, &out, &options)?;
     print(format!("{}\n", page.display()))?;
     Ok(Exit::Success)
 }

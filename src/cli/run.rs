@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::Exit;
 use super::benchmark::{BenchmarkFlags, present};
-use super::compare::parse_solvers;
 use crate::compare::Pairing;
 use crate::gate::Baseline;
 use crate::task::Registry;
@@ -32,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "BINARY", group = "gate", help_heading = "Gate")]
     baseline: Option<PathBuf>,
     /// End with the verdict on two solvers
-    #[arg(long, value_name = "OLD,NEW", value_parser = parse_solvers, group = "gate", help_heading = "Gate")]
+    #[arg(long, value_name = "OLD,NEW", group = "gate", help_heading = "Gate")]
     compare: Option<Pairing>,
 }
 

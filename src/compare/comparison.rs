@@ -58,18 +58,6 @@ pub enum Status {
     Fault,
 }
 
-impl Status {
-    pub(super) fn of(regressed: bool, settled: bool, settings: &Settings) -> Self {
-        if regressed {
-            Self::Regression
-        } else if settings.strict && !settled {
-            Self::Unsettled
-        } else {
-            Self::Pass
-        }
-    }
-}
-
 impl Comparison {
     /// `runs` hold the `sides`, the new side's last.
     pub(super) fn new(
@@ -107,12 +95,12 @@ impl Comparison {
         let has_result =
             new_rows.any(|row| row.outcome == Outcome::Finished || row.expectation.is_some());
         let has_compared = findings.iter().filter(|it| it.is_not_compared()).count() < sides.len();
-        let status = if run_status.failed() || !(has_result || regressed) {
-            Status::Fault
-        } else if !has_compared && !regressed {
-            Status::Unsettled
-        } else {
-            Status::of(regressed, settled, settings)
+        let status = match regressed {
+            _ if run_status.failed() => Status::Fault,
+            true => Status::Regression,
+            false if !has_result => Status::Fault,
+            false if !has_compared || (settings.strict && !settled) => Status::Unsettled,
+            false => Status::Pass,
         };
         let allowance = differences.iter().map(|one| one.allowance).fold(0.0, f64::max);
         let (cases, totals) = differences.into_iter().partition(|one| one.case.is_some());

@@ -46,11 +46,8 @@ pub struct Failure {
 impl Comparison {
     /// A case that could not be compared, and why, if there is one.
     pub fn not_compared(&self) -> Option<String> {
-        use FindingKind::{NotCompared, OutOfMemory, Timeout};
-        let finding = self
-            .findings
-            .iter()
-            .find(|it| [NotCompared, OutOfMemory, Timeout].contains(&it.kind))?;
+        let kinds = [FindingKind::NotCompared, FindingKind::OutOfMemory, FindingKind::Timeout];
+        let finding = self.findings.iter().find(|finding| kinds.contains(&finding.kind))?;
         Some(format!("`{}` on {} ({})", finding.solver, finding.case, finding.detail))
     }
 

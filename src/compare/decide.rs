@@ -21,6 +21,13 @@ pub enum Change {
     Faster,
 }
 
+impl Change {
+    /// Whether a change was shown, either way.
+    pub fn is_shown(self) -> bool {
+        matches!(self, Self::Slower | Self::Faster)
+    }
+}
+
 /// Why a verdict is unsettled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -56,13 +63,20 @@ pub(super) fn limit(threshold: f64, allowance: f64) -> f64 {
     allowance.clamp(threshold, 2.0 * threshold)
 }
 
-/// The verdict, with the reason if it is unsettled.
-pub fn decide(shift: &Shift, causes: &Causes, rules: &Rules) -> (Change, Option<Reason>) {
+/// A shift's ratio with its verdict, and the reason if that is unsettled.
+#[derive(Clone, Copy)]
+pub struct Decision {
+    pub ratio: f64,
+    pub change: Change,
+    pub reason: Option<Reason>,
+}
+
+pub fn decide(shift: &Shift, causes: &Causes, rules: &Rules) -> Decision {
     let (ratio, Interval { low, high }) = (shift.ratio(), shift.interval());
     let is_significant = shift.p_value() * rules.tests as f64 <= LEVEL;
     let (least, allowed) = (1.0 + rules.threshold, 1.0 + causes.allowance);
     let limit = 1.0 + limit(rules.threshold, causes.allowance);
-    if is_significant && ratio > least && low > allowed {
+    let (change, reason) = if is_significant && ratio > least && low > allowed {
         (Change::Slower, None)
     } else if is_significant && ratio < 1.0 / least && high < 1.0 / allowed {
         (Change::Faster, None)
@@ -72,7 +86,8 @@ pub fn decide(shift: &Shift, causes: &Causes, rules: &Rules) -> (Change, Option<
         (Change::Unsettled, Some(causes.reason))
     } else {
         (Change::Unsettled, Some(Reason::Noise))
-    }
+    };
+    Decision { ratio, change, reason }
 }
 
 /// A slowdown, as a fraction, that [`decide`] would call slower at least four times in five, given

@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::decide::{detectable, limit};
 use super::sides::{Sides, log, values};
-use super::{Causes, Change, Reason, Rules, Shift, decide};
-use crate::record::{Metric, Name, Verdict};
+use super::{Causes, Change, Decision, Reason, Rules, Shift, decide};
+use crate::record::{Metric, Name, Verdict, group};
 use crate::stats::{self, Estimate, Interval};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -82,12 +82,9 @@ pub(super) fn judge(
     solver_threshold: f64,
     mean: impl Fn(Range<usize>) -> Shift,
 ) -> Vec<Difference> {
-    let mut solvers: Vec<Range<usize>> = Vec::new();
-    for own in cases.chunk_by(|a, b| a.sides.solver() == b.sides.solver()) {
-        let start = solvers.last().map_or(0, |earlier| earlier.end);
-        solvers.push(start..start + own.len());
-    }
-    solvers.retain(|own| own.len() > 1);
+    let solvers = group(0..cases.len(), |&at| cases[at].sides.solver()).into_iter();
+    let solvers =
+        Vec::from_iter(solvers.filter(|own| own.len() > 1).map(|it| it[0]..it[0] + it.len()));
     let tests = cases.len() + solvers.len();
 
     let mut all = Vec::from_iter(cases.iter().map(|case| Difference::of(case, metric, tests)));
@@ -125,7 +122,7 @@ impl Difference {
         let EstimatedCase { sides, ref shift, ref causes, threshold, samples, sampling } =
             *measured;
         let (row, rules) = (sides.label(), Rules { threshold, tests });
-        let (change, reason) = decide(shift, causes, &rules);
+        let Decision { ratio, change, reason } = decide(shift, causes, &rules);
         let [old, new] = [&sides.old, &sides.new]
             .map(|rows| stats::median(&values(rows, metric)).unwrap_or_default());
         Self {
@@ -135,7 +132,7 @@ impl Difference {
             old,
             new,
             samples,
-            ratio: shift.ratio(),
+            ratio,
             interval: metric.is_time().then(|| shift.interval()),
             p_value: (shift.p_value() * tests as f64).min(1.0),
             change,

@@ -12,9 +12,8 @@ use crate::text::{list, same_name};
 
 /// One solver on one case, by function.
 pub struct Explanation {
-    pub puzzle: Name,
-    pub case: Name,
-    pub solver: Name,
+    /// As in `segments on bomberman/maze-n1000-s1`.
+    pub subject: String,
     /// What to call the old side. None if the run has none, or has not counted it.
     pub old: Option<Name>,
     /// Largest growth first.
@@ -49,9 +48,9 @@ impl Explanation {
                 (&*row.puzzle, &*row.case, &*row.solver, row.build) == (puzzle, case, solver, build)
             };
             let row = run.rows.iter().filter(is_it).find(|row| row.instructions.is_some());
-            row.map_or(Ok(None), |row| anyhow::Ok(Profile::read(&run.path, row)?.zip(Some(row))))
+            row.map_or(Ok(None), |row| Profile::read(&run.path, row))
         };
-        let Some((new, row)) = find(solver, Build::Current)? else { return Ok(None) };
+        let Some(new) = find(solver, Build::Current)? else { return Ok(None) };
         let (old_name, old) = match pairing {
             Pairing::Solvers { old, new } if **new == *solver => {
                 (old.clone(), find(old, Build::Current)?)
@@ -62,14 +61,14 @@ impl Explanation {
         for (name, count) in &new.functions {
             costs.entry(name).or_default().1 = *count;
         }
-        for (name, count) in old.iter().flat_map(|(old, _)| &old.functions) {
+        for (name, count) in old.iter().flat_map(|old| &old.functions) {
             costs.entry(name).or_default().0 = *count;
         }
         let cost = |(name, (old, new)): (&str, _)| FunctionCost { name: name.into(), old, new };
         let mut functions = Vec::from_iter(costs.into_iter().map(cost));
         functions.sort_by_key(|function| Reverse(function.growth()));
-        let Row { puzzle, case, solver, .. } = row.clone();
-        Ok(Some(Self { puzzle, case, solver, old: old.and(Some(old_name)), functions }))
+        let subject = format!("{solver} on {puzzle}/{case}");
+        Ok(Some(Self { subject, old: old.and(Some(old_name)), functions }))
     }
 
     /// The counted solvers of the case that a user calls `CASE` or `PUZZLE/CASE`, largest growth

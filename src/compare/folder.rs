@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::comparison::no_values;
 use super::history::{oldest_first, once};
@@ -94,24 +95,19 @@ pub fn runs_in(dir: &Path) -> Result<Vec<PathBuf>> {
         let sheet = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
         !hidden && (sheet || is_run_folder(path))
     });
-    paths.sort_by(|a, b| by_name(a, b));
     // A link such as `latest` must not count its target twice.
-    let is_alias = |path: &PathBuf| {
-        path.is_symlink() && paths.iter().any(|other| !other.is_symlink() && same_file(path, other))
-    };
-    Ok(paths.iter().filter(|path| !is_alias(path)).cloned().collect())
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    paths.sort_by_key(|path| (path.is_symlink(), path.clone()));
+    let distinct = paths.into_iter().unique_by(|path| path.canonicalize().unwrap_or(path.clone()));
+    Ok(distinct.sorted_by(|a, b| by_name(a, b)).collect())
 }
 
 /// The path of the pinned run. A run that is kept elsewhere joins `runs`.
 fn find_pin(pin: &str, runs: &mut Vec<RunSummary>, metric: Metric) -> Result<PathBuf> {
     let path = Path::new(pin);
     let outside = path.exists().then(|| Run::open(path));
-    let folder = outside.as_ref().and_then(|run| run.as_ref().ok()).map_or(path, |run| &run.path);
-    let named = runs.iter().find(|run| run.name == pin || same_file(&run.path, folder));
+    let folder = outside.iter().flatten().next().and_then(|run| run.path.canonicalize().ok());
+    let is_folder = |path: &Path| folder.is_some() && path.canonicalize().ok() == folder;
+    let named = runs.iter().find(|run| run.name == pin || is_folder(&run.path));
     let built = runs.iter().filter(|run| {
         pin.len() >= 4 && run.commit.as_ref().is_some_and(|commit| commit.starts_with(pin))
     });

@@ -52,8 +52,7 @@ impl History {
 
     /// Whether to list `series`: it is a geometric mean, or a case that moved unlike its mean.
     pub fn is_notable(&self, series: &Series) -> bool {
-        let has_moved =
-            matches!(series.change, Change::Slower | Change::Faster) || series.looks_worse();
+        let has_moved = series.change.is_shown() || series.looks_worse();
         let of_mean = |mean: &Series| mean.since_pin.filter(|_| mean.change == series.change);
         let ratio = series.since_pin.unwrap_or(1.0);
         series.case.is_none() || (has_moved && self.is_unlike_mean(series, ratio, of_mean))
@@ -121,10 +120,11 @@ pub fn history(mut runs: Vec<RunSummary>, pin: Option<&Path>, settings: &Setting
     let settled = current().all(|series| series.change != Change::Unsettled) && lost.is_empty();
     let reaches_latest = |it: &Series| it.points.last().is_some_and(|it| it.run + 1 == runs.len());
     let compared = regressed || cases.iter().any(|it| it.since_pin.is_some() && reaches_latest(it));
-    let status = match Status::of(regressed, settled, settings) {
+    let status = match regressed {
         _ if runs.last().is_some_and(|latest| latest.status.failed()) => Status::Fault,
-        _ if !compared => Status::Unsettled,
-        status => status,
+        true => Status::Regression,
+        false if !compared || (settings.strict && !settled) => Status::Unsettled,
+        false => Status::Pass,
     };
     History {
         pin,

@@ -26,7 +26,7 @@ mod warnings;
 
 pub use comparison::{Comparison, ComparisonKind, Status};
 pub use culprit::{Culprit, Failure};
-pub use decide::{Causes, Change, Reason, Rules, decide};
+pub use decide::{Causes, Change, Decision, Reason, Rules, decide};
 pub use difference::Difference;
 pub use explanation::{Explanation, FunctionCost};
 pub use findings::Finding;

@@ -10,7 +10,7 @@ use crate::record::{Build, BuildInfo, Name, Run, short_commit};
 /// Compares the two builds, or two solvers, of one run.
 pub fn paired(run: &Run, pairing: &Pairing, settings: &Settings) -> Result<Comparison> {
     let pairing = &pairing.as_spelled_in(run);
-    let all = sides::within(&run.rows, pairing);
+    let all = sides::within(run, pairing);
     check(run, pairing, &all)?;
     let info = run.info.as_ref();
     let (kind, names) = match pairing {

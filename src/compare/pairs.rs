@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::difference::{self, Difference, EstimatedCase, Sampling};
 use super::sides::{Sides, log, values};
 use super::{Causes, Reason, Settings, Shift};
@@ -141,19 +143,13 @@ struct LogRatios {
 impl LogRatios {
     /// From the new side's row and the log ratio of each pair. None for no pairs.
     fn of(pairs: &[(&Row, f64)], layouts: u32) -> Option<Self> {
-        let mut by_layout: BTreeMap<Option<u32>, Vec<f64>> = BTreeMap::new();
-        for (row, shift) in pairs {
-            let layout = row.round.checked_rem(layouts).filter(|_| row.stage > 0);
-            by_layout.entry(layout).or_default().push(*shift);
-        }
-        let mut layouts = BTreeMap::new();
-        let values = if by_layout.len() >= FEWEST_LAYOUTS {
-            let medians =
-                by_layout.iter().map(|(layout, own)| Some((*layout, stats::median(own)?)));
-            layouts.extend(medians.flatten());
-            Vec::from_iter(layouts.values().copied())
-        } else {
-            Vec::from_iter(pairs.iter().map(|(_, shift)| *shift))
+        let layout = |row: &Row| row.round.checked_rem(layouts).filter(|_| row.stage > 0);
+        let by_layout = pairs.iter().map(|&(row, shift)| (layout(row), shift)).into_group_map();
+        let medians = by_layout.iter().filter_map(|(&key, own)| Some((key, stats::median(own)?)));
+        let layouts = BTreeMap::from_iter(medians.filter(|_| by_layout.len() >= FEWEST_LAYOUTS));
+        let values = match layouts.is_empty() {
+            true => Vec::from_iter(pairs.iter().map(|(_, shift)| *shift)),
+            false => Vec::from_iter(layouts.values().copied()),
         };
         let lone = Estimate { value: *values.first()?, variance: 0.0, freedom: 0.0 };
         let mut centre = Estimate::trimmed_mean(&values).unwrap_or(lone);
@@ -198,13 +194,11 @@ impl Noise {
 
 /// The least variance of a solver's mean, since one layout may favour all its cases at once.
 fn variance_over_layouts(cases: &[&LogRatios]) -> f64 {
-    let mut effects: BTreeMap<Option<u32>, f64> = BTreeMap::new();
-    for case in cases {
-        for (layout, value) in &case.layouts {
-            *effects.entry(*layout).or_default() +=
-                (value - case.centre.value) / cases.len() as f64;
-        }
-    }
-    let effects = Vec::from_iter(effects.into_values());
+    let effects = cases.iter().flat_map(|case| {
+        case.layouts
+            .iter()
+            .map(|(key, value)| (key, (value - case.centre.value) / cases.len() as f64))
+    });
+    let effects = Vec::from_iter(effects.into_grouping_map().sum().into_values());
     Estimate::trimmed_mean(&effects).map_or(0.0, |mean| mean.variance)
 }

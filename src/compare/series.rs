@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::chain::Chain;
 use super::run_summary::CaseSummary;
-use super::trend::{Decided, OPEN, Trend};
-use super::{Causes, Change, Reason, Rules, Settings};
+use super::trend::{OPEN, Trend};
+use super::{Causes, Change, Decision, Reason, Rules, Settings, Shift, decide};
 use crate::record::{Metric, Name, Scope, Verdict};
 use crate::stats::{self, Estimate};
 
@@ -151,17 +151,18 @@ impl Track<'_> {
         let direct = |from: usize, to: usize| {
             if metric.is_time() {
                 let (log, causes) = chain.between(from, to)?;
-                return Some(Decided::of(log, causes, rules));
+                return Some(decide(&Shift::fixed(log), &causes, &rules));
             }
             // Without rounding, floating-point error would make equal counts look different.
             let value = ((samples[to].log - samples[from].log) * 1e12).round() / 1e12;
             let threshold = rules.threshold.max(metric.least_change() / samples[from].log.exp());
             let exact = Estimate { value, variance: 0.0, freedom: 1.0 };
-            Some(Decided::of(exact, Causes::default(), Rules { threshold, ..rules }))
+            Some(decide(&Shift::fixed(exact), &Causes::default(), &Rules { threshold, ..rules }))
         };
         let step = |at: usize| {
             let paired = direct(at - 1, at);
-            let ratio = paired.or_else(|| trend.step_at(at)).filter(Decided::is_change)?.ratio;
+            let ratio =
+                paired.or_else(|| trend.step_at(at)).filter(|it| it.change.is_shown())?.ratio;
             Some(Step { run: samples[at].run, ratio, caveat: None, paired: paired.is_some() })
         };
 
@@ -171,14 +172,14 @@ impl Track<'_> {
             // The errors of pairs add up from run to run, so unpaired times can become more
             // precise. They may settle a noisy paired verdict as "no change", but never as slower.
             let is_cleared =
-                |it: &Decided| it.reason == OPEN.reason && plain.change == Change::Same;
+                |it: &Decision| it.reason == OPEN.reason && plain.change == Change::Same;
             Some(direct(pin, last).filter(|paired| !is_cleared(paired)).unwrap_or(plain))
         } else {
             // Pinning the latest run accepts it. A series that begins there has no verdict.
-            let accepted = Decided { ratio: 1.0, change: Change::Same, reason: None };
+            let accepted = Decision { ratio: 1.0, change: Change::Same, reason: None };
             (last > 0 && Some(samples[last].run) == chosen).then_some(accepted)
         };
-        let Decided { change, reason, .. } = since_pin.unwrap_or(OPEN);
+        let Decision { change, reason, .. } = since_pin.unwrap_or(OPEN);
         let row = &samples[last].case.row;
         Series {
             puzzle: row.puzzle.clone(),

@@ -1,5 +1,7 @@
 //! What is compared, by which metric, and how large a change has to be.
 
+use itertools::Itertools;
+
 use crate::record::{GateInfo, Metric, Name, Run};
 use crate::text::find_named;
 
@@ -31,6 +33,16 @@ impl Pairing {
             old: known(old).unwrap_or(old).clone(),
             new: known(new).unwrap_or(new).clone(),
         }
+    }
+}
+
+impl std::str::FromStr for Pairing {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let names = text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Name::from);
+        let solvers = names.collect_tuple().map(|(old, new)| Self::Solvers { old, new });
+        solvers.ok_or("expected two solvers with a comma between them, as in naive,segments")
     }
 }
 

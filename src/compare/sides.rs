@@ -71,28 +71,19 @@ fn split<'a, K: Hash + Eq>(
     all
 }
 
-fn of_build(rows: &[Row], build: Build) -> impl Iterator<Item = &Row> {
-    rows.iter().filter(move |row| row.build == build)
-}
-
 /// The rows of the run's current build, without those of its baseline.
 pub(super) fn current(run: &Run) -> impl Iterator<Item = &Row> {
-    of_build(&run.rows, Build::Current)
+    run.rows.iter().filter(|row| row.build == Build::Current)
 }
 
 /// The sides inside one run, matched by case.
-pub(super) fn within<'a>(rows: &'a [Row], pairing: &Pairing) -> Vec<Sides<'a>> {
-    let current = || of_build(rows, Build::Current);
-    match pairing {
-        Pairing::Builds => split(of_build(rows, Build::Baseline), current(), |row| {
-            (&row.puzzle, &row.case, &row.solver)
-        }),
-        Pairing::Solvers { old, new } => split(
-            current().filter(|row| row.solver == *old),
-            current().filter(|row| row.solver == *new),
-            |row| (&row.puzzle, &row.case),
-        ),
-    }
+pub(super) fn within<'a>(run: &'a Run, pairing: &Pairing) -> Vec<Sides<'a>> {
+    let Pairing::Solvers { old, new } = pairing else {
+        let baseline = run.rows.iter().filter(|row| row.build == Build::Baseline);
+        return split(baseline, current(run), |row| (&row.puzzle, &row.case, &row.solver));
+    };
+    let [old, new] = [old, new].map(|solver| current(run).filter(move |row| row.solver == *solver));
+    split(old, new, |row| (&row.puzzle, &row.case))
 }
 
 /// The sides of two runs, matched by input hash.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Causes, Change, Reason, Rules, Shift, decide};
+use super::{Causes, Change, Decision, Reason, Rules, Shift, decide};
 use crate::stats::{self, Estimate};
 
 /// The allowance for a very short level: a busy machine can make a run take ten times as long.
@@ -10,29 +10,9 @@ const BAD_MOMENT: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine 
 /// The fewest runs from which the noise of a series can be estimated.
 const FEWEST_RUNS: usize = 4;
 
-/// A shift's ratio, with its verdict.
-#[derive(Clone, Copy)]
-pub(super) struct Decided {
-    pub ratio: f64,
-    pub change: Change,
-    pub reason: Option<Reason>,
-}
-
 /// The verdict where there are too few runs for one.
-pub(super) const OPEN: Decided =
-    Decided { ratio: 1.0, change: Change::Unsettled, reason: Some(Reason::Noise) };
-
-impl Decided {
-    pub fn of(log: Estimate, causes: Causes, rules: Rules) -> Self {
-        let shift = Shift::fixed(log);
-        let (change, reason) = decide(&shift, &causes, &rules);
-        Self { ratio: shift.ratio(), change, reason }
-    }
-
-    pub fn is_change(&self) -> bool {
-        matches!(self.change, Change::Slower | Change::Faster)
-    }
-}
+pub(super) const OPEN: Decision =
+    Decision { ratio: 1.0, change: Change::Unsettled, reason: Some(Reason::Noise) };
 
 pub(super) struct Trend {
     values: Vec<f64>,
@@ -63,11 +43,14 @@ impl Trend {
         Estimate { value, variance, freedom: self.rules.tests as f64 }
     }
 
-    fn between(&self, old: Range<usize>, new: Range<usize>) -> Decided {
+    fn between(&self, old: Range<usize>, new: Range<usize>) -> Decision {
         let is_short = new.len() < self.shortest;
-        let log = Estimate::sum(&[self.estimate(new), self.estimate(old).times(-1.0)]);
-        match Decided::of(log, Causes::default(), self.rules) {
-            shown if is_short && shown.is_change() => Decided::of(log, BAD_MOMENT, self.rules),
+        let shift =
+            Shift::fixed(Estimate::sum(&[self.estimate(new), self.estimate(old).times(-1.0)]));
+        match decide(&shift, &Causes::default(), &self.rules) {
+            shown if is_short && shown.change.is_shown() => {
+                decide(&shift, &BAD_MOMENT, &self.rules)
+            }
             decided => decided,
         }
     }
@@ -77,7 +60,7 @@ impl Trend {
     }
 
     /// The shift from the level before, if a new level starts at the value `at`.
-    pub fn step_at(&self, at: usize) -> Option<Decided> {
+    pub fn step_at(&self, at: usize) -> Option<Decision> {
         let (old, new) = (self.level_of(at - 1), self.level_of(at));
         if old == new || old.len() < self.shortest {
             return None;
@@ -91,7 +74,7 @@ impl Trend {
 
     /// The shift from the level of the value `pin` to the last level. If those are the same level,
     /// the later half of the values since `pin` is compared with the earlier half.
-    pub fn since(&self, pin: usize, pin_is_chosen: bool) -> Decided {
+    pub fn since(&self, pin: usize, pin_is_chosen: bool) -> Decision {
         let end = self.values.len();
         let (old, new, middle) = (self.level_of(pin), self.level_of(end - 1), pin.midpoint(end));
         // A single run is too short to be a level, so the latest run is also judged alone. So is
@@ -101,7 +84,7 @@ impl Trend {
         let (old, new) = if old == new { (pin..middle, middle..end) } else { (old, new) };
         let mut by_levels = self.between(old, new);
         if self.known_noise().is_none() {
-            by_levels = Decided { ratio: by_levels.ratio, ..OPEN };
+            by_levels = Decision { ratio: by_levels.ratio, ..OPEN };
         }
         let all = || [Some(by_levels), first, Some(latest)].into_iter().flatten();
         let slower = all().find(|shift| shift.change == Change::Slower);

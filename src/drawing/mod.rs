@@ -9,9 +9,9 @@ pub use png::Bitmap;
 /// Pixels from the top left corner: right, then down.
 pub type Position = (f32, f32);
 
-/// Red, green, blue and opacity.
+/// Red, green and blue.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Colour(pub [u8; 3], pub u8);
+pub struct Colour(pub [u8; 3]);
 
 impl Colour {
     pub const WHITE: Self = Self::hex(0xffffff);
@@ -20,18 +20,18 @@ impl Colour {
 
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
-        Self([red, green, blue], u8::MAX)
+        Self([red, green, blue])
     }
 
     /// The colour that lies `share` of the way to `other`.
     pub fn towards(self, other: Self, share: f32) -> Self {
         let mix = |from: u8, to: u8| f32::from(from) * (1.0 - share) + f32::from(to) * share;
-        Self([0, 1, 2].map(|at| mix(self.0[at], other.0[at]).round() as u8), self.1)
+        Self([0, 1, 2].map(|at| mix(self.0[at], other.0[at]).round() as u8))
     }
 }
 
 impl std::fmt::Display for Colour {
-    /// As in `#0072b2`, without the opacity.
+    /// As in `#0072b2`.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let [red, green, blue] = self.0;
         write!(f, "#{red:02x}{green:02x}{blue:02x}")
@@ -51,7 +51,8 @@ pub enum Paint {
 const DASHES: [f32; 2] = [4.0, 4.5];
 
 /// Which part of a text lies at its point.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Anchor {
     Start,
     Middle,
@@ -86,8 +87,6 @@ impl Pen {
 }
 
 pub enum Shape {
-    /// From one corner to the opposite one.
-    Rectangle(Position, Position, Colour),
     Circle(Position, f32, Paint),
     Path(Vec<Position>, Paint),
     /// One line, vertically centred on its point.
@@ -96,6 +95,15 @@ pub enum Shape {
     Image(Position, Bitmap),
     /// Shapes whose origin is moved to a point.
     Group(Position, Vec<Shape>),
+}
+
+impl Shape {
+    pub fn rectangle((left, top): Position, (right, bottom): Position, colour: Colour) -> Self {
+        Self::Path(
+            vec![(left, top), (right, top), (right, bottom), (left, bottom)],
+            Paint::Fill(colour),
+        )
+    }
 }
 
 /// Shapes on white, the last on top.
@@ -118,12 +126,6 @@ impl Drawing {
     pub fn insert(&mut self, (left, top): Position, part: Self) {
         self.height = self.height.max(top + part.height);
         self.shapes.push(Shape::Group((left, top), part.shapes));
-    }
-
-    /// This drawing with `next` below it.
-    pub fn above(mut self, next: Self) -> Self {
-        self.insert((0.0, self.height.ceil()), next);
-        self
     }
 
     pub fn text(&mut self, at: Position, text: impl Into<String>, pen: Pen) {

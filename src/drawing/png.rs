@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 use tiny_skia::{
-    ColorU8, FillRule, LineCap, LineJoin, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke,
-    StrokeDash, Transform,
+    ColorU8, FillRule, LineCap, LineJoin, PathBuilder, Pixmap, PixmapPaint, Stroke, StrokeDash,
+    Transform,
 };
 
 use super::{Colour, DASHES, Drawing, Paint, Shape};
@@ -26,7 +26,7 @@ impl Bitmap {
         let width = self.0.width() as usize;
         for row in self.0.pixels_mut().chunks_mut(width).take(rows.end).skip(rows.start) {
             for pixel in row.iter_mut().take(columns.end).skip(columns.start) {
-                let old = Colour([pixel.red(), pixel.green(), pixel.blue()], u8::MAX);
+                let old = Colour([pixel.red(), pixel.green(), pixel.blue()]);
                 let [red, green, blue] = old.towards(colour, share).0;
                 *pixel = ColorU8::from_rgba(red, green, blue, u8::MAX).premultiply();
             }
@@ -63,10 +63,6 @@ impl Drawing {
 fn paint(pixmap: &mut Pixmap, shape: &Shape, scale: Transform) -> Option<()> {
     let mut path = PathBuilder::new();
     let style = match *shape {
-        Shape::Rectangle((left, top), (right, bottom), colour) => {
-            path.push_rect(Rect::from_ltrb(left, top, right, bottom)?);
-            Paint::Fill(colour)
-        }
         Shape::Circle((x, y), radius, style) => {
             path.push_circle(x, y, radius);
             style
@@ -94,9 +90,9 @@ fn paint(pixmap: &mut Pixmap, shape: &Shape, scale: Transform) -> Option<()> {
         }
     };
     let (Paint::Fill(colour) | Paint::Stroke(colour, _) | Paint::Dashed(colour)) = style;
-    let (path, Colour([red, green, blue], opacity)) = (path.finish()?, colour);
+    let (path, Colour([red, green, blue])) = (path.finish()?, colour);
     let mut ink = tiny_skia::Paint::default();
-    ink.set_color_rgba8(red, green, blue, opacity);
+    ink.set_color_rgba8(red, green, blue, u8::MAX);
     let (width, dash) = match style {
         Paint::Stroke(_, width) => (width, None),
         Paint::Dashed(_) => (1.0, StrokeDash::new(DASHES.into(), 0.0)),

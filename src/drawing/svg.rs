@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 
-use super::{Anchor, Colour, DASHES, Drawing, Paint, Shape};
+use super::{DASHES, Drawing, Paint, Shape};
 use crate::files::SIGNATURE;
 use crate::text::printable;
 
@@ -40,10 +40,7 @@ fn short(value: f32) -> f32 {
 impl Display for Paint {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Fill(colour @ Colour(_, u8::MAX)) => write!(f, r#"fill="{colour}""#),
-            Self::Fill(colour @ Colour(_, opacity)) => {
-                write!(f, r#"fill="{colour}" opacity="{:.2}""#, f32::from(opacity) / 255.0)
-            }
+            Self::Fill(colour) => write!(f, r#"fill="{colour}""#),
             Self::Stroke(colour, width) => {
                 write!(f, r#"stroke="{colour}" stroke-width="{}""#, short(width))
             }
@@ -57,11 +54,6 @@ impl Display for Paint {
 impl Display for Shape {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Rectangle((left, top), (right, bottom), colour) => {
-                let [x, y, width, height] = [*left, *top, right - left, bottom - top].map(short);
-                let fill = Paint::Fill(*colour);
-                write!(f, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" {fill}/>"#)
-            }
             Self::Circle((x, y), radius, paint) => {
                 let [x, y, radius] = [*x, *y, *radius].map(short);
                 write!(f, r#"<circle cx="{x}" cy="{y}" r="{radius}" {paint}/>"#)
@@ -72,14 +64,9 @@ impl Display for Shape {
             }
             Self::Text((x, y), text, pen) => {
                 let [x, y, size] = [*x, y + pen.drop(), pen.size].map(short);
-                write!(f, r#"<text x="{x}" y="{y}" font-size="{size}" fill="{}""#, pen.colour)?;
-                f.write_str(if pen.bold { r#" font-weight="bold""# } else { "" })?;
-                f.write_str(match pen.anchor {
-                    Anchor::Start => "",
-                    Anchor::Middle => r#" text-anchor="middle""#,
-                    Anchor::End => r#" text-anchor="end""#,
-                })?;
-                write!(f, ">{}</text>", escape(text))
+                let (weight, text) = (if pen.bold { "bold" } else { "normal" }, escape(text));
+                write!(f, r#"<text x="{x}" y="{y}" font-size="{size}" font-weight="{weight}" "#)?;
+                write!(f, r#"fill="{}" text-anchor="{}">{text}</text>"#, pen.colour, pen.anchor)
             }
             Self::Group((x, y), shapes) => {
                 write!(f, r#"<g transform="translate({x} {y})">{}</g>"#, shapes.iter().format("\n"))

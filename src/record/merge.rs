@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{BuildInfo, Calibration, RUN_JSON, Row, Run, RunInfo, Shard, ShardInfo};
+use super::{Calibration, RUN_JSON, Row, Run, RunInfo, Shard, ShardInfo};
 use super::{amended, broken_expectations};
 
 /// The record, the rows and the calibration of the run that `shards` make up.
@@ -33,11 +33,6 @@ fn whole_shard(run: &Run) -> Result<(Shard, &RunInfo)> {
     Ok((shard, info))
 }
 
-/// The parts of a build that shards must share. The rest may differ, as in a shallow clone.
-fn source(build: &BuildInfo) -> (&str, Option<&str>) {
-    (&build.binary_sha256, build.commit.as_deref())
-}
-
 /// The merged `run.json`. It is an error unless `runs` are all the shards of one suite, once each.
 fn joint_info(runs: &[Run]) -> Result<RunInfo> {
     let first = runs.first().context("there is nothing to merge")?;
@@ -51,11 +46,7 @@ fn joint_info(runs: &[Run]) -> Result<RunInfo> {
             ("seeds", info.suite.seed == model.suite.seed),
             ("numbers of rounds", info.suite.rounds == model.suite.rounds),
             ("suites", info.suite.sha256 == model.suite.sha256),
-            ("builds", source(&info.build) == source(&model.build)),
-            (
-                "baselines",
-                info.baseline.as_ref().map(source) == model.baseline.as_ref().map(source),
-            ),
+            ("commits", info.build.commit == model.build.commit),
             ("gates", info.gate == model.gate),
         ];
         let path = run.path.display();

@@ -51,10 +51,7 @@ pub fn failure_folder(row: &Row) -> PathBuf {
 
 /// `PUZZLE/CASE/SOLVER`, with the build if it is the baseline.
 fn solver_path(row: &Row) -> PathBuf {
-    let solver = match row.build {
-        Build::Current => row.solver.to_string(),
-        Build::Baseline => format!("{}@baseline", row.solver),
-    };
+    let solver = row.build.label(&row.solver);
     Path::new(&file_name(&row.puzzle)).join(file_name(&row.case)).join(file_name(&solver))
 }
 

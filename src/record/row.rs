@@ -23,6 +23,13 @@ pub enum Build {
     Baseline,
 }
 
+impl Build {
+    /// A solver's name, with its build unless that is the current one.
+    pub fn label(self, solver: &str) -> String {
+        if self == Self::Current { solver.into() } else { format!("{solver}@baseline") }
+    }
+}
+
 /// What the clock covered.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames, clap::ValueEnum)]

@@ -53,7 +53,7 @@ impl State {
 #[derive(Debug)]
 pub struct Summary<'a> {
     /// The round that decided `state`: among equals a fault, then an unconfirmed answer, then the
-    /// widest gap between bounds, then the earliest.
+    /// worst bounds, then the earliest.
     pub row: &'a Row,
     pub state: State,
     /// A round in which the solver did wrong.
@@ -71,7 +71,8 @@ impl<'a> Summary<'a> {
     pub fn of(rounds: &[&'a Row], metric: Metric) -> Option<Self> {
         let worst_first = |row: &&Row| {
             let unconfirmed = row.verdict == Some(Verdict::Unconfirmed);
-            Reverse((State::of(row), row.is_fault(), unconfirmed, gap(row)))
+            let bounds = (row.objective, Reverse(row.lower_bound));
+            Reverse((State::of(row), row.is_fault(), unconfirmed, bounds))
         };
         let samples = samples(rounds, metric);
         let rounds = || rounds.iter().copied();
@@ -103,11 +104,6 @@ impl<'a> Summary<'a> {
     pub fn is_unconfirmed(&self) -> bool {
         self.state == State::Timed && self.row.verdict == Some(Verdict::Unconfirmed)
     }
-
-    /// How far the answer lies above the bound that its solver proved.
-    pub fn gap(&self) -> Option<u64> {
-        gap(self.row).filter(|_| matches!(self.state, State::Timed | State::Bounded))
-    }
 }
 
 /// The rounds whose values are reported, with those values. Times come from the first stage alone,
@@ -118,14 +114,6 @@ pub fn samples<'a>(rounds: &[&'a Row], metric: Metric) -> impl Iterator<Item = (
     let reported =
         rounds.iter().filter(move |it| !metric.is_time() || Some(it.stage) == first_stage);
     reported.filter_map(move |&row| Some((row, metric.value(row)?)))
-}
-
-fn gap(row: &Row) -> Option<u64> {
-    use crate::objective::Objective::Value;
-    match (row.lower_bound?, row.objective?) {
-        (Value(lower), Value(upper)) => Some(upper.saturating_sub(lower)),
-        _ => None,
-    }
 }
 
 /// One summary for each case, solver and build, in the natural order of their names.

@@ -21,7 +21,6 @@ pub use plot_file::write_plot;
 pub use plots::PlotRequest;
 use rayon::prelude::*;
 pub use results::least_measurable;
-pub use selection::Selection;
 pub use summary::{metric_table, summary};
 pub use text::{ExportFormat, Format, explain, export, no_culprit};
 
@@ -30,6 +29,7 @@ use crate::files;
 use crate::record::{Metric, Run};
 use plots::{Figure, Palette, PlotKind};
 use results::PuzzleResults;
+use selection::Selection;
 
 /// The most puzzles that a page or a plot shows.
 const MOST_PUZZLES: usize = 12;
@@ -41,15 +41,21 @@ const PLOTS: [PlotKind; 5] =
 /// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
 const PNG_SCALE: f32 = 2.0;
 
-#[derive(Default)]
+// What a page shows. A doc comment here would replace the help of `report`.
+#[derive(Default, clap::Args)]
 pub struct ReportOptions {
-    /// What to compare inside the run; by default what the run itself compared.
+    // For the tables and the plots. The verdict is on the whole run.
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Compare two solvers of the run, pair by pair
+    #[arg(long = "solvers", value_name = "OLD,NEW", requires = "out")]
     pub pairing: Option<Pairing>,
+    /// The least change that counts, in place of the defaults of `compare` and `history`
+    #[arg(long, value_name = "PERCENT", value_parser = compare::parse_threshold, requires = "out")]
     pub threshold: Option<f64>,
     /// The trend that leads up to the run.
+    #[arg(skip)]
     pub history: Option<History>,
-    /// What the tables and the plots of the run show. The verdict is on the whole run.
-    pub selection: Selection,
 }
 
 /// All that the page and the plots are made from.

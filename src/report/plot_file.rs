@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::plots::{self, Palette, PlotKind, PlotRequest};
 use super::selection::{Criterion, overlay};
 use super::{PNG_SCALE, ReportData, results, words};
 use crate::compare::{self, RunSummary, Settings};
-use crate::drawing::Drawing;
 use crate::files;
 use crate::record::{Metric, Run};
 
@@ -21,7 +20,16 @@ const TALLEST_SHARP: f32 = 8000.0;
 pub fn write_plot(mut runs: Vec<Run>, mut request: PlotRequest, out: &Path) -> Result<Vec<String>> {
     let extension = out.extension().unwrap_or_default().to_ascii_lowercase();
     ensure!(extension == "svg" || extension == "png", "{} must end in .svg or .png", out.display());
-    let (kind, metric) = kind_and_metric(&request)?;
+    let (mut kind, metric) = match request.kind {
+        PlotKind::Work => (PlotKind::Scaling, Metric::Work),
+        PlotKind::Memory => (PlotKind::Scaling, Metric::Memory),
+        kind => (kind, request.metric),
+    };
+    if request.relative_to.is_some() {
+        let is_against_size = matches!(kind, PlotKind::Scaling | PlotKind::Speedup);
+        ensure!(is_against_size, "--relative-to goes with a plot against size, not with `{kind}`");
+        kind = PlotKind::Speedup;
+    }
     let compares_runs = matches!(kind, PlotKind::Ratios | PlotKind::Trend);
     if runs.len() > 1 && !compares_runs {
         runs = vec![overlay(runs)];
@@ -56,9 +64,10 @@ pub fn write_plot(mut runs: Vec<Run>, mut request: PlotRequest, out: &Path) -> R
         ReportData { run, metric, puzzles, comparisons, history: history.as_ref(), palette };
     let (figures, obstacles): (Vec<_>, Vec<_>) =
         plots::draw(kind, &report, Some(&request)).into_iter().partition_result();
-    let Some(drawing) = figures.into_iter().map(|it| it.drawing).reduce(Drawing::above) else {
-        bail!("cannot draw `{kind}`: {}", obstacles.join("; "));
-    };
+    let mut drawings = figures.into_iter().map(|figure| figure.drawing);
+    let why = || format!("cannot draw `{}`: {}", request.kind, obstacles.join("; "));
+    let mut drawing = drawings.next().with_context(why)?;
+    drawings.for_each(|next| drawing.insert((0.0, drawing.height.ceil()), next));
     if extension == "svg" {
         files::write_own(out, drawing.to_svg())?;
     } else {
@@ -66,19 +75,4 @@ pub fn write_plot(mut runs: Vec<Run>, mut request: PlotRequest, out: &Path) -> R
         files::write_own(out, drawing.to_png(scale)?)?;
     }
     Ok(obstacles)
-}
-
-/// Any plot against size becomes a speed-up if it is relative to a solver.
-fn kind_and_metric(request: &PlotRequest) -> Result<(PlotKind, Metric)> {
-    use PlotKind::{Memory, Scaling, Speedup, Work};
-    let metric = match request.kind {
-        Work => Metric::Work,
-        Memory => Metric::Memory,
-        _ => request.metric,
-    };
-    match (request.kind, &request.relative_to) {
-        (kind, None) => Ok((kind, metric)),
-        (Scaling | Speedup | Work | Memory, Some(_)) => Ok((Speedup, metric)),
-        (kind, Some(_)) => bail!("--relative-to goes with a plot against size, not with `{kind}`"),
-    }
 }

@@ -97,6 +97,7 @@ pub fn by_puzzle<'a>(
     let failed = HashSet::from_iter(failed.map(|row| (&row.puzzle, &row.solver, row.build)));
     let setups = run.info.iter().flat_map(|info| &info.solvers).enumerate();
     let setups = setups.into_group_map_by(|(_, setup)| (&*setup.puzzle, &*setup.name));
+    let as_limit = |ns: u64| (metric == Metric::Wall).then_some(ns as f64);
     let describe = |&Row { ref puzzle, ref solver, build, scope, .. }: &'a Row| {
         let setups = setups.get(&(&**puzzle, &**solver)).map_or(&[][..], Vec::as_slice);
         let limit = setups.iter().map(|(_, setup)| setup.limits.time_ns).min();
@@ -108,41 +109,33 @@ pub fn by_puzzle<'a>(
             scope,
             listed: setups.first().map(|&(place, _)| place),
             about: about.map_or("", String::as_str),
-            time_limit: limit.filter(|_| metric == Metric::Wall).map(|limit| limit as f64),
+            time_limit: limit.and_then(as_limit),
             disqualified: failed.contains(&(puzzle, solver, build)),
         }
     };
     let mut summaries = summarise(&run.rows, metric);
     // A solver that finished without this measurement has nothing to show.
     summaries.retain(|it| is_selected(it.row) && (it.state != State::Timed || it.median.is_some()));
-    let puzzles = group(summaries, |summary| &summary.row.puzzle).into_iter();
-    puzzles.map(|summaries| PuzzleResults::new(summaries, metric, describe)).collect()
-}
-
-impl<'a> PuzzleResults<'a> {
-    fn new(
-        summaries: Vec<Summary<'a>>,
-        metric: Metric,
-        describe: impl Fn(&'a Row) -> SolverBuild<'a>,
-    ) -> Self {
+    let puzzle = |summaries: Vec<Summary<'a>>| {
         let key = |row: &'a Row| (row.scope, &*row.solver, row.build);
         let examples = summaries.iter().map(|summary| summary.row).unique_by(|row| key(row));
         let mut solvers = Vec::from_iter(examples.map(describe));
         solvers.sort_by(|a, b| natural_order(a.name, b.name).then(a.build.cmp(&b.build)));
         solvers.sort_by_key(|solver| (solver.scope, solver.listed));
         let keys = solvers.iter().map(|solver| (solver.scope, solver.name, solver.build));
-        let places: HashMap<_, usize> = keys.zip(0..).collect();
-        let name = &*summaries[0].row.puzzle;
-        let result = |summary: Summary<'a>| {
-            let solver = places[&key(summary.row)];
-            let limit = summary.row.time_limit_ns.filter(|_| metric == Metric::Wall);
-            let limit = limit.map(|limit| limit as f64).or(solvers[solver].time_limit);
+        let (name, places) = (&*summaries[0].row.puzzle, HashMap::from_iter(keys.zip(0..)));
+        let results = summaries.into_iter().map(|summary| {
+            let solver: usize = places[&key(summary.row)];
+            let limit = summary.row.time_limit_ns.and_then(as_limit).or(solvers[solver].time_limit);
             let timed_out = matches!(summary.state, State::Timeout | State::Skipped);
             CaseResult { solver, summary, passed_limit: limit.filter(|_| timed_out) }
-        };
-        Self { name, metric, results: summaries.into_iter().map(result).collect(), solvers }
-    }
+        });
+        PuzzleResults { name, metric, results: results.collect(), solvers }
+    };
+    group(summaries, |summary| &summary.row.puzzle).into_iter().map(puzzle).collect()
+}
 
+impl<'a> PuzzleResults<'a> {
     pub fn families(&self) -> impl Iterator<Item = &[CaseResult<'a>]> {
         self.results.chunk_by(|a, b| a.row().family == b.row().family)
     }
@@ -171,7 +164,7 @@ impl<'a> PuzzleResults<'a> {
     /// A solver's name with its build, and with its scope if the puzzle has both.
     pub fn label(&self, solver: usize) -> String {
         let SolverBuild { name, build, scope, .. } = &self.solvers[solver];
-        let label = label(name, *build);
+        let label = printable(&build.label(name));
         if self.mixes_scopes() { format!("{label} ({scope})") } else { label }
     }
 
@@ -195,14 +188,6 @@ impl<'a> PuzzleResults<'a> {
             solver.scope == scope && solver.build == Build::Current && !solver.disqualified
         };
         measured.map(|result| result.solver).filter(is_eligible).min()
-    }
-}
-
-/// A solver's name, with its build unless that is the current one.
-pub fn label(solver: &str, build: Build) -> String {
-    match build {
-        Build::Current => printable(solver),
-        Build::Baseline => format!("{}@baseline", printable(solver)),
     }
 }
 
@@ -235,13 +220,14 @@ pub fn typical(results: &[&CaseResult]) -> Option<f64> {
 
 /// The gravest failure, or else the result with the highest value.
 pub fn worst<'a, 'b>(results: &[&'b CaseResult<'a>]) -> Option<&'b CaseResult<'a>> {
-    gravest(results).or(results.iter().copied().max_by(|a, b| a.cost().total_cmp(&b.cost())))
+    // Positive floats are in the order of their bits.
+    let gravity =
+        |it: &&CaseResult| (it.cost().to_bits(), it.summary.fault.is_some(), it.summary.state);
+    results.iter().copied().max_by_key(gravity)
 }
 
-/// The result with the gravest failure, if any has failed.
-pub fn gravest<'a, 'b>(results: &[&'b CaseResult<'a>]) -> Option<&'b CaseResult<'a>> {
-    let failed = results.iter().copied().filter(|result| result.failure().is_some());
-    failed.max_by_key(|result| (result.summary.fault.is_some(), result.summary.state))
+pub fn any_failed(results: &[&CaseResult]) -> bool {
+    results.iter().any(|result| result.failure().is_some())
 }
 
 pub fn any_unconfirmed(results: &[&CaseResult]) -> bool {

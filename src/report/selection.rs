@@ -52,18 +52,16 @@ impl Criterion {
     /// Whether the user means `name` by `wanted`. Letter case does not matter.
     pub fn matches(self, name: &str, wanted: &str) -> bool {
         let is_parameter = |part: &str| part.contains(|letter: char| letter.is_ascii_digit());
-        same_name(name, wanted)
-            || match self {
-                Self::Puzzle | Self::Size => false,
-                Self::Case => name.to_lowercase().contains(&wanted.to_lowercase()),
-                // `random` also means `random-alphabet3`, but `sealed` does not mean `sealed-maze`.
-                Self::Family => (name.rsplit_once('-'))
-                    .is_some_and(|(rest, last)| is_parameter(last) && self.matches(rest, wanted)),
-                // `overlay` adds the name of the run.
-                Self::Solver => {
-                    name.rsplit_once(" (").is_some_and(|(own, _)| same_name(own, wanted))
-                }
-            }
+        let is_short_for = match self {
+            Self::Puzzle | Self::Size => false,
+            Self::Case => name.to_lowercase().contains(&wanted.to_lowercase()),
+            // `random` also means `random-alphabet3`, but `sealed` does not mean `sealed-maze`.
+            Self::Family => (name.rsplit_once('-'))
+                .is_some_and(|(rest, last)| is_parameter(last) && self.matches(rest, wanted)),
+            // `overlay` adds the name of the run.
+            Self::Solver => name.rsplit_once(" (").is_some_and(|(own, _)| same_name(own, wanted)),
+        };
+        is_short_for || same_name(name, wanted)
     }
 
     fn admits(self, row: &Row, values: &[String]) -> bool {
@@ -72,19 +70,11 @@ impl Criterion {
 
     /// Fails, and lists what there is, if one of `values` matches none of `rows`.
     pub fn check(self, rows: &[&Row], values: &[String]) -> Result<()> {
-        for value in values {
-            let known = || rows.iter().map(|row| self.of(row)).unique();
-            if !known().any(|name| self.matches(&name, value)) {
-                let known =
-                    known().sorted_by(|a, b| natural_order(a, b)).map(|it| shorten(&it, 60));
-                bail!(
-                    "no {self} matches `{}`; the choices are {}",
-                    shorten(value, 60),
-                    list(known, 40)
-                );
-            }
-        }
-        Ok(())
+        let known = || rows.iter().map(|row| self.of(row)).unique();
+        let is_unknown = |value: &&String| !known().any(|name| self.matches(&name, value));
+        let Some(unknown) = values.iter().find(is_unknown) else { return Ok(()) };
+        let known = known().sorted_by(|a, b| natural_order(a, b)).map(|name| shorten(&name, 60));
+        bail!("no {self} matches `{}`; the choices are {}", shorten(unknown, 60), list(known, 40))
     }
 }
 

@@ -76,7 +76,7 @@ pub fn ending(row: &Row) -> String {
 
 /// As in `greedy on bomberman maze-n9-s1: invalid: the walk hits a rock`.
 pub fn fault(row: &Row) -> String {
-    let solver = shorten(&results::label(&row.solver, row.build), 40);
+    let solver = shorten(&row.build.label(&row.solver), 40);
     let case = shorten(&format!("{} {}", row.puzzle, row.case), 60);
     let line = format!("{solver} on {case}: {}", ending(row));
     if row.note.is_empty() { line } else { format!("{line}: {}", shorten(&row.note, 600)) }
@@ -84,7 +84,7 @@ pub fn fault(row: &Row) -> String {
 
 /// The typical value of one solver's `results`, or else its gravest failure.
 pub fn typical(metric: Metric, results: &[&CaseResult]) -> String {
-    match (results::typical(results), results::gravest(results).map(|it| &it.summary)) {
+    match (results::typical(results), results::worst(results).map(|it| &it.summary)) {
         (Some(value), _) => mark(results::any_unconfirmed(results), metric.show(value)),
         (None, Some(failed)) if failed.state == State::Skipped => State::Timeout.to_string(),
         (None, Some(failed)) => ending(failed.fault.unwrap_or(failed.row)),

@@ -44,7 +44,7 @@ fn merge_refuses_shards_that_do_not_make_one_run() {
     scratch.says(2, "merge a old --out merged", "old is not a shard");
     scratch.says(2, "merge a b --out old", "never overwritten");
     scratch.amend("b", "binary_sha256", json!("0"));
-    scratch.says(2, "merge a b --out merged", "their builds differ");
+    scratch.says(2, "merge a b --out merged", "the gridbench binary differs");
     scratch.amend("b", "complete", json!(false));
     scratch.says(2, "merge a b --out merged", "b is incomplete");
     assert!(!scratch.at("merged").exists());

@@ -124,6 +124,21 @@ fn a_paired_run_opens_with_its_regression_and_plots_the_worst_first() {
 }
 
 #[test]
+fn the_page_and_the_terminal_show_the_same_comparison_with_long_tables_cut() {
+    let maze =
+        timings(&["a", "a@baseline"], |solver, _| right(if solver == "a" { 1500 } else { 1000 }));
+    let cases = (0..15).map(|family| maze[HEADER.len()..].replace("maze", &format!("f{family}")));
+    let scratch = Scratch::new();
+    let page = scratch.file("a.csv", HEADER.to_owned() + &String::from_iter(cases)).report("a.csv");
+    let printed = |arguments| String::from_utf8(scratch.gridbench(arguments).stdout).unwrap();
+    for text in [page, printed("compare a.csv --format markdown")] {
+        assert!(text.contains("Of 45 timings: 45 slower.") && text.contains("+50.0% to +50.0%"));
+        assert!(text.contains("6 rows left out; compare --all shows them."));
+    }
+    assert_eq!(printed("compare a.csv --all --format markdown").matches("| slower").count(), 46);
+}
+
+#[test]
 fn two_solvers_are_compared_on_request_and_their_plot_does_not_outlive_it() {
     let scratch = Scratch::new();
     scratch.file("a.csv", quadratic_and_cubic()).file("out/mine.svg", "");

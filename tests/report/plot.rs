@@ -72,7 +72,7 @@ fn an_exponent_is_given_only_where_the_data_bear_it_out() {
             csv += "task,maze,maze-n2000,2000,h,a,current,0,solve,timeout,,,,,,,,,,\n";
         }
         let plot = with_limit(csv).plot("run");
-        plot.contains("n^").then(|| between(&plot, ">n^", "<").to_owned())
+        plot.contains("n^").then(|| between(&plot, " n^", "<").to_owned())
     };
     assert_eq!(has_exponent([1, 10, 100], false).unwrap(), "1.0");
     assert_eq!(has_exponent([15, 150, 1500], true).unwrap(), "1.0");

@@ -12,12 +12,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::table::columns;
 use super::{
-    CALIBRATION, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, Scope, TIMINGS, Verdict,
-    amended, read_amendments,
+    CALIBRATION, Calibration, FORMAT, Outcome, RUN_JSON, Row, RunInfo, TIMINGS, amended,
+    read_amendments,
 };
 use crate::text::{self, ParseError};
 use number::Precision::{Exact, Rounded};
-use sheet::Cells;
+use sheet::{Cells, Header};
 
 /// How many of the columns of a [`Row`] a file must have. Those from `note` on may be absent.
 const REQUIRED: usize = 19;
@@ -48,7 +48,7 @@ impl Run {
     /// Like [`Run::open`], but also opens a `summary.csv`, with each median as the only round.
     pub fn open_for_plot(path: &Path) -> Result<Self> {
         let parse = |text: &str| {
-            if !sheet::has_header(text, &["puzzle", "case", "solver", "median_ns"]) {
+            if Header::find(text, &["puzzle", "case", "solver", "median_ns"]).is_err() {
                 return parse_rows(text);
             }
             let required =
@@ -126,15 +126,22 @@ fn read_file<T>(path: &Path, growing: bool, parse: Parser<T>) -> Result<Vec<T>> 
 
 fn parse_rows(text: &str) -> Result<Vec<Row>, ParseError> {
     sheet::read(text, &columns::<Row>()[..REQUIRED], |cells| {
-        execution(cells).map_err(|cause| {
-            let foreign = !matches!(cells.word::<Outcome>("outcome"), Ok(Some(_)))
-                && !matches!(cells.word::<Scope>("scope"), Ok(Some(_)));
-            if foreign {
+        if ["outcome", "scope"].iter().all(|column| cells.raw(column).trim().is_empty()) {
+            return Err(
                 "this line looks like a total or a caption, not a measurement: delete it".into()
-            } else {
-                cause
+            );
+        }
+        let row = row(cells, "wall_ns")?;
+        cells.required("round", Cells::count)?;
+        match (row.outcome, row.verdict, row.wall_ns) {
+            (Outcome::Finished, None, _) => {
+                Err("`verdict` is empty, but the execution finished".into())
             }
-        })
+            (Outcome::Finished, _, None) if !row.is_wrong() => {
+                Err("`wall_ns` is empty, but the execution finished with a valid answer".into())
+            }
+            _ => Ok(row),
+        }
     })
 }
 
@@ -166,8 +173,8 @@ fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
         expectation: cells.word("expectation")?,
         instructions: cells.number("instructions", Exact)?,
         wait_ns: cells.number("wait_ns", Rounded)?,
-        shared_core: cells.name("shared_core").eq_ignore_ascii_case("true").then_some(true),
-        time_limit_ns: cells.number("time_limit_ns", Rounded)?.or(limit_in(&cells.name("note"))),
+        shared_core: cells.raw("shared_core").trim().eq_ignore_ascii_case("true").then_some(true),
+        time_limit_ns: cells.number("time_limit_ns", Rounded)?.or(limit_in(cells.raw("note"))),
     })
 }
 
@@ -175,20 +182,6 @@ fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
 fn limit_in(note: &str) -> Option<u64> {
     let limit = note.split_once("over the time limit of ")?.1.split(';').next()?;
     Some(crate::units::parse_time(&limit.replace(' ', "")).ok()?.as_nanos() as u64)
-}
-
-fn execution(cells: &mut Cells) -> Result<Row, String> {
-    let row = row(cells, "wall_ns")?;
-    cells.required("round", Cells::count)?;
-    match (row.outcome, row.verdict, row.wall_ns) {
-        (Outcome::Finished, None, _) => {
-            Err("`verdict` is empty, but the execution finished".into())
-        }
-        (Outcome::Finished, Some(Verdict::Confirmed | Verdict::Unconfirmed), None) => {
-            Err("`wall_ns` is empty, but the execution finished with a valid answer".into())
-        }
-        _ => Ok(row),
-    }
 }
 
 fn parse_calibration(text: &str) -> Result<Vec<Calibration>, ParseError> {

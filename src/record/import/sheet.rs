@@ -47,17 +47,13 @@ pub(super) fn read<T>(
     Ok(rows)
 }
 
-pub(super) fn has_header(text: &str, required: &[&str]) -> bool {
-    Header::find(text, required).is_ok()
-}
-
 fn splitter(separator: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
     builder
 }
 
-struct Header {
+pub(super) struct Header {
     separator: u8,
     record: StringRecord,
     /// Where each column stands.
@@ -70,7 +66,7 @@ struct Header {
 
 impl Header {
     /// The header, and the number of its line.
-    fn find(text: &str, required: &[&str]) -> Result<(usize, Self), ParseError> {
+    pub fn find(text: &str, required: &[&str]) -> Result<(usize, Self), ParseError> {
         let lines = || (1..=MOST_TITLE_LINES).zip(text.lines());
         for (number, line) in lines() {
             for separator in SEPARATORS {
@@ -145,10 +141,10 @@ pub(super) struct Cells<'a> {
     names: HashSet<Name>,
 }
 
-type Cell<T> = Result<Option<T>, String>;
+type Parsed<T> = Result<Option<T>, String>;
 
 impl Cells<'_> {
-    fn raw(&self, column: &str) -> &str {
+    pub fn raw(&self, column: &str) -> &str {
         self.header.cell(&self.record, column)
     }
 
@@ -172,28 +168,28 @@ impl Cells<'_> {
     }
 
     /// A name by which rows are matched.
-    pub fn key(&mut self, column: &str) -> Cell<Name> {
+    pub fn key(&mut self, column: &str) -> Parsed<Name> {
         Ok(Some(self.intern(column, true)).filter(|name| !name.is_empty()))
     }
 
-    pub fn word<T: FromStr + VariantNames>(&mut self, column: &str) -> Cell<T> {
+    pub fn word<T: FromStr + VariantNames>(&mut self, column: &str) -> Parsed<T> {
         let word = filled(self.raw(column)).map(|cell| cell.to_lowercase().parse());
         let expected = || format!("expected one of {}", T::VARIANTS.join(", "));
         word.transpose().map_err(|_| self.refuse(column, &expected()))
     }
 
-    pub fn number(&mut self, column: &str, precision: Precision) -> Cell<u64> {
+    pub fn number(&mut self, column: &str, precision: Precision) -> Parsed<u64> {
         let cell = self.header.cell(&self.record, column);
         let number = filled(cell).map(|cell| self.numbers.parse(cell, precision));
         number.transpose().map_err(|cause| self.refuse(column, cause))
     }
 
-    pub fn count(&mut self, column: &str) -> Cell<u32> {
+    pub fn count(&mut self, column: &str) -> Parsed<u32> {
         let count = self.number(column, Precision::Exact)?.map(u32::try_from);
         count.transpose().map_err(|_| self.refuse(column, "the number is too large"))
     }
 
-    pub fn objective(&mut self, column: &str) -> Cell<Objective> {
+    pub fn objective(&mut self, column: &str) -> Parsed<Objective> {
         if self.raw(column).trim_ascii().eq_ignore_ascii_case("NIE") {
             return Ok(Some(Objective::Impossible));
         }
@@ -203,7 +199,7 @@ impl Cells<'_> {
     pub fn required<T>(
         &mut self,
         column: &str,
-        read: impl FnOnce(&mut Self, &str) -> Cell<T>,
+        read: impl FnOnce(&mut Self, &str) -> Parsed<T>,
     ) -> Result<T, String> {
         read(self, column)?.ok_or_else(|| format!("column `{column}` has no value"))
     }

@@ -5,7 +5,7 @@ use proptest::sample::select;
 use super::number::Numbers;
 use super::*;
 use crate::objective::Objective;
-use crate::record::{Build, Expectation, Scope, write_rows};
+use crate::record::{Build, Expectation, Scope, Verdict, write_rows};
 use crate::text::printable;
 
 const BODY: &str = "\

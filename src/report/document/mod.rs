@@ -10,10 +10,14 @@ pub use terminal::terminal_width;
 
 use crate::units::count;
 
+const MOST_ROWS: usize = 40;
+
 #[derive(Default)]
 pub struct Document {
     /// The conclusion. It goes where the eye falls: last in a terminal, and first on a page.
     pub verdict: String,
+    /// If long tables are cut short, the command that prints them whole.
+    shows_all: Option<&'static str>,
     blocks: Vec<Block>,
 }
 
@@ -60,8 +64,8 @@ impl Content {
 }
 
 impl Document {
-    pub fn with_verdict(verdict: String) -> Self {
-        Self { verdict, blocks: Vec::new() }
+    pub fn new(verdict: String, shows_all: Option<&'static str>) -> Self {
+        Self { verdict, shows_all, blocks: Vec::new() }
     }
 
     pub fn heading(&mut self, text: String) {
@@ -80,11 +84,14 @@ impl Document {
     pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<Column>>) {
         let mut rows = rows.into_iter();
         let mut columns = rows.next().unwrap_or_default();
-        for row in rows {
+        for row in rows.by_ref().take(self.shows_all.map_or(usize::MAX, |_| MOST_ROWS - 1)) {
             columns.iter_mut().zip(row).for_each(|(column, part)| column.cells.extend(part.cells));
         }
         columns.retain(|column| column.cells.iter().any(|cell| !cell.is_empty()));
         self.blocks.extend((!columns.is_empty()).then_some(Block::Table(columns)));
+        if let (left_out @ 1.., Some(command)) = (rows.count(), self.shows_all) {
+            self.say(format!("{} left out; {command} shows them.", count(left_out, "row")));
+        }
     }
 
     /// Whether one of the numbers in the tables so far starts with `mark`.
@@ -93,24 +100,6 @@ impl Document {
             column.content.is_number() && column.cells.iter().any(|cell| cell.starts_with(mark))
         };
         self.blocks.iter().any(|it| matches!(it, Block::Table(all) if all.iter().any(is_marked)))
-    }
-
-    /// With long tables cut short. `command` is what prints them whole.
-    pub fn abridged(self, command: &str) -> Self {
-        const MOST_ROWS: usize = 40;
-        let mut short = Self::with_verdict(self.verdict);
-        for mut block in self.blocks {
-            let mut left_out = 0;
-            if let Block::Table(columns) = &mut block {
-                left_out = columns[0].cells.len().saturating_sub(MOST_ROWS);
-                columns.iter_mut().for_each(|column| column.cells.truncate(MOST_ROWS));
-            }
-            short.blocks.push(block);
-            if left_out > 0 {
-                short.say(format!("{} left out; {command} shows them.", count(left_out, "row")));
-            }
-        }
-        short
     }
 }
 

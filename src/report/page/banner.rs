@@ -33,7 +33,7 @@ pub fn headline(report: &ReportData, faults: &[&Row]) -> (&'static str, String) 
 /// How many answers were verified, and what a reader should know before believing the times.
 pub fn details(run: &Run) -> Markup {
     html! {
-        p { (summary::answers(run)) }
+        @if !run.rows.is_empty() { p { (summary::answers(run)) } }
         @for warning in compare::incomplete(run).into_iter().chain(compare::busy(run)) {
             p { b { "Warning: " (shorten(&warning, 600)) "." } }
         }

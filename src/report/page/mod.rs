@@ -15,7 +15,8 @@ use sha2::{Digest, Sha256};
 use super::document::Document;
 use super::plots::Figure;
 use super::{MOST_PUZZLES, ReportData, results, summary};
-use crate::compare::{Change, Comparison, ComparisonKind, Explanation, Pairing, Status};
+use crate::compare::Change::Slower;
+use crate::compare::{Comparison, ComparisonKind, Explanation, Pairing, Status};
 use crate::record::Run;
 use crate::text::shorten;
 
@@ -83,7 +84,7 @@ pub fn render(report: &ReportData, figures: &[Figure]) -> String {
     page.into_string()
 }
 
-/// What `compare`, `explain` and `history` would print.
+/// What `history`, `compare` and `explain` would print.
 fn verdicts(report: &ReportData) -> Markup {
     let tone = |status, settled| match status {
         Status::Pass if settled => "good",
@@ -91,19 +92,20 @@ fn verdicts(report: &ReportData) -> Markup {
         Status::Regression | Status::Fault => "bad",
     };
     html! {
-        @for one in &report.comparisons {
-            section {
-                h2 { @if one.kind == ComparisonKind::Stored { "Against the run before" } @else { "Comparison" } }
-                div.card.(tone(one.status, one.settled)) { (one.document(false).to_html()) }
-            }
-            @if let Some(worst) = worst_regression(report.run, one) {
-                section { h2 { "Instructions by function" } div.card { (worst.document().to_html()) } }
-            }
-        }
         @if let Some(history) = report.history { section {
             h2 { "History" }
             div.card.(tone(history.status, history.settled)) { (history.document(false).to_html()) }
         } }
+        @for one in &report.comparisons {
+            section {
+                h2 { "Comparison" }
+                div.card.(tone(one.status, one.settled)) { (one.document(false).to_html()) }
+            }
+            @if let Some(worst) = worst_regression(report.run, one) { section {
+                h2 { "Instructions by function" }
+                div.card { (worst.document().to_html()) }
+            } }
+        }
     }
 }
 
@@ -117,22 +119,20 @@ fn worst_regression(run: &Run, comparison: &Comparison) -> Option<Explanation> {
     };
     comparison.cases.iter().find_map(|case| {
         // A solver can also be slower as a whole, with no single case that shows it.
-        [case]
-            .into_iter()
-            .chain(comparison.total_of(case))
-            .find(|it| it.change == Change::Slower)?;
+        [Some(case), comparison.total_of(case)].iter().flatten().find(|it| it.change == Slower)?;
         let found = Explanation::of(run, &pairing, &case.puzzle, case.case.as_ref()?, &case.solver);
         found.ok()?.filter(|explanation| explanation.old.is_some())
     })
 }
 
 fn solvers(report: &ReportData) -> Markup {
-    let (mut document, all) = (Document::default(), report.puzzles.len());
+    let mut document = Document::new(String::new(), Some("report without --out"));
+    let all = report.puzzles.len();
     summary::add_solvers(&mut document, &report.puzzles[..all.min(MOST_PUZZLES)]);
     if all > MOST_PUZZLES {
         document.say(format!("These tables and the plots show {MOST_PUZZLES} of {all} puzzles."));
     }
-    document.abridged("report without --out").to_html()
+    document.to_html()
 }
 
 /// The plot is embedded if it fits into `room`, which then shrinks by its size.

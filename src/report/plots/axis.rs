@@ -56,39 +56,30 @@ impl Unit {
 
     /// Sets of round values to choose from, the finest first.
     fn candidates(self, low: f64, high: f64) -> Vec<Vec<f64>> {
-        let powers = |base: f64, digits: &[f64], stride: usize| -> Vec<f64> {
-            let powers = (0..70).step_by(stride).map(|power| base.powi(power));
-            powers.flat_map(|power| digits.iter().map(move |digit| digit * power)).collect()
+        let powers = |base: f64, digits: &[f64], stride: i32| -> Vec<f64> {
+            // Only a ratio has round values below 1.
+            let exponents =
+                (if self.is_ratio() { -12 } else { 0 }..70).filter(|it| it % stride == 0);
+            exponents.flat_map(|it| digits.iter().map(move |digit| digit * base.powi(it))).collect()
         };
-        let mut sets = Vec::new();
-        if self == Self::Bytes {
-            sets.extend([1, 2, 5, 10, 20].map(|stride| powers(2.0, &[1.0], stride)));
-        } else if !self.is_logarithmic() || high / low < 5.0 {
-            let unit = match self {
-                Self::Ratio => 0.001,
-                Self::Percent | Self::Factor => 0.1,
-                _ => 1.0,
-            };
-            let steps = powers(10.0, &[1.0, 2.0, 5.0], 1).into_iter().map(|step| step * unit);
-            sets.extend(steps.filter(|step| (high - low) / step < 12.0).take(4).map(|step| {
+        let round = powers(10.0, &[1.0, 2.0, 5.0], 1);
+        let mut sets: Vec<Vec<f64>> = if self == Self::Bytes {
+            [1, 2, 5, 10, 20].map(|stride| powers(2.0, &[1.0], stride)).into()
+        } else if self.is_logarithmic() && high / low >= 5.0 {
+            [round].into_iter().chain([1, 2, 3, 6, 12].map(|it| powers(10.0, &[1.0], it))).collect()
+        } else {
+            let multiples = |step: f64| {
                 let multiples =
                     (0..13).map(|index| ((low / step).ceil() + f64::from(index)) * step);
                 multiples.map(|value| (value * 1e6).round() / 1e6).collect()
-            }));
-        } else {
-            sets.push(powers(10.0, &[1.0, 2.0, 5.0], 1));
-            let strides = if self == Self::Nanoseconds { [1, 3, 6, 12] } else { [1, 2, 4, 8] };
-            sets.extend(strides.map(|stride| powers(10.0, &[1.0], stride)));
-            if self == Self::Nanoseconds {
-                sets.insert(2, powers(10.0, &[10.0], 2));
-            }
-            if self.is_ratio() {
-                for set in &mut sets {
-                    let inverses = set[1..].iter().rev().map(|value| 1.0 / value);
-                    *set = inverses.chain(set.iter().copied()).collect();
-                }
-            }
-        }
+            };
+            round
+                .into_iter()
+                .filter(|step| (high - low) / step < 12.0)
+                .take(4)
+                .map(multiples)
+                .collect()
+        };
         sets.iter_mut().for_each(|set| set.retain(|value| (low..=high).contains(value)));
         sets
     }

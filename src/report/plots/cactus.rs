@@ -11,7 +11,7 @@ pub fn plot(data: &PlotData) -> Plotted {
     let all_times = || puzzle.results.iter().filter_map(|result| result.value());
     all_times().next().ok_or("no case has a time")?;
     let about = ". Higher and further left is better. The grey line is all cases.";
-    let mut drawing = data.sheet.start(&(data.measured() + about));
+    let mut drawing = data.canvas.start(&(data.measured() + about));
     drawing.legend(data.solvers.iter().map(|solver| {
         let run_on = solver.results.len();
         let spared = (run_on < cases).then(|| format!(" (run on {run_on})"));

@@ -22,12 +22,12 @@ pub fn plot(data: &PlotData) -> Plotted {
     const NAMES: f32 = 200.0;
     data.solvers.get(1).ok_or("it takes two solvers")?;
     let mut families = Vec::from_iter(data.puzzle.families());
-    let mut drawing = data.sheet.start(&format!(
+    let mut drawing = data.canvas.start(&format!(
         "{}, at each family's largest size, over the least of any solver that finished the family.{}",
         data.measured(),
-        keep_first(&mut families, data.sheet.most(MOST_ROWS), "families")
+        keep_first(&mut families, data.canvas.most(MOST_ROWS), "families")
     ));
-    let swatch = |fill| vec![Shape::Rectangle((-9.0, -6.0), (9.0, 6.0), fill)];
+    let swatch = |fill| vec![Shape::rectangle((-9.0, -6.0), (9.0, 6.0), fill)];
     drawing.legend(CLASSES.map(|(_, fill, name)| (swatch(fill), name.into())));
     let width = ((WIDTH - 2.0 * MARGIN - NAMES) / data.solvers.len() as f32).floor();
     let heads = data.solvers.iter().map(|it| (it.label.clone(), Colour::WHITE, Colour::INK));
@@ -38,7 +38,7 @@ pub fn plot(data: &PlotData) -> Plotted {
         for (column, (text, fill, colour)) in cells.into_iter().enumerate() {
             let left = MARGIN + NAMES + width * column as f32;
             let (from, to) = ((left + 1.0, top + 1.0), (left + width - 1.0, top + ROW - 1.0));
-            drawing.shapes.push(Shape::Rectangle(from, to, fill));
+            drawing.shapes.push(Shape::rectangle(from, to, fill));
             let pen = Pen { colour, ..LABEL.anchored(Anchor::Middle) };
             drawing.text((left + width / 2.0, middle), pen.fit(&text, width - 4.0), pen);
         }
@@ -55,19 +55,18 @@ fn cells(data: &PlotData, family: &[CaseResult]) -> Vec<(String, Colour, Colour)
     let is_generated = results::is_generated(family[0].row());
     let largest = results::by_size(family).pop().filter(|_| is_generated);
     let largest = puzzle.by_solver(largest.unwrap_or_else(|| family.iter().collect()));
-    let value = |solver: usize| {
-        let is_sound =
-            results::gravest(&all[solver]).is_none() && !puzzle.solvers[solver].disqualified;
-        results::typical(&largest[solver]).filter(|_| is_sound)
-    };
-    let values = Vec::from_iter((0..all.len()).map(value));
+    let is_sound = |at: usize| !results::any_failed(&all[at]) && !puzzle.solvers[at].disqualified;
+    let values = (0..all.len()).map(|at| results::typical(&largest[at]).filter(|_| is_sound(at)));
+    let values = Vec::from_iter(values);
     let cell = |solver: usize| {
-        if let Some(failed) = results::gravest(&all[solver]) {
-            return (words::typical(puzzle.metric, &[failed]), FAILED, ALARM);
-        }
         let Some(value) = values[solver] else {
-            let text = if largest[solver].is_empty() { "not run" } else { "no ratio" };
-            return (text.into(), Colour::WHITE, Colour::MUTED);
+            return match results::worst(&all[solver]).filter(|it| it.failure().is_some()) {
+                Some(failed) => (words::typical(puzzle.metric, &[failed]), FAILED, ALARM),
+                None if largest[solver].is_empty() => {
+                    ("not run".into(), Colour::WHITE, Colour::MUTED)
+                }
+                None => ("no ratio".into(), Colour::WHITE, Colour::MUTED),
+            };
         };
         let rivals = puzzle.solvers.iter().zip(&values);
         let rivals = rivals.filter(|(rival, _)| rival.scope == puzzle.solvers[solver].scope);

@@ -117,17 +117,17 @@ pub fn draw(
 ) -> Vec<Result<Figure, String>> {
     let mut figures: Vec<Result<Figure, String>> = Vec::new();
     // `subject` goes into the title and the names of the files.
-    let mut add = |subject: &str, plot: &dyn Fn(Sheet) -> Plotted| {
+    let mut add = |subject: &str, plot: &dyn Fn(Canvas) -> Plotted| {
         let (name, stem) = (shorten(subject, 80), format!("{kind}-{}", file_name(subject)));
         let given =
             request.and_then(|it| it.title.clone()).filter(|_| figures.iter().all(Result::is_err));
         let title = given.unwrap_or(format!("{}: {name}", kind.heading(report.metric)));
-        let figure = plot(Sheet { title, request }).map(|drawing| Figure { kind, stem, drawing });
+        let figure = plot(Canvas { title, request }).map(|drawing| Figure { kind, stem, drawing });
         figures.push(figure.map_err(|why| format!("{name}: {why}")));
     };
     let mut each_puzzle = |plot: fn(&PlotData) -> Plotted| {
         for puzzle in report.puzzles.iter().take(MOST_PUZZLES) {
-            add(puzzle.name, &|sheet| plot(&PlotData::new(puzzle, &report.palette, sheet)));
+            add(puzzle.name, &|canvas| plot(&PlotData::new(puzzle, &report.palette, canvas)));
         }
         if let Some(next) = report.puzzles.get(MOST_PUZZLES) {
             add(next.name, &|_| Err(format!("only the first {MOST_PUZZLES} puzzles are plotted")));
@@ -148,20 +148,20 @@ pub fn draw(
         }
         PlotKind::Ratios => report.comparisons.iter().for_each(|one| {
             let subject = if one.kind == ComparisonKind::Stored { "stored" } else { "paired" };
-            add(subject, &|sheet| ratios::plot(one, &report.palette, sheet));
+            add(subject, &|canvas| ratios::plot(one, &report.palette, canvas));
         }),
     }
     figures
 }
 
 /// What a figure starts from.
-struct Sheet<'a> {
+struct Canvas<'a> {
     title: String,
     /// A plot that was asked for by itself is drawn even if it shows little, and may be longer.
     request: Option<&'a PlotRequest>,
 }
 
-impl Sheet<'_> {
+impl Canvas<'_> {
     /// A drawing that so far holds the title and a line or two on how to read it.
     fn start(&self, about: &str) -> Drawing {
         let mut drawing = Drawing::new(chart::WIDTH, chart::MARGIN, &self.title);
@@ -182,42 +182,37 @@ impl Sheet<'_> {
 fn keep_first<T>(items: &mut Vec<T>, most: usize, plural: &str) -> String {
     let all = items.len();
     items.truncate(most);
-    if all > most {
-        format!(" The first {most} of {all} {plural} are shown.")
-    } else {
-        String::new()
-    }
+    if all > most { format!(" It shows {most} of {all} {plural}.") } else { String::new() }
 }
 
 /// A puzzle, and those of its solvers that are plotted.
 struct PlotData<'a> {
     puzzle: &'a PuzzleResults<'a>,
     solvers: Vec<PlottedSolver<'a>>,
-    sheet: Sheet<'a>,
+    canvas: Canvas<'a>,
 }
 
 struct PlottedSolver<'a> {
     /// An index into [`PuzzleResults::solvers`], and what stands there.
     index: usize,
-    build: &'a SolverBuild<'a>,
+    info: &'a SolverBuild<'a>,
     results: Vec<&'a CaseResult<'a>>,
     label: String,
     style: Style,
 }
 
 impl<'a> PlotData<'a> {
-    fn new(puzzle: &'a PuzzleResults<'a>, palette: &Palette, mut sheet: Sheet<'a>) -> Self {
+    fn new(puzzle: &'a PuzzleResults<'a>, palette: &Palette, mut canvas: Canvas<'a>) -> Self {
         let all = puzzle.solvers.iter().zip(puzzle.by_solver(&puzzle.results)).enumerate();
-        let solvers = all.take(MOST_SOLVERS).map(|(index, (build, results))| {
+        let solvers = all.take(MOST_SOLVERS).map(|(index, (info, results))| {
             let mark = if results::any_unconfirmed(&results) { " (unconfirmed)" } else { "" };
-            let style = palette.style(build.name, build.build);
-            PlottedSolver { index, build, results, label: puzzle.label(index) + mark, style }
+            let style = palette.style(info.name, info.build);
+            PlottedSolver { index, info, results, label: puzzle.label(index) + mark, style }
         });
         if puzzle.solvers.len() > MOST_SOLVERS {
-            sheet.title +=
-                &format!(" (the first {MOST_SOLVERS} of {} solvers)", puzzle.solvers.len());
+            canvas.title += &format!(" ({MOST_SOLVERS} of {} solvers)", puzzle.solvers.len());
         }
-        Self { puzzle, solvers: solvers.collect(), sheet }
+        Self { puzzle, solvers: solvers.collect(), canvas }
     }
 
     /// As in `Time of the solve alone`.

@@ -6,7 +6,7 @@ use super::PlottedSolver;
 use super::axis::{Axis, Unit};
 use super::chart::{self, Chart, END};
 use crate::drawing::{Colour, Drawing, Paint, Shape};
-use crate::record::{State, group};
+use crate::record::State;
 use crate::report::results::{self, CaseResult};
 use crate::text::list;
 use crate::{stats, units};
@@ -77,19 +77,17 @@ impl Scale {
         let solvers = solvers.sorted_by_key(|solver| solver.index);
         let mut keys = Vec::from_iter(solvers.clone().map(|it| (it.style.key(), it.label.clone())));
 
-        let limited = solvers.filter_map(|it| Some((it.build.time_limit?, &it.label)));
-        let alike = group(limited.filter(|_| unit == Unit::Nanoseconds), |it| it.0.to_bits());
-        let mut limits = Vec::new();
-        for same in &alike {
-            let (limit, whose) = (same[0].0, list(same.iter().map(|(_, label)| label), 2));
-            let whose = if alike.len() > 1 { format!(" of {whose}") } else { String::new() };
-            let mut label = format!("time limit{whose}, {}", units::time(limit));
-            if limit <= FARTHEST_LIMIT * highest {
-                limits.push(limit);
-            } else {
-                label += " (off the scale)";
-            }
-            keys.push((vec![Shape::Path(vec![(-11.0, 0.0), (11.0, 0.0)], Self::LIMIT)], label));
+        let limits =
+            solvers.filter_map(|it| it.info.time_limit.filter(|_| unit == Unit::Nanoseconds));
+        let label = format!("time limit, {}", list(limits.clone().map(units::time), 4));
+        let (limits, far): (Vec<_>, Vec<_>) =
+            limits.partition(|&it| it <= FARTHEST_LIMIT * highest);
+        if !limits.is_empty() || !far.is_empty() {
+            let line = Shape::Path(vec![(-11.0, 0.0), (11.0, 0.0)], Self::LIMIT);
+            keys.push((
+                vec![line],
+                label + if limits.is_empty() { " (off the scale)" } else { "" },
+            ));
         }
         values.extend(&limits);
 

@@ -1,8 +1,8 @@
 //! New time over old, with intervals, worst first.
 
 use super::axis::{Axis, Unit};
-use super::chart::{ALARM, Caption, Chart, END, LABEL, RULE};
-use super::{MOST_ROWS, Palette, Plotted, Sheet, keep_first};
+use super::chart::{ALARM, Caption, Chart, LABEL, RULE};
+use super::{Canvas, MOST_ROWS, Palette, Plotted, keep_first};
 use crate::compare::{Change, Comparison, Difference};
 use crate::drawing::{Colour, Paint, Pen};
 use crate::record::{Build, Metric};
@@ -10,20 +10,17 @@ use crate::report::words;
 use crate::text::shorten;
 use crate::units;
 
-/// A translucent band, so that the grid shows through.
-const BAND: Paint = Paint::Fill(Colour(RULE.0, 45));
-
-pub fn plot(comparison: &Comparison, palette: &Palette, sheet: Sheet) -> Plotted {
+pub fn plot(comparison: &Comparison, palette: &Palette, canvas: Canvas) -> Plotted {
     let mut differences = Vec::from_iter(comparison.differences());
     differences.first().ok_or("no case was measured on both sides")?;
     // Whatever is slower comes first; otherwise the geometric means stay ahead of the cases.
     differences.sort_by_key(|difference| difference.change != Change::Slower);
     let [old, new] = [&comparison.old, &comparison.new].map(|side| shorten(side, 60));
-    let mut drawing = sheet.start(&format!(
-        "From {old} to {new}, worst first, with intervals. Changes within the grey band, up to \
-         {}, are too small to count. A ? marks unconfirmed answers.{}",
+    let mut drawing = canvas.start(&format!(
+        "From {old} to {new}, worst first, with intervals. Changes between the dashed lines, up \
+         to {}, are too small to count. A ? marks unconfirmed answers.{}",
         units::percent(comparison.threshold),
-        keep_first(&mut differences, sheet.most(MOST_ROWS), "rows")
+        keep_first(&mut differences, canvas.most(MOST_ROWS), "rows")
     ));
     let ends = |it: &Difference| it.interval.map_or([it.ratio; 2], |it| [it.low, it.high]);
     // A wild interval runs off the edge rather than squeeze all the others.
@@ -35,7 +32,8 @@ pub fn plot(comparison: &Comparison, palette: &Palette, sheet: Sheet) -> Plotted
     let name = format!("change in {}: right is worse", words::noun(comparison.metric));
     let captions = Vec::from_iter(differences.iter().map(|it| caption(it, comparison.metric)));
     let mut chart = Chart::rows(&mut drawing, (axis, &name), &captions);
-    chart.path([(low, -END), (low, END), (high, END), (high, -END)], BAND);
+    chart.vertical(low, Paint::Dashed(Colour::MUTED));
+    chart.vertical(high, Paint::Dashed(Colour::MUTED));
     chart.vertical(1.0, Paint::Stroke(RULE, 1.0));
     for (row, difference) in differences.iter().enumerate() {
         let style = palette.style(&difference.solver, Build::Current);
@@ -48,7 +46,7 @@ pub fn plot(comparison: &Comparison, palette: &Palette, sheet: Sheet) -> Plotted
 fn caption(it: &Difference, metric: Metric) -> Caption {
     let mut figure = words::mark(it.unconfirmed, metric.show_change(it.ratio));
     // A factor already says which way it went.
-    if figure.ends_with('%') || !matches!(it.change, Change::Slower | Change::Faster) {
+    if figure.ends_with('%') || !it.change.is_shown() {
         figure += &format!(", {}", words::verdict(it.change, metric));
     }
     let colour = if it.change == Change::Slower { ALARM } else { LABEL.colour };

@@ -18,7 +18,7 @@ type NamedRow<'a> = (&'a str, Vec<DataPoint<'a>>);
 pub fn families(data: &PlotData) -> Plotted {
     let (puzzle, metric) = (data.puzzle, data.puzzle.metric);
     let kinds = group(puzzle.on_largest_inputs(), |result| results::kind_of_input(result.row()));
-    if kinds.len() < 2 && data.sheet.request.is_none() {
+    if kinds.len() < 2 && data.canvas.request.is_none() {
         return Err("there is only one kind of input".into());
     }
     let rows = Vec::from_iter(kinds.into_iter().map(|results| {
@@ -85,8 +85,8 @@ fn draw(
     (unit, name): (Unit, &str),
     about: &str,
 ) -> Plotted {
-    let left_out = keep_first(&mut rows, data.sheet.most(MOST_ROWS), "rows");
-    let mut drawing = data.sheet.start(&format!("{about}{left_out}"));
+    let left_out = keep_first(&mut rows, data.canvas.most(MOST_ROWS), "rows");
+    let mut drawing = data.canvas.start(&format!("{about}{left_out}"));
     let scale =
         Scale::with_legend(&mut drawing, unit, rows.iter().flat_map(|(_, it)| it).collect());
     let caption = |name: &str| Caption { name: name.into(), figure: String::new(), pen: LABEL };

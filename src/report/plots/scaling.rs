@@ -7,8 +7,8 @@ use super::chart::{self, Chart, LABEL};
 use super::points::{DataPoint, Scale};
 use super::{PlotData, Plotted, PlottedSolver, growth, keep_first};
 use crate::drawing::Drawing;
-use crate::objective::Objective;
-use crate::record::{Metric, Row};
+use crate::objective::Objective::Value;
+use crate::record::{Metric, Row, State};
 use crate::report::results::{self, CaseResult, least_measurable};
 use crate::report::selection::Criterion;
 use crate::report::speedup::Speedups;
@@ -28,7 +28,7 @@ pub fn values(data: &PlotData) -> Plotted {
 
 pub fn speedups(data: &PlotData) -> Plotted {
     let (puzzle, all) = (data.puzzle, &data.puzzle.solvers);
-    let base = match data.sheet.request.and_then(|request| request.relative_to.as_ref()) {
+    let base = match data.canvas.request.and_then(|request| request.relative_to.as_ref()) {
         Some(name) => all.iter().position(|it| Criterion::Solver.matches(it.name, name)),
         None => puzzle.ratio_base(all[0].scope),
     };
@@ -55,8 +55,10 @@ pub fn speedups(data: &PlotData) -> Plotted {
 }
 
 pub fn gaps(data: &PlotData) -> Plotted {
-    let percent = |result: &CaseResult| match (result.summary.gap()?, result.row().objective?) {
-        (gap @ 1.., Objective::Value(answer)) => Some(100.0 * gap as f64 / answer as f64),
+    let percent = |result: &CaseResult| match (result.row().lower_bound?, result.row().objective?) {
+        (Value(bound), Value(answer)) if result.failure() == Some(State::Bounded) => {
+            Some(100.0 * (answer - bound) as f64 / answer as f64)
+        }
         _ => None,
     };
     data.puzzle.results.iter().find_map(percent).ok_or("every answer meets its lower bound")?;
@@ -78,14 +80,14 @@ fn plot<'a>(
     let mut panels = Vec::from_iter(data.puzzle.families().map(|it| Panel::new(data, it, &point)));
     let sizes = |panel: &Panel| panel.curves.iter().map(Vec::len).max().unwrap_or(0);
     panels.sort_by_key(|panel| Reverse(sizes(panel)));
-    let fewest = if sizes(&panels[0]) == 1 && data.sheet.request.is_some() { 1 } else { 2 };
+    let fewest = if sizes(&panels[0]) == 1 && data.canvas.request.is_some() { 1 } else { 2 };
     let curved = panels.iter().filter(|panel| sizes(panel) >= fewest).count();
     if curved == 0 {
         return Err("no family has figures at two sizes".into());
     }
-    let most = curved.min(data.sheet.most(MOST_PANELS));
-    let left_out = keep_first(&mut panels, most, "families, by their number of sizes,");
-    let mut drawing = data.sheet.start(&format!("{about}{left_out}"));
+    let most = curved.min(data.canvas.most(MOST_PANELS));
+    let left_out = keep_first(&mut panels, most, "families");
+    let mut drawing = data.canvas.start(&format!("{about}{left_out}"));
     let points = panels.iter().flat_map(|panel| &panel.curves).flatten().map(|(_, point)| point);
     let scale = Scale::with_legend(&mut drawing, y.0, points.collect());
     chart::panels(&mut drawing, &panels, 3, |into, it| {
@@ -148,8 +150,8 @@ impl<'a> Panel<'a> {
         let curves = self.curves.iter().filter(|_| matches!(unit, Unit::Nanoseconds | Unit::Size));
         drawing.legend(curves.filter_map(|curve| {
             let solver = curve[0].1.solver;
-            let exponent = growth::exponent(curve, least_measurable(metric, solver.build.scope))?;
-            Some((solver.style.key(), format!("n^{exponent:.1}")))
+            let exponent = growth::exponent(curve, least_measurable(metric, solver.info.scope))?;
+            Some((solver.style.key(), format!("grows as n^{exponent:.1}")))
         }));
     }
 }

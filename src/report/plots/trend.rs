@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::axis::{Axis, Unit};
 use super::chart::{self, ALARM, Chart, LABEL};
-use super::{Palette, Plotted, Sheet, keep_first};
+use super::{Canvas, Palette, Plotted, keep_first};
 use crate::compare::{Change, History, RunSummary, Series};
 use crate::drawing::{Colour, Drawing, Paint};
 use crate::record::Build;
@@ -16,18 +16,18 @@ const MOST_PANELS: usize = 12;
 const MOST_MARKERS: usize = 40;
 const GAIN: Colour = Colour::hex(0x14655f);
 
-pub fn plot(history: Option<&History>, palette: &Palette, sheet: Sheet) -> Plotted {
+pub fn plot(history: Option<&History>, palette: &Palette, canvas: Canvas) -> Plotted {
     let history = history.ok_or("it takes three runs or more")?;
     let has_own_step = |it: &Series| it.steps.iter().any(|step| history.is_own_step(it, step));
     let mut shown =
         history.series().filter(|it| history.is_notable(it) || has_own_step(it)).collect_vec();
     shown.first().ok_or("no run has a time")?;
     shown.sort_by_key(|it| (it.change != Change::Slower, it.case.is_some(), it.steps.is_empty()));
-    let mut drawing = sheet.start(&format!(
+    let mut drawing = canvas.start(&format!(
         "Geometric means of the medians, corrected for the machine's drift where that was \
          measured. A vertical line is a step, and the latest is named. A single case is shown if \
          it changed apart from the rest.{}",
-        keep_first(&mut shown, sheet.most(MOST_PANELS), "series")
+        keep_first(&mut shown, canvas.most(MOST_PANELS), "series")
     ));
     chart::panels(&mut drawing, &shown, 2, |panel, series| draw(panel, history, series, palette));
     Ok(drawing)

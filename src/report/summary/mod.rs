@@ -40,10 +40,7 @@ pub fn metric_table(run: &Run, metric: Metric) -> String {
 }
 
 pub fn document(run: &Run, puzzles: &[PuzzleResults]) -> Document {
-    if puzzles.is_empty() {
-        return Document::with_verdict("Nothing was run.".into());
-    }
-    let mut document = Document::with_verdict(answers(run));
+    let mut document = Document::new(answers(run), None);
     puzzles.iter().for_each(|puzzle| add_cases(&mut document, puzzle));
     add_solvers(&mut document, puzzles);
     let faults = results::faults(&run.rows);
@@ -115,6 +112,7 @@ pub fn answers(run: &Run) -> String {
         );
     }
     match all {
+        0 if run.rows.is_empty() => "Nothing was run.".into(),
         0 => "No execution gave an answer.".into(),
         1 => "The one answer was verified.".into(),
         _ if compares_outputs(run) => {

@@ -1,6 +1,6 @@
 //! The table of a puzzle's solvers, and the sentences below it.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use crate::record::{Build, Metric, Scope, group};
 use crate::report::document::Content::{Description, Detail, Name, Number};
@@ -20,10 +20,9 @@ const CLEARLY_HARDER: f64 = 1.5;
 const MOST_NAMED: usize = 6;
 
 /// One row of a table.
-struct Entrant<'a> {
+struct SolverRow<'a> {
     puzzle: &'a PuzzleResults<'a>,
     solver: &'a SolverBuild<'a>,
-    name: String,
     all: Vec<&'a CaseResult<'a>>,
     /// Its results on the puzzle's largest inputs.
     largest: Vec<&'a CaseResult<'a>>,
@@ -32,31 +31,23 @@ struct Entrant<'a> {
 /// Adds a table for each scope, as times of different scopes do not compare. Baseline builds are
 /// left to the gate's verdict.
 pub fn add(document: &mut Document, puzzle: &PuzzleResults, has_title: bool) {
-    let (all, largest) = (&puzzle.results, puzzle.on_largest_inputs());
-    let entrants =
-        itertools::izip!(&puzzle.solvers, puzzle.by_solver(all), puzzle.by_solver(largest));
-    let entrants = entrants.map(|(solver, all, largest)| Entrant {
-        puzzle,
-        solver,
-        name: shorten(solver.name, 40),
-        all,
-        largest,
-    });
+    let (all, largest) = (puzzle.by_solver(&puzzle.results), puzzle.on_largest_inputs());
+    let rows = izip!(&puzzle.solvers, all, puzzle.by_solver(largest))
+        .filter(|(solver, ..)| solver.build == Build::Current)
+        .map(|(solver, all, largest)| SolverRow { puzzle, solver, all, largest });
     let is_one_case = puzzle.cases().count() == 1;
-    for entrants in
-        group(entrants.filter(|it| it.solver.build == Build::Current), |it| it.solver.scope)
-    {
-        let scope = entrants[0].solver.scope;
+    for rows in group(rows, |it| it.solver.scope) {
+        let scope = rows[0].solver.scope;
         if has_title {
             document.heading(title(puzzle, scope));
         }
         // Each solver counts its own kind of work, so there is no ratio between two.
         let base = puzzle.ratio_base(scope).filter(|_| puzzle.metric != Metric::Work);
-        let base = entrants.iter().find(|it| Some(it.all[0].solver) == base);
-        document.table(entrants.iter().map(|entrant| entrant.row(base, is_one_case)));
-        let notes = [partly_run(&entrants), hardest(&entrants), too_quick(&entrants)];
+        let base = rows.iter().find(|it| Some(it.all[0].solver) == base);
+        document.table(rows.iter().map(|row| row.cells(base, is_one_case)));
+        let notes = [partly_run(&rows), hardest(&rows), too_quick(&rows)];
         document.list(notes.into_iter().flatten());
-        if is_one_case && let Some(winner) = winner(&entrants) {
+        if is_one_case && let Some(winner) = winner(&rows) {
             document.verdict = format!("{} {winner}", document.verdict).trim_start().into();
         }
     }
@@ -74,14 +65,19 @@ fn title(puzzle: &PuzzleResults, scope: Scope) -> String {
     format!("{}: {measured}, on {cases}{size}", shorten(puzzle.name, 40))
 }
 
-impl Entrant<'_> {
-    fn row(&self, base: Option<&Self>, is_one_case: bool) -> Vec<Column> {
+impl SolverRow<'_> {
+    fn name(&self) -> String {
+        shorten(self.solver.name, 40)
+    }
+
+    fn cells(&self, base: Option<&Self>, is_one_case: bool) -> Vec<Column> {
         let metric = self.puzzle.metric;
         let (ratio, range) = self.against(base).unwrap_or_default();
-        let ratio = Number.cell(&format!("against {}", base.map_or("", |it| &it.name)), ratio);
+        let ratio =
+            Number.cell(&format!("against {}", base.map(Self::name).unwrap_or_default()), ratio);
         let typical = words::typical(metric, &self.largest);
         let about = Description.cell("what it is", shorten(self.solver.about, 80));
-        let mut row = vec![Name.cell("solver", &self.name), about];
+        let mut row = vec![Name.cell("solver", self.name()), about];
         if is_one_case {
             let spread = self.all[0].spread().filter(|(low, high)| low < high);
             let spread =
@@ -93,12 +89,10 @@ impl Entrant<'_> {
                 Detail.cell("answer", words::objective(self.all[0].row())),
             ]);
         } else {
+            let worst = words::typical(metric, results::worst(&self.largest).as_slice());
             row.extend([
                 Number.cell("typical", typical),
-                Number.cell(
-                    "worst",
-                    words::typical(metric, results::worst(&self.largest).as_slice()),
-                ),
+                Number.cell("worst", worst),
                 ratio,
                 Number.cell("range", range),
                 Number.cell("finishes", self.finishes()),
@@ -111,7 +105,7 @@ impl Entrant<'_> {
     fn finishes(&self) -> String {
         let generated = self.all.iter().copied().filter(|it| results::is_generated(it.row()));
         let sizes = results::by_size(generated);
-        let clean = Vec::from_iter(sizes.iter().take_while(|it| results::gravest(it).is_none()));
+        let clean = Vec::from_iter(sizes.iter().take_while(|it| !results::any_failed(it)));
         let finished = self.all.iter().filter(|result| result.failure().is_none()).count();
         // A size would hide that it failed on a file of the user's.
         let explains_failures = clean.len() < sizes.len() || finished == self.all.len();
@@ -134,12 +128,19 @@ impl Entrant<'_> {
             speedups => (speedups, better),
         };
         let ratio = match median.least {
+            _ if self.overlaps(base) => "too close to tell".into(),
             ..1.0 => "unclear".into(),
             _ if median.most < LEVEL => "within 10%".into(),
             _ => format!("{median} {word}"),
         };
         let range = (lowest.least != highest.least).then(|| format!("{lowest} to {highest}"));
         Some((ratio, range.unwrap_or_default()))
+    }
+
+    /// Whether both ran a single case, and the spreads of their rounds overlap.
+    fn overlaps(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|it| it.all.iter().exactly_one().ok()?.spread());
+        own.zip(other).is_some_and(|(own, other)| own.0 <= other.1 && other.0 <= own.1)
     }
 
     fn speedups_over(&self, other: &Self) -> Option<Speedups> {
@@ -154,63 +155,63 @@ impl Entrant<'_> {
     /// clearly the longest.
     fn hardest(&self) -> Option<&str> {
         let kind = |result| results::kind_of_input(CaseResult::row(result));
-        let mut hardest =
-            self.all.iter().copied().filter(|it| it.failure().is_some()).collect_vec();
-        let rivals = if hardest.is_empty() { &self.largest } else { &self.all };
-        if hardest.is_empty() {
+        let (rivals, hardest) = if results::any_failed(&self.all) {
+            // The user's own files have no order of size.
+            let size = |it: &&CaseResult| results::is_generated(it.row()).then_some(it.row().size);
+            let failed = self.all.iter().copied().filter(|it| it.failure().is_some());
+            (&self.all, failed.min_set_by_key(size))
+        } else {
             let worst =
-                results::worst(rivals)?.value().filter(|&it| it >= self.least_measurable())?;
-            hardest.extend(rivals.iter().filter(|it| it.cost() > worst / CLEARLY_HARDER));
-        } else if self.puzzle.largest_size().is_some() {
-            hardest = hardest.into_iter().min_set_by_key(|result| result.row().size);
-        }
+                results::worst(&self.largest).filter(|it| it.cost() >= self.least_measurable())?;
+            let is_close = |it: &&CaseResult| it.cost() > worst.cost() / CLEARLY_HARDER;
+            (&self.largest, self.largest.iter().copied().filter(is_close).collect())
+        };
         let only = hardest.into_iter().map(kind).all_equal_value().ok()?;
         rivals.iter().any(|result| kind(result) != only).then_some(only)
     }
 }
 
 /// Which solver won a run of one case, against the runner-up.
-fn winner(entrants: &[Entrant]) -> Option<String> {
-    let sound = entrants.iter().filter(|it| !it.solver.disqualified && it.puzzle.metric.is_time());
+fn winner(rows: &[SolverRow]) -> Option<String> {
+    let sound = rows.iter().filter(|it| !it.solver.disqualified && it.puzzle.metric.is_time());
     let (best, next) =
         sound.sorted_by(|a, b| a.all[0].cost().total_cmp(&b.all[0].cost())).next_tuple()?;
-    let (winner, loser, (_, slowest)) = (&best.name, &next.name, best.all[0].spread()?);
+    let (winner, loser, median) = (best.name(), next.name(), best.speedups_over(next)?.median);
     let caveat = match best.all[0].summary.values.len() {
         1 => ", in a single round",
         2..FEWEST_FOR_INTERVAL => ", in too few rounds to be sure",
         _ => "",
     };
-    Some(match next.all[0].spread() {
-        None => format!("{winner} finished, and {loser} did not."),
-        Some((fastest, _)) if fastest <= slowest => {
-            format!("These rounds do not show whether {winner} or {loser} is faster.")
-        }
-        _ => {
-            format!("{winner} is {} faster than {loser}{caveat}.", best.speedups_over(next)?.median)
-        }
+    Some(if next.all[0].failure().is_some() {
+        format!("{winner} finished, and {loser} did not.")
+    } else if best.overlaps(next) {
+        format!("These rounds do not show whether {winner} or {loser} is faster.")
+    } else {
+        format!("{winner} is {median} faster than {loser}{caveat}.")
     })
 }
 
 /// A solver that was spared some of the largest cases must not look better for it unnoticed.
-fn partly_run(entrants: &[Entrant]) -> Option<String> {
-    let most = entrants.iter().map(|it| it.largest.len()).max()?;
-    let spared = entrants.iter().filter(|it| (1..most).contains(&it.largest.len()));
-    let spared = list(spared.map(|it| format!("{} on {}", it.name, it.largest.len())), MOST_NAMED);
+fn partly_run(rows: &[SolverRow]) -> Option<String> {
+    let most = rows.iter().map(|it| it.largest.len()).max()?;
+    let spared = rows.iter().filter(|it| (1..most).contains(&it.largest.len()));
+    let spared =
+        list(spared.map(|it| format!("{} on {}", it.name(), it.largest.len())), MOST_NAMED);
     (!spared.is_empty()).then(|| format!("Some ran on fewer of these cases: {spared}."))
 }
 
 /// As in `Hardest input: star for naive; trap-chain for dp and propagate.`
-fn hardest(entrants: &[Entrant]) -> Option<String> {
-    let sound = entrants.iter().filter(|it| !it.solver.disqualified);
-    let alike = group(sound.filter_map(|it| Some((it.hardest()?, &it.name))), |&(input, _)| input);
+fn hardest(rows: &[SolverRow]) -> Option<String> {
+    let sound = rows.iter().filter(|it| !it.solver.disqualified);
+    let alike = group(sound.filter_map(|it| Some((it.hardest()?, it.name()))), |&(input, _)| input);
     let mut parts = alike.iter().take(MOST_NAMED).map(|same| {
-        format!("{} for {}", shorten(same[0].0, 40), list(same.iter().map(|it| it.1), MOST_NAMED))
+        format!("{} for {}", shorten(same[0].0, 40), list(same.iter().map(|it| &it.1), MOST_NAMED))
     });
     (!alike.is_empty()).then(|| format!("Hardest input: {}.", parts.join("; ")))
 }
 
-fn too_quick(entrants: &[Entrant]) -> Option<String> {
-    let (metric, least) = (entrants[0].puzzle.metric, entrants[0].least_measurable());
-    let all_are = entrants.iter().flat_map(|it| &it.all).all(|result| result.cost() < least);
+fn too_quick(rows: &[SolverRow]) -> Option<String> {
+    let (metric, least) = (rows[0].puzzle.metric, rows[0].least_measurable());
+    let all_are = rows.iter().flat_map(|it| &it.all).all(|result| result.cost() < least);
     all_are.then(|| format!("Times under {} are largely overhead.", metric.show(least)))
 }

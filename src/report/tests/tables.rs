@@ -16,6 +16,7 @@ fn two_commands_end_in_whether_they_agree_and_which_is_faster() {
     assert!(clear.ends_with(closing) && clear.lines().count() == 6, "{clear}");
     assert!(race(&[29, 30], &[9, 10]).ends_with("faster than a, in too few rounds to be sure.\n"));
     let close = race(&[10, 12, 14], &[11, 15, 16]);
+    assert!(line(&close, "b").ends_with("too close to tell"), "{close}");
     assert!(close.ends_with("do not show whether a or b is faster.\n"));
 }
 

@@ -70,11 +70,10 @@ impl Comparison {
 
     /// A line for each solver, then the cases that changed or look slower, or `all` of them.
     pub(in crate::report) fn document(&self, all: bool) -> Document {
-        let mut document = Document::with_verdict(self.headline());
+        let mut document = Document::new(self.headline(), (!all).then_some("compare --all"));
         document.say(self.introduction());
         let is_shown = |case: &&Difference| {
-            let has_changed = matches!(case.change, Change::Slower | Change::Faster);
-            all || has_changed || case.looks_slower() || self.total_of(case).is_none()
+            all || case.change.is_shown() || case.looks_slower() || self.total_of(case).is_none()
         };
         let shown = self.totals.iter().chain(self.cases.iter().filter(is_shown));
         document.table(shown.map(|one| self.row(one)));
@@ -98,7 +97,7 @@ impl Comparison {
         }
         document.list(self.warnings.iter().map(|text| format!("warning: {text}")));
         document.say(self.sensitivity());
-        if all { document } else { document.abridged("compare --all") }
+        document
     }
 
     fn introduction(&self) -> String {

@@ -23,10 +23,9 @@ impl Culprit {
     }
 
     fn document(&self) -> Document {
-        let mut document = Document::with_verdict(format!(
-            "The first commit that fails the gate in this way is {}: {}",
-            self.hash, self.subject
-        ));
+        let commit = format!("{}: {}", self.hash, self.subject);
+        let verdict = format!("The first commit that fails the gate in this way is {commit}");
+        let mut document = Document::new(verdict, None);
         let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
         let change = ratio.map(|ratio| Metric::Wall.show_change(ratio));
         let what = change.or(finding.clone()).unwrap_or_default();

@@ -26,8 +26,7 @@ pub fn explain(explanations: &[Explanation]) -> String {
 
 impl Explanation {
     fn sentence(&self) -> String {
-        let subject = format!("{} on {}/{}", self.solver, self.puzzle, self.case);
-        let [old, new] = self.totals().map(exact);
+        let (subject, [old, new]) = (&self.subject, self.totals().map(exact));
         match self.old.as_ref().zip(self.ratio()) {
             Some((name, ratio)) => {
                 let change = Metric::Instructions.show_change(ratio);

@@ -59,7 +59,7 @@ impl History {
     }
 
     pub(in crate::report) fn document(&self, all: bool) -> Document {
-        let mut document = Document::with_verdict(self.headline());
+        let mut document = Document::new(self.headline(), (!all).then_some("history --all"));
         let (metric, runs) = (self.metric, count(self.runs.len(), "run"));
         let metric = if metric == Metric::Wall { String::new() } else { format!(" by {metric}") };
         document.say(format!("History of {runs}{metric}, threshold {}.", percent(self.threshold)));
@@ -75,7 +75,7 @@ impl History {
         document.table(steps.map(|(series, step)| self.step_row(series, step)));
         document.table(self.findings.iter().map(finding_row));
         document.list(self.warnings.iter().map(|text| format!("warning: {text}")));
-        if all { document } else { document.abridged("history --all") }
+        document
     }
 
     fn trend_row(&self, series: &Series) -> Vec<Column> {

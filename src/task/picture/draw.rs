@@ -53,7 +53,7 @@ impl Picture {
     /// The entries of the legend, in which the walk is called `walk`.
     fn keys(&self, walk: &str) -> impl Iterator<Item = (Vec<Shape>, String)> {
         let tiles = self.legend.iter().map(|&(tile, name)| {
-            (vec![Shape::Rectangle((-7.0, -7.0), (7.0, 7.0), tile.colour())], name.into())
+            (vec![Shape::rectangle((-7.0, -7.0), (7.0, 7.0), tile.colour())], name.into())
         });
         let line = Shape::Path(vec![(-8.0, 0.0), (8.0, 0.0)], Paint::Stroke(WALK, 3.0));
         let marks = self.marks.iter().map(|&(_, mark)| mark).sorted().dedup();
@@ -145,7 +145,7 @@ mod tests {
         view.corner = (drawing.width - MARGIN - side, drawing.height - MARGIN - side);
         let ((x, y), scale) = (view.centre(spot), png.width() as f32 / drawing.width);
         let pixel = png.pixel((x * scale) as u32, (y * scale) as u32).unwrap();
-        Colour([pixel.red(), pixel.green(), pixel.blue()], u8::MAX)
+        Colour([pixel.red(), pixel.green(), pixel.blue()])
     }
 
     #[test]
