@@ -58,7 +58,7 @@ pub fn ratio(ratio: f64) -> String {
     }
 }
 
-/// A factor as a change, such as `+5.2%`. From a factor of two, it is `3.10× {up}` or `3.10× {down}`.
+/// A factor as a change, such as `+5.2%`. From a factor of two, it is `3.10× {up}` or `{down}`.
 pub fn change(factor: f64, [up, down]: [&str; 2]) -> String {
     // The bounds take in what would round to +100.0% and to −50.0%.
     if factor >= 1.9995 {

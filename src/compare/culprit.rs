@@ -19,14 +19,14 @@ pub struct Culprit {
     /// Whether it passes against the last good commit, so that the change built up over several.
     pub gradual: bool,
     #[serde(flatten)]
-    pub failure: Failure,
+    pub failure: GateFailure,
     /// The function that gained the most instructions, if they were counted.
     pub function: Option<FunctionCost>,
 }
 
 /// One reason why a comparison failed.
 #[derive(Clone, Serialize)]
-pub struct Failure {
+pub struct GateFailure {
     pub puzzle: Name,
     pub solver: Name,
     /// None for a solver's geometric mean.
@@ -57,8 +57,8 @@ impl Comparison {
     }
 
     /// Every reason why the comparison failed, the most serious first.
-    pub fn failures(&self) -> Vec<Failure> {
-        let findings = self.findings.iter().filter(|it| it.fails()).map(|finding| Failure {
+    pub fn failures(&self) -> Vec<GateFailure> {
+        let findings = self.findings.iter().filter(|it| it.fails()).map(|finding| GateFailure {
             puzzle: finding.puzzle.clone(),
             solver: finding.solver.clone(),
             case: Some(finding.case.clone()),
@@ -68,15 +68,16 @@ impl Comparison {
             kind: Some(finding.kind),
         });
         let differences = self.cases.iter().chain(&self.totals);
-        let slower = differences.filter(|one| one.change == Change::Slower).map(|one| Failure {
-            puzzle: one.puzzle.clone(),
-            solver: one.solver.clone(),
-            case: one.case.clone(),
-            ratio: Some(one.ratio),
-            least_ratio: Some(one.shift.interval().low),
-            finding: None,
-            kind: None,
-        });
+        let slower =
+            differences.filter(|one| one.change == Change::Slower).map(|one| GateFailure {
+                puzzle: one.puzzle.clone(),
+                solver: one.solver.clone(),
+                case: one.case.clone(),
+                ratio: Some(one.ratio),
+                least_ratio: Some(one.shift.interval().low),
+                finding: None,
+                kind: None,
+            });
         match self.status {
             Status::Fault => findings.chain(slower).collect(),
             _ => slower.chain(findings).collect(),

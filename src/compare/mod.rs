@@ -25,7 +25,7 @@ mod unpaired;
 mod warnings;
 
 pub use comparison::{Comparison, ComparisonKind, Status};
-pub use culprit::{Culprit, Failure};
+pub use culprit::{Culprit, GateFailure};
 pub use decide::{Causes, Change, Decision, Reason, Rules, decide};
 pub use difference::Difference;
 pub use explanation::{Explanation, FunctionCost};

@@ -33,7 +33,7 @@ impl Bitmap {
         }
     }
 
-    /// tiny-skia's own encoder would take a third of a report's time, for files of much the same size.
+    /// tiny-skia's own encoder would take a third of a report's time, for much the same files.
     pub(super) fn to_png(&self) -> Result<Vec<u8>> {
         let rgb = self.0.pixels().iter().map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
         let mut file = Vec::new();

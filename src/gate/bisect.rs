@@ -12,7 +12,7 @@ use super::benchmark::{Benchmark, Unfinished};
 use super::checkout::DoesNotBuild;
 use super::git::{Commit, Repository};
 use super::revision::Side;
-use crate::compare::{Comparison, Culprit, Explanation, Failure, Pairing, Status};
+use crate::compare::{Comparison, Culprit, Explanation, GateFailure, Pairing, Status};
 use crate::exec::TempFolder;
 use crate::progress;
 use crate::record::{Build, Run};
@@ -87,14 +87,14 @@ impl Benchmark {
     }
 
     /// Only the solvers and cases of `failures`.
-    fn narrowed_to(&self, failures: &[Failure]) -> Self {
+    fn narrowed_to(&self, failures: &[GateFailure]) -> Self {
         let mut suite = self.suite.with_solvers(|puzzle, solver| {
             let fails =
                 failures.iter().any(|one| *one.puzzle == *puzzle && one.solver == solver.name);
             Vec::from_iter(fails.then(|| solver.clone()))
         });
         suite.cases.retain(|case| {
-            let names_it = |one: &Failure| {
+            let names_it = |one: &GateFailure| {
                 *one.puzzle == *case.puzzle()
                     && one.case.as_ref().is_none_or(|name| *name == case.name)
             };
@@ -112,7 +112,7 @@ fn is_comparable(verdict: &Comparison) -> bool {
 }
 
 /// The failures of a trial that its old side does not have, gravest first.
-fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<Failure> {
+fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<GateFailure> {
     let old_faults = run.rows.iter().filter(|row| row.build == Build::Baseline && row.is_fault());
     let old_faults: HashSet<_> =
         old_faults.map(|row| (&row.puzzle, &row.solver, Some(&row.case))).collect();
@@ -131,13 +131,13 @@ struct Search<'a> {
     /// Commits are run only on the solvers and cases that fail at the bad end.
     narrow: Benchmark,
     repository: &'a Repository,
-    gravest: Failure,
+    gravest: GateFailure,
     scratch: TempFolder,
 }
 
 impl Search<'_> {
     /// The worst failure in `trial` of the kind that is searched for.
-    fn failure_in(&self, trial: &Trial) -> Option<Failure> {
+    fn failure_in(&self, trial: &Trial) -> Option<GateFailure> {
         new_failures(trial).into_iter().find(|failure| failure.kind == self.gravest.kind)
     }
 
@@ -236,7 +236,7 @@ impl Search<'_> {
                 None => gradual = true,
             }
         }
-        let Failure { puzzle, solver, case, .. } = &failure;
+        let GateFailure { puzzle, solver, case, .. } = &failure;
         let explain = |case| Explanation::of(&bad.run, &Pairing::Builds, puzzle, case, solver);
         let explanation = case.as_deref().map(explain).transpose()?.flatten();
         let function = explanation.and_then(|explanation| explanation.grew_most().cloned());

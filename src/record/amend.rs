@@ -30,7 +30,7 @@ pub fn read_amendments(folder: &Path) -> Result<Vec<Row>> {
 
 /// A failure that a recipe expects of a solver on at least one case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct AwaitedFailure {
+pub struct ExpectedFailure {
     pub puzzle: Name,
     pub solver: Name,
     /// Its index among the solver's expectations.
@@ -43,12 +43,12 @@ pub struct AwaitedFailure {
 }
 
 /// For each expected failure that never happened, the first row on which it could have, marked as a
-/// broken expectation. `awaited` may list a failure once for each shard.
-pub fn broken_expectations(awaited: &[AwaitedFailure], rows: &[Row]) -> Vec<Row> {
-    let failures = super::group(awaited, |one| (&one.puzzle, &one.solver, one.number));
+/// broken expectation. `expected` may list a failure once for each shard.
+pub fn broken_expectations(expected: &[ExpectedFailure], rows: &[Row]) -> Vec<Row> {
+    let failures = super::group(expected, |one| (&one.puzzle, &one.solver, one.number));
     let unseen = failures.into_iter().filter(|parts| parts.iter().all(|part| !part.seen));
-    let mark = |parts: Vec<&AwaitedFailure>| {
-        let AwaitedFailure { puzzle, solver, first_case, expected_to, .. } = parts[0];
+    let mark = |parts: Vec<&ExpectedFailure>| {
+        let ExpectedFailure { puzzle, solver, first_case, expected_to, .. } = parts[0];
         let wanted = (puzzle, first_case, solver, Build::Current);
         let row =
             rows.iter().find(|row| (&row.puzzle, &row.case, &row.solver, row.build) == wanted)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AwaitedFailure, Scope};
+use super::{ExpectedFailure, Scope};
 
 /// The version of a run folder's layout.
 pub const FORMAT: u32 = 1;
@@ -45,7 +45,7 @@ pub struct RunInfo {
     pub reference_faults: Vec<String>,
     /// What a shard saw of the failures that the recipe expects, for `merge` to settle.
     #[serde(default)]
-    pub awaited_failures: Vec<AwaitedFailure>,
+    pub awaited_failures: Vec<ExpectedFailure>,
 }
 
 impl RunInfo {

@@ -13,7 +13,7 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-pub use amend::{AwaitedFailure, amended, broken_expectations, read_amendments};
+pub use amend::{ExpectedFailure, amended, broken_expectations, read_amendments};
 pub use import::{Run, read_calibration, read_rows};
 pub use info::{
     BuildInfo, FORMAT, GateInfo, Limits, Machine, RunInfo, Shard, ShardInfo, SolverSetup,

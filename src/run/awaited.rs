@@ -2,11 +2,11 @@
 //! when the whole run has ended.
 
 use super::RowsByCase;
-use crate::record::{AwaitedFailure, Build, Row, group};
+use crate::record::{Build, ExpectedFailure, Row, group};
 use crate::suite::Suite;
 
 /// Each such expectation that covers one of `rows`, and whether they meet it.
-pub fn failures(suite: &Suite, rows: &[Row]) -> Vec<AwaitedFailure> {
+pub fn failures(suite: &Suite, rows: &[Row]) -> Vec<ExpectedFailure> {
     let (by_case, mut covered) = (RowsByCase::new(rows), Vec::new());
     for case in &suite.cases {
         for solver in case.settings.solvers.iter().filter(|solver| solver.build == Build::Current) {
@@ -22,7 +22,7 @@ pub fn failures(suite: &Suite, rows: &[Row]) -> Vec<AwaitedFailure> {
     let failures = expectations.into_iter().map(|all| {
         let (Row { puzzle, solver, case: first_case, .. }, number) = (all[0].0.clone(), all[0].1);
         let seen = all.iter().any(|(row, _, expected)| expected.judge(row).is_some());
-        AwaitedFailure {
+        ExpectedFailure {
             puzzle,
             solver,
             number,

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Block, Column, Document};
+use super::{Document, Element, TableColumn};
 use crate::text::shorten;
 
 const LONGEST_TEXT: usize = 1000;
@@ -13,19 +13,19 @@ impl Document {
         let short = |text| shorten(text, LONGEST_TEXT);
         html! {
             @if !self.verdict.is_empty() { p.verdict { (short(&self.verdict)) } }
-            @for block in &self.blocks {
-                @match block {
-                    Block::Heading(text) => h3 { (short(text)) },
-                    Block::Paragraph(text) => p { (short(text)) },
-                    Block::List(items) => ul { @for item in items { li { (short(item)) } } },
-                    Block::Table(columns) => div.sideways { (table(columns)) },
+            @for element in &self.elements {
+                @match element {
+                    Element::Heading(text) => h3 { (short(text)) },
+                    Element::Paragraph(text) => p { (short(text)) },
+                    Element::List(items) => ul { @for item in items { li { (short(item)) } } },
+                    Element::Table(columns) => div.sideways { (table(columns)) },
                 }
             }
         }
     }
 }
 
-fn table(columns: &[Column]) -> Markup {
+fn table(columns: &[TableColumn]) -> Markup {
     html! { table {
         thead { tr { @for column in columns { th class=(column.content) { (column.heading) } } } }
         tbody { @for row in 0..columns[0].cells.len() { tr { @for column in columns {

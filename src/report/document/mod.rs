@@ -18,15 +18,15 @@ pub struct Document {
     pub verdict: String,
     /// If long tables are cut short, the command that prints them whole.
     shows_all: Option<&'static str>,
-    blocks: Vec<Block>,
+    elements: Vec<Element>,
 }
 
-enum Block {
+enum Element {
     Heading(String),
     Paragraph(String),
     List(Vec<String>),
     /// It has at least one row and one column.
-    Table(Vec<Column>),
+    Table(Vec<TableColumn>),
 }
 
 /// What a column holds, which decides how it shrinks in a narrow terminal.
@@ -46,7 +46,7 @@ pub enum Content {
 }
 
 /// A column, or as much of it as lies in one row.
-pub struct Column {
+pub struct TableColumn {
     heading: String,
     content: Content,
     cells: Vec<String>,
@@ -54,8 +54,8 @@ pub struct Column {
 
 impl Content {
     /// One cell of a row, with the heading of its column.
-    pub fn cell(self, heading: &str, text: impl ToString) -> Column {
-        Column { heading: heading.into(), content: self, cells: vec![text.to_string()] }
+    pub fn cell(self, heading: &str, text: impl ToString) -> TableColumn {
+        TableColumn { heading: heading.into(), content: self, cells: vec![text.to_string()] }
     }
 
     fn is_number(self) -> bool {
@@ -65,30 +65,30 @@ impl Content {
 
 impl Document {
     pub fn new(verdict: String, shows_all: Option<&'static str>) -> Self {
-        Self { verdict, shows_all, blocks: Vec::new() }
+        Self { verdict, shows_all, elements: Vec::new() }
     }
 
     pub fn heading(&mut self, text: String) {
-        self.blocks.push(Block::Heading(text));
+        self.elements.push(Element::Heading(text));
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.blocks.push(Block::Paragraph(text.into()));
+        self.elements.push(Element::Paragraph(text.into()));
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
-        self.blocks.push(Block::List(Vec::from_iter(items)));
+        self.elements.push(Element::List(Vec::from_iter(items)));
     }
 
     /// Adds a table of `rows`, which all have the same columns. An empty column is left out.
-    pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<Column>>) {
+    pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<TableColumn>>) {
         let mut rows = rows.into_iter();
         let mut columns = rows.next().unwrap_or_default();
         for row in rows.by_ref().take(self.shows_all.map_or(usize::MAX, |_| MOST_ROWS - 1)) {
             columns.iter_mut().zip(row).for_each(|(column, part)| column.cells.extend(part.cells));
         }
         columns.retain(|column| column.cells.iter().any(|cell| !cell.is_empty()));
-        self.blocks.extend((!columns.is_empty()).then_some(Block::Table(columns)));
+        self.elements.extend((!columns.is_empty()).then_some(Element::Table(columns)));
         if let (left_out @ 1.., Some(command)) = (rows.count(), self.shows_all) {
             self.say(format!("{} left out; {command} shows them.", count(left_out, "row")));
         }
@@ -96,15 +96,20 @@ impl Document {
 
     /// Whether one of the numbers in the tables so far starts with `mark`.
     pub fn has_mark(&self, mark: char) -> bool {
-        let is_marked = |column: &Column| {
+        let is_marked = |column: &TableColumn| {
             column.content.is_number() && column.cells.iter().any(|cell| cell.starts_with(mark))
         };
-        self.blocks.iter().any(|it| matches!(it, Block::Table(all) if all.iter().any(is_marked)))
+        self.elements
+            .iter()
+            .any(|it| matches!(it, Element::Table(all) if all.iter().any(is_marked)))
     }
 }
 
 /// The `columns` as a table of text, with each cell as `write` gives it.
-fn text_table(columns: &[&Column], write: impl Fn(Content, &str) -> String) -> comfy_table::Table {
+fn text_table(
+    columns: &[&TableColumn],
+    write: impl Fn(Content, &str) -> String,
+) -> comfy_table::Table {
     let mut table = comfy_table::Table::new();
     table.set_header(columns.iter().map(|column| write(column.content, &column.heading)));
     for row in 0..columns[0].cells.len() {
@@ -116,7 +121,7 @@ fn text_table(columns: &[&Column], write: impl Fn(Content, &str) -> String) -> c
     table
 }
 
-/// Separates the `blocks` that are not empty by blank lines.
-fn join(blocks: impl Iterator<Item = String>) -> String {
-    Vec::from_iter(blocks.filter(|block| !block.is_empty())).join("\n\n") + "\n"
+/// Separates the `elements` that are not empty by blank lines.
+fn join(elements: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(elements.filter(|element| !element.is_empty())).join("\n\n") + "\n"
 }

@@ -4,7 +4,7 @@ use comfy_table::{ColumnConstraint, ContentArrangement, LineStyle, presets};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Block, Column, Content, Document, join, text_table};
+use super::{Content, Document, Element, TableColumn, join, text_table};
 use crate::text::{printable, shorten};
 
 /// Between two columns.
@@ -22,12 +22,12 @@ pub fn terminal_width() -> usize {
 
 impl Document {
     pub fn to_terminal(&self, width: usize) -> String {
-        let blocks = self.blocks.iter().map(|block| match block {
-            Block::Heading(text) | Block::Paragraph(text) => wrap(text, "", width),
-            Block::List(items) => items.iter().map(|item| wrap(item, "  ", width)).join("\n"),
-            Block::Table(columns) => table(columns.iter().collect(), width),
+        let elements = self.elements.iter().map(|element| match element {
+            Element::Heading(text) | Element::Paragraph(text) => wrap(text, "", width),
+            Element::List(items) => items.iter().map(|item| wrap(item, "  ", width)).join("\n"),
+            Element::Table(columns) => table(columns.iter().collect(), width),
         });
-        join(blocks.chain([wrap(&self.verdict, "", width)]))
+        join(elements.chain([wrap(&self.verdict, "", width)]))
     }
 }
 
@@ -37,9 +37,9 @@ fn wrap(text: &str, indent: &str, width: usize) -> String {
     textwrap::fill(&printable(text), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }
 
-fn table(mut columns: Vec<&Column>, width: usize) -> String {
+fn table(mut columns: Vec<&TableColumn>, width: usize) -> String {
     let is_prose =
-        |column: &Column| matches!(column.content, Content::Prose | Content::Description);
+        |column: &TableColumn| matches!(column.content, Content::Prose | Content::Description);
     let needed = columns.iter().map(|column| {
         let longest =
             column.cells.iter().map(|it| it.width()).fold(column.heading.width(), usize::max);

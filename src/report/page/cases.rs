@@ -65,6 +65,8 @@ pub fn table(puzzles: &[PuzzleResults]) -> Markup {
 fn row(puzzle: &PuzzleResults, result: &CaseResult) -> Markup {
     let (Summary { fault, median, peak_rss_bytes: peak, .. }, row) =
         (&result.summary, result.row());
+    let time = median.map(|_| words::typical(puzzle.metric, &[result]));
+    let memory = peak.map(|peak| units::bytes(peak as f64));
     let failed = fault.is_some() || result.failure().is_some();
     html! {
         tr.bad[fault.is_some()] data-family=(name(&row.family)) data-failed[failed] {
@@ -74,8 +76,8 @@ fn row(puzzle: &PuzzleResults, result: &CaseResult) -> Markup {
             td { (name(&puzzle.label(result.solver))) }
             td.word title=[failed.then(|| name(&row.note))] { (words::ending(fault.unwrap_or(row))) }
             td.word.extra { (words::objective(row)) }
-            td.number data-value=[median] { @if median.is_some() { (words::typical(puzzle.metric, &[result])) } }
-            td.number.extra data-value=[peak] { @if let Some(peak) = peak { (units::bytes(*peak as f64)) } }
+            td.number data-value=[median] { (time.unwrap_or_default()) }
+            td.number.extra data-value=[peak] { (memory.unwrap_or_default()) }
         }
     }
 }

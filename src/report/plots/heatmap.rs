@@ -23,7 +23,7 @@ pub fn plot(data: &PlotData) -> Plotted {
     data.solvers.get(1).ok_or("it takes two solvers")?;
     let mut families = Vec::from_iter(data.puzzle.families());
     let mut drawing = data.canvas.start(&format!(
-        "{}, at each family's largest size, over the least of any solver that finished the family.{}",
+        "{}, at each family's largest size, over the least of any solver that finished it.{}",
         data.measured(),
         keep_first(&mut families, data.canvas.most(MOST_ROWS), "families")
     ));

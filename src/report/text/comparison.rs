@@ -8,7 +8,7 @@ use super::{Format, MOST_NAMED, finding_as_csv, finding_row, row_about, to_csv, 
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
 use crate::record::{Metric, group};
 use crate::report::document::Content::{Detail, Number, Prose};
-use crate::report::document::{Column, Document};
+use crate::report::document::{Document, TableColumn};
 use crate::report::words::{self, UNCONFIRMED, mark};
 use crate::stats::Interval;
 use crate::text::list;
@@ -53,7 +53,7 @@ impl Comparison {
         format!("{first}. Of {all}: {}.", tallies.join(", "))
     }
 
-    /// The chosen findings and differences, as in `segments (more work and +8.1% on maze-n1000-s1)`.
+    /// The chosen findings and differences, as in `segments (more work and +8.1% on maze-n9-s1)`.
     fn causes(&self, differs: fn(&Difference) -> bool, is_found: fn(&Finding) -> bool) -> String {
         let findings = self.findings.iter().filter(|it| is_found(it));
         let findings = findings.map(|it| (&it.solver, it.kind.to_string()));
@@ -133,7 +133,7 @@ impl Comparison {
         by_layout.into_iter().chain(by_noise).join(" ")
     }
 
-    fn row(&self, one: &Difference) -> Vec<Column> {
+    fn row(&self, one: &Difference) -> Vec<TableColumn> {
         let (metric, interval) = (self.metric, one.interval.map(|it| interval(one.ratio, it)));
         let samples = if self.kind == ComparisonKind::Stored { "rounds" } else { "pairs" };
         let reason = one.reason.map(|reason| format!(": {reason}")).unwrap_or_default();

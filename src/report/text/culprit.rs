@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{Format, to_csv, to_json};
-use crate::compare::{Comparison, Culprit, Failure, FunctionCost};
+use crate::compare::{Comparison, Culprit, FunctionCost, GateFailure};
 use crate::record::{Metric, short_commit};
 use crate::report::document::Document;
 use crate::report::words::subject;
@@ -26,7 +26,7 @@ impl Culprit {
         let commit = format!("{}: {}", self.hash, self.subject);
         let verdict = format!("The first commit that fails the gate in this way is {commit}");
         let mut document = Document::new(verdict, None);
-        let Failure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
+        let GateFailure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
         let change = ratio.map(|ratio| Metric::Wall.show_change(ratio));
         let what = change.or(finding.clone()).unwrap_or_default();
         let subject = subject(puzzle, solver, case.as_deref());

@@ -10,7 +10,7 @@ use super::{Format, MOST_NAMED, finding_as_csv, finding_row, row_about, to_csv, 
 use crate::compare::{Change, History, Reason, Series, Step};
 use crate::record::Metric;
 use crate::report::document::Content::{Detail, Number, Prose};
-use crate::report::document::{Column, Document};
+use crate::report::document::{Document, TableColumn};
 use crate::report::words::{UNCONFIRMED, mark, verdict};
 use crate::text::list;
 use crate::units::{count, percent};
@@ -78,7 +78,7 @@ impl History {
         document
     }
 
-    fn trend_row(&self, series: &Series) -> Vec<Column> {
+    fn trend_row(&self, series: &Series) -> Vec<TableColumn> {
         let latest = series.points.last().map(|point| self.metric.show(point.ns));
         let change = series.since_pin.map(|ratio| self.metric.show_change(ratio));
         let noise = series.noise.map(|noise| format!("±{}", percent(noise)));
@@ -97,7 +97,7 @@ impl History {
         row_about((&series.puzzle, &series.solver, series.case.as_deref()), cells)
     }
 
-    fn step_row(&self, series: &Series, step: &Step) -> Vec<Column> {
+    fn step_row(&self, series: &Series, step: &Step) -> Vec<TableColumn> {
         let run = [&self.runs[step.run].label()].into_iter().chain(&step.caveat).join("; ");
         let change = Number.cell("step", self.metric.show_change(step.ratio));
         let cells = [change, Prose.cell("first seen in", run)];

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::document::Content::{Name, Prose};
-use super::document::{Column, Document, terminal_width};
+use super::document::{Document, TableColumn, terminal_width};
 use crate::compare::Finding;
 use crate::record::csv_line;
 
@@ -78,8 +78,8 @@ fn finding_as_csv(finding: &Finding) -> CsvRow {
 /// A row about a solver on one case, or on all. It goes on with `rest`.
 fn row_about(
     (puzzle, solver, case): (&str, &str, Option<&str>),
-    rest: impl IntoIterator<Item = Column>,
-) -> Vec<Column> {
+    rest: impl IntoIterator<Item = TableColumn>,
+) -> Vec<TableColumn> {
     let case = Name.cell("case", case.unwrap_or("(geometric mean)"));
     [Name.cell("puzzle", puzzle), Name.cell("solver", solver), case]
         .into_iter()
@@ -87,7 +87,9 @@ fn row_about(
         .collect()
 }
 
-fn finding_row(Finding { puzzle, solver, case, kind, severity, detail }: &Finding) -> Vec<Column> {
+fn finding_row(
+    Finding { puzzle, solver, case, kind, severity, detail }: &Finding,
+) -> Vec<TableColumn> {
     let rest =
         [Prose.cell("finding", kind), Prose.cell("gate", severity), Prose.cell("detail", detail)];
     row_about((puzzle, solver, Some(case)), rest)
