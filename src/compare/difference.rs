@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use super::decide::{detectable, limit};
 use super::sides::{Sides, log, values};
 use super::{Causes, Change, Decision, Reason, Rules, Shift, decide};
-use crate::record::{Metric, Name, Verdict, group};
+use crate::record::{Metric, Name, group};
 use crate::stats::{self, Estimate, Interval};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -140,7 +140,7 @@ impl Difference {
             detectable: detectable(shift, causes, &rules),
             threshold,
             allowance: causes.allowance,
-            unconfirmed: sides.rows().any(|row| row.verdict == Some(Verdict::Unconfirmed)),
+            unconfirmed: sides.rows().any(|row| row.is_unconfirmed()),
             shift: *shift,
             sampling,
         }

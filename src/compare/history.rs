@@ -41,11 +41,6 @@ pub struct History {
 }
 
 impl History {
-    /// Whether anything is now slower than at the pin, or has begun to fail.
-    pub fn alarm(&self) -> bool {
-        self.status == Status::Regression
-    }
-
     pub fn series(&self) -> impl Iterator<Item = &Series> {
         self.totals.iter().chain(&self.cases)
     }

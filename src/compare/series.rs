@@ -8,7 +8,7 @@ use super::chain::Chain;
 use super::run_summary::CaseSummary;
 use super::trend::{OPEN, Trend};
 use super::{Causes, Change, Decision, Reason, Rules, Settings, Shift, decide};
-use crate::record::{Metric, Name, Scope, Verdict};
+use crate::record::{Metric, Name, Scope};
 use crate::stats::{self, Estimate};
 
 /// The default threshold for the times of a history.
@@ -85,12 +85,6 @@ pub(super) struct Observation<'a> {
     pub case: &'a CaseSummary,
 }
 
-impl Observation<'_> {
-    fn is_unconfirmed(&self) -> bool {
-        self.case.row.verdict == Some(Verdict::Unconfirmed)
-    }
-}
-
 /// Judges `tracks`, which share the chance of a false alarm. `pin` is the run that the user chose.
 pub(super) fn judge(tracks: &[Track], pin: Option<usize>, settings: &Settings) -> Vec<Series> {
     let noise_of = |track: &Track| stats::noise_of_series(&track.logs());
@@ -129,7 +123,8 @@ impl Track<'_> {
             let plain = || stats::mean(seen.iter().map(|(_, sample)| sample.log));
             let log = stats::mean(known).or_else(plain).unwrap_or_default();
             seen.iter().for_each(|(case, it)| distance_from_mean[*case] = Some(it.log - log));
-            let (_, sample) = seen.iter().find(|(_, it)| it.is_unconfirmed()).unwrap_or(&seen[0]);
+            let (_, sample) =
+                seen.iter().find(|it| it.1.case.row.is_unconfirmed()).unwrap_or(&seen[0]);
             samples.push(Observation { log, ..*sample });
         }
         samples.reverse();
@@ -192,7 +187,7 @@ impl Track<'_> {
             change,
             reason,
             noise: trend.known_noise().filter(|_| metric.is_time()).map(f64::exp_m1),
-            unconfirmed: samples.iter().any(Observation::is_unconfirmed),
+            unconfirmed: samples.iter().any(|it| it.case.row.is_unconfirmed()),
         }
     }
 }

@@ -141,6 +141,10 @@ impl Row {
             .then_with(|| self.build.cmp(&other.build))
     }
 
+    pub fn is_unconfirmed(&self) -> bool {
+        self.verdict == Some(Verdict::Unconfirmed)
+    }
+
     pub fn is_wrong(&self) -> bool {
         matches!(self.verdict, Some(Verdict::Suboptimal | Verdict::Invalid))
     }

@@ -70,9 +70,8 @@ impl<'a> Summary<'a> {
     /// None for no rounds.
     pub fn of(rounds: &[&'a Row], metric: Metric) -> Option<Self> {
         let worst_first = |row: &&Row| {
-            let unconfirmed = row.verdict == Some(Verdict::Unconfirmed);
             let bounds = (row.objective, Reverse(row.lower_bound));
-            Reverse((State::of(row), row.is_fault(), unconfirmed, bounds))
+            Reverse((State::of(row), row.is_fault(), row.is_unconfirmed(), bounds))
         };
         let samples = samples(rounds, metric);
         let rounds = || rounds.iter().copied();
@@ -102,7 +101,7 @@ impl<'a> Summary<'a> {
 
     /// Whether the time belongs to an answer that nothing showed to be optimal.
     pub fn is_unconfirmed(&self) -> bool {
-        self.state == State::Timed && self.row.verdict == Some(Verdict::Unconfirmed)
+        self.state == State::Timed && self.row.is_unconfirmed()
     }
 }
 

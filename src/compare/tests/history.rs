@@ -17,6 +17,12 @@ fn nights(seed: u64, count: i32, level: impl Fn(i32, u64) -> f64) -> Vec<RunSumm
     (0..count).map(night).collect()
 }
 
+impl History {
+    fn alarm(&self) -> bool {
+        self.status == Status::Regression
+    }
+}
+
 fn summary(run: &Run) -> RunSummary {
     RunSummary::of(run, Metric::Wall)
 }

@@ -52,6 +52,9 @@ pub struct TableColumn {
     cells: Vec<String>,
 }
 
+/// A cell for each column.
+pub type TableRow = Vec<TableColumn>;
+
 impl Content {
     /// One cell of a row, with the heading of its column.
     pub fn cell(self, heading: &str, text: impl ToString) -> TableColumn {
@@ -81,7 +84,7 @@ impl Document {
     }
 
     /// Adds a table of `rows`, which all have the same columns. An empty column is left out.
-    pub fn table(&mut self, rows: impl IntoIterator<Item = Vec<TableColumn>>) {
+    pub fn table(&mut self, rows: impl IntoIterator<Item = TableRow>) {
         let mut rows = rows.into_iter();
         let mut columns = rows.next().unwrap_or_default();
         for row in rows.by_ref().take(self.shows_all.map_or(usize::MAX, |_| MOST_ROWS - 1)) {
@@ -99,9 +102,8 @@ impl Document {
         let is_marked = |column: &TableColumn| {
             column.content.is_number() && column.cells.iter().any(|cell| cell.starts_with(mark))
         };
-        self.elements
-            .iter()
-            .any(|it| matches!(it, Element::Table(all) if all.iter().any(is_marked)))
+        let mut elements = self.elements.iter();
+        elements.any(|it| matches!(it, Element::Table(columns) if columns.iter().any(is_marked)))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The top of the page: were the answers right, and did anything get slower.
 
+use itertools::Itertools;
 use maud::{Markup, html};
 
-use crate::compare::{self, History, Status};
+use crate::compare::{self, Status};
 use crate::record::{Outcome, Row, Run, RunStatus, Verdict};
 use crate::report::{ReportData, summary, words};
 use crate::text::shorten;
@@ -12,15 +13,15 @@ use crate::units::count;
 pub fn headline(report: &ReportData, faults: &[&Row]) -> (&'static str, String) {
     let status = RunStatus::of(report.run);
     let wrong = faults.iter().filter(|row| row.fails_run() && row.is_wrong()).count();
-    let regressed = report.comparisons.iter().any(|it| it.status == Status::Regression);
+    let verdicts = report.comparisons.iter().map(|it| it.status);
+    let regressed =
+        verdicts.chain(report.history.map(|it| it.status)).contains(&Status::Regression);
     let answers = report.run.rows.iter().filter(|row| row.outcome == Outcome::Finished);
     let (tone, text) = match answers.map(|row| row.verdict).max().flatten() {
         _ if wrong > 0 => ("bad", count(wrong, "wrong answer")),
         _ if status.failed() => ("bad", status.to_string()),
         _ if status == RunStatus::Empty => ("warning", status.to_string()),
-        _ if regressed || report.history.is_some_and(History::alarm) => {
-            ("bad", "a regression".into())
-        }
+        _ if regressed => ("bad", "a regression".into()),
         _ if compare::incomplete(report.run).is_some() => ("warning", "incomplete".into()),
         Some(Verdict::Confirmed) => ("good", "all answers are right".into()),
         Some(Verdict::Unconfirmed) => ("good", "no wrong answer".into()),

@@ -155,6 +155,5 @@ pub fn linked_files(page: &str) -> impl Iterator<Item = &str> {
         (file.ends_with(".svg") && label.starts_with("SVG</a>"))
             || (file.ends_with(".png") && label.starts_with("PNG</a>"))
     });
-    let ours = page.contains(" · gridbench · ");
-    plots.map(|(file, _)| file).filter(move |file| ours && !file.contains('/'))
+    plots.map(|(file, _)| file).filter(|file| !file.contains('/'))
 }

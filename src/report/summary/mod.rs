@@ -3,7 +3,7 @@
 mod table;
 
 use anyhow::Result;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::document::Content::{Detail, Name, Number};
 use super::document::Document;
@@ -19,6 +19,7 @@ use crate::units::count;
 const FEW_CASES: usize = 16;
 const FEW_SOLVERS: usize = 5;
 const MOST_FAULTS: usize = 5;
+const RATIOS: &str = "Ratios go by the largest inputs of each family that both solvers finish.";
 
 /// The summary of the selected results. Without a selection it is the text that ends a run.
 pub fn summary(run: &Run, selection: &Selection, format: Format) -> Result<String> {
@@ -58,10 +59,7 @@ pub fn add_solvers(document: &mut Document, puzzles: &[PuzzleResults]) {
     puzzles.iter().for_each(|puzzle| table::add(document, puzzle, !is_race));
     let has_families = puzzles.iter().any(|it| it.largest_size().is_some() && it.solvers.len() > 1);
     let legend = [
-        (
-            has_families && !is_race,
-            "Ratios go by the largest inputs of each family that both solvers finish.",
-        ),
+        (has_families && !is_race, RATIOS),
         (document.has_mark('>'), "A > means that a timeout was counted as the time limit."),
         (document.has_mark('?'), UNCONFIRMED),
     ];
@@ -77,16 +75,10 @@ fn add_cases(document: &mut Document, puzzle: &PuzzleResults) {
     let heading = format!("{} case", shorten(puzzle.name, 20));
     document.table(puzzle.cases().map(|case| {
         let (row, by_solver) = (case[0].row(), puzzle.by_solver(case));
-        let times = solvers.iter().map(|&at| {
-            Number.cell(
-                &shorten(&puzzle.label(at), 20),
-                words::typical(puzzle.metric, &by_solver[at]),
-            )
-        });
-        [Name.cell(&heading, &row.case), Detail.cell("size", row.size)]
-            .into_iter()
-            .chain(times)
-            .collect()
+        let time = |at: usize| words::typical(puzzle.metric, &by_solver[at]);
+        let times =
+            solvers.iter().map(|&at| Number.cell(&shorten(&puzzle.label(at), 20), time(at)));
+        chain!([Name.cell(&heading, &row.case), Detail.cell("size", row.size)], times).collect()
     }));
 }
 
@@ -104,12 +96,9 @@ pub fn answers(run: &Run) -> String {
     if confirmed < all {
         let differ = (1..all).contains(&wrong) && compares_outputs(run);
         let differ = if differ { "The outputs differ. " } else { "" };
-        let mut others = others.sorted().dedup_with_count().map(|(n, what)| format!("{n} {what}"));
-        return format!(
-            "{differ}Verified {confirmed} of {}; {}.",
-            count(all, "answer"),
-            others.join("; ")
-        );
+        let others =
+            others.sorted().dedup_with_count().map(|(n, it)| format!("{n} {it}")).join("; ");
+        return format!("{differ}Verified {confirmed} of {}; {others}.", count(all, "answer"));
     }
     match all {
         0 if run.rows.is_empty() => "Nothing was run.".into(),

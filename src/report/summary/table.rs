@@ -4,7 +4,7 @@ use itertools::{Itertools, izip};
 
 use crate::record::{Build, Metric, Scope, group};
 use crate::report::document::Content::{Description, Detail, Name, Number};
-use crate::report::document::{Document, TableColumn};
+use crate::report::document::{Document, TableRow};
 use crate::report::results::{self, CaseResult, PuzzleResults, SolverBuild, least_measurable};
 use crate::report::speedup::Speedups;
 use crate::report::words;
@@ -70,7 +70,7 @@ impl SolverRow<'_> {
         shorten(self.solver.name, 40)
     }
 
-    fn cells(&self, base: Option<&Self>, is_one_case: bool) -> Vec<TableColumn> {
+    fn cells(&self, base: Option<&Self>, is_one_case: bool) -> TableRow {
         let metric = self.puzzle.metric;
         let (ratio, range) = self.against(base).unwrap_or_default();
         let ratio =

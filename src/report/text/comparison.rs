@@ -8,7 +8,7 @@ use super::{Format, MOST_NAMED, finding_as_csv, finding_row, row_about, to_csv, 
 use crate::compare::{Change, Comparison, ComparisonKind, Difference, Finding, Status};
 use crate::record::{Metric, group};
 use crate::report::document::Content::{Detail, Number, Prose};
-use crate::report::document::{Document, TableColumn};
+use crate::report::document::{Document, TableRow};
 use crate::report::words::{self, UNCONFIRMED, mark};
 use crate::stats::Interval;
 use crate::text::list;
@@ -133,11 +133,11 @@ impl Comparison {
         by_layout.into_iter().chain(by_noise).join(" ")
     }
 
-    fn row(&self, one: &Difference) -> Vec<TableColumn> {
+    fn row(&self, one: &Difference) -> TableRow {
         let (metric, interval) = (self.metric, one.interval.map(|it| interval(one.ratio, it)));
         let samples = if self.kind == ComparisonKind::Stored { "rounds" } else { "pairs" };
         let reason = one.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-        let cells = [
+        let cells = vec![
             Detail.cell("old", metric.show(one.old)),
             Number.cell("new", metric.show(one.new)),
             Number.cell("change", mark(one.unconfirmed, metric.show_change(one.ratio))),
@@ -145,7 +145,7 @@ impl Comparison {
             Detail.cell(samples, one.interval.map(|_| one.samples.to_string()).unwrap_or_default()),
             Prose.cell("verdict", words::verdict(one.change, metric) + &reason),
         ];
-        row_about((&one.puzzle, &one.solver, one.case.as_deref()), cells)
+        row_about(&one.puzzle, &one.solver, one.case.as_deref(), cells)
     }
 
     fn csv(&self) -> Result<String> {

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{Format, MOST_NAMED, finding_as_csv, finding_row, row_about, to_csv, to_json};
-use crate::compare::{Change, History, Reason, Series, Step};
+use crate::compare::{Change, History, Reason, Series, Status, Step};
 use crate::record::Metric;
 use crate::report::document::Content::{Detail, Number, Prose};
-use crate::report::document::{Document, TableColumn};
+use crate::report::document::{Document, TableRow};
 use crate::report::words::{UNCONFIRMED, mark, verdict};
 use crate::text::list;
 use crate::units::{count, percent};
@@ -43,7 +43,7 @@ impl History {
         } else if !failing.is_empty() {
             let also = if slower.is_empty() { slower } else { format!("; {slower} {worse}") };
             format!("Regression since {pin}: {failing}{also}.")
-        } else if self.alarm() {
+        } else if self.status == Status::Regression {
             format!("Regression: {slower} {worse} than at {pin}.")
         } else if !self.compared {
             format!("Nothing was compared: the history since {pin} needs two runs of a case.")
@@ -78,7 +78,7 @@ impl History {
         document
     }
 
-    fn trend_row(&self, series: &Series) -> Vec<TableColumn> {
+    fn trend_row(&self, series: &Series) -> TableRow {
         let latest = series.points.last().map(|point| self.metric.show(point.ns));
         let change = series.since_pin.map(|ratio| self.metric.show_change(ratio));
         let noise = series.noise.map(|noise| format!("±{}", percent(noise)));
@@ -87,21 +87,21 @@ impl History {
             Some(reason) => format!("unsettled: {reason}"),
             None => verdict(series.change, self.metric),
         };
-        let cells = [
+        let cells = vec![
             Detail.cell("runs", series.points.len()),
             Number.cell("latest", mark(series.unconfirmed, latest.unwrap_or_default())),
             Number.cell("since the pin", change.unwrap_or_default()),
             Number.cell("noise", noise.unwrap_or_default()),
             Prose.cell("verdict", verdict),
         ];
-        row_about((&series.puzzle, &series.solver, series.case.as_deref()), cells)
+        row_about(&series.puzzle, &series.solver, series.case.as_deref(), cells)
     }
 
-    fn step_row(&self, series: &Series, step: &Step) -> Vec<TableColumn> {
+    fn step_row(&self, series: &Series, step: &Step) -> TableRow {
         let run = [&self.runs[step.run].label()].into_iter().chain(&step.caveat).join("; ");
         let change = Number.cell("step", self.metric.show_change(step.ratio));
-        let cells = [change, Prose.cell("first seen in", run)];
-        row_about((&series.puzzle, &series.solver, series.case.as_deref()), cells)
+        let cells = vec![change, Prose.cell("first seen in", run)];
+        row_about(&series.puzzle, &series.solver, series.case.as_deref(), cells)
     }
 
     fn steps(&self) -> impl Iterator<Item = (&Series, &Step)> {

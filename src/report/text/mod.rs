@@ -10,11 +10,12 @@ use anyhow::Result;
 pub use culprit::no_culprit;
 pub use explanation::explain;
 pub use export::{ExportFormat, export};
+use itertools::chain;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::document::Content::{Name, Prose};
-use super::document::{Document, TableColumn, terminal_width};
+use super::document::{Document, TableRow, terminal_width};
 use crate::compare::Finding;
 use crate::record::csv_line;
 
@@ -76,21 +77,12 @@ fn finding_as_csv(finding: &Finding) -> CsvRow {
 }
 
 /// A row about a solver on one case, or on all. It goes on with `rest`.
-fn row_about(
-    (puzzle, solver, case): (&str, &str, Option<&str>),
-    rest: impl IntoIterator<Item = TableColumn>,
-) -> Vec<TableColumn> {
+fn row_about(puzzle: &str, solver: &str, case: Option<&str>, rest: TableRow) -> TableRow {
     let case = Name.cell("case", case.unwrap_or("(geometric mean)"));
-    [Name.cell("puzzle", puzzle), Name.cell("solver", solver), case]
-        .into_iter()
-        .chain(rest)
-        .collect()
+    chain!([Name.cell("puzzle", puzzle), Name.cell("solver", solver), case], rest).collect()
 }
 
-fn finding_row(
-    Finding { puzzle, solver, case, kind, severity, detail }: &Finding,
-) -> Vec<TableColumn> {
-    let rest =
-        [Prose.cell("finding", kind), Prose.cell("gate", severity), Prose.cell("detail", detail)];
-    row_about((puzzle, solver, Some(case)), rest)
+fn finding_row(Finding { puzzle, solver, case, kind, severity, detail }: &Finding) -> TableRow {
+    let [kind, gate] = [Prose.cell("finding", kind), Prose.cell("gate", severity)];
+    row_about(puzzle, solver, Some(case), vec![kind, gate, Prose.cell("detail", detail)])
 }

@@ -3,10 +3,9 @@
 use super::{Picture, Spot, Tile};
 use crate::drawing::{Colour, Position};
 
-/// The grid's longer side in pixels, at most; twice that if letters would be too small to read.
+/// The grid's longer side in pixels, at most.
 const SIDE: usize = 1200;
 const LARGEST_CELL: usize = 64;
-const SMALLEST_LETTER: usize = 14;
 /// Smaller cells are too small to tell apart.
 const SMALLEST_CLOSE: usize = 8;
 
@@ -42,11 +41,7 @@ impl View {
         let columns = picture.columns.max(1);
         let rows = picture.tiles.len().div_ceil(columns).max(1);
         let side = rows.max(columns);
-        let mut zoom = (SIDE / side).clamp(1, LARGEST_CELL);
-        let lettered = || picture.tiles.iter().any(|tile| matches!(tile, Tile::Letter(_)));
-        if zoom < SMALLEST_LETTER && 2 * SIDE / side >= SMALLEST_CLOSE && lettered() {
-            zoom = (2 * SIDE / side).min(SMALLEST_LETTER);
-        }
+        let zoom = (SIDE / side).clamp(1, LARGEST_CELL);
         Self { corner: (0.0, 0.0), rows, columns, zoom, shrink: side.div_ceil(SIDE) }
     }
 
