@@ -87,6 +87,9 @@ pub struct Request {
     pub cpus: Vec<usize>,
     /// Lets the stack grow to the memory limit, as contest judges do.
     pub deep_stack: bool,
+    /// Whether its time and memory are wanted. If not, it starts faster, and its [`Usage`] is only
+    /// exact enough to hold it to its limits.
+    pub is_measured: bool,
     /// How many bytes at the end of stderr are kept.
     pub stderr_kept: usize,
 }

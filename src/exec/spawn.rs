@@ -5,21 +5,38 @@
 //! hand a damaged or foreign binary to `sh`, and so turn the kernel's refusal into a crash.
 
 use std::cell::UnsafeCell;
-use std::ffi::{CString, NulError, OsStr};
+use std::ffi::{CString, NulError, OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering};
 use std::time::Duration;
 
+use itertools::Itertools;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::accounts::OwnWait;
 use super::tuning::read_clock;
 use super::{Request, machine, signals};
+
+/// A program that starts in the launcher's memory is charged the launcher's few MiB as its peak.
+/// That cannot break a limit of this size.
+const ROOMY_LIMIT: u64 = 64 << 20;
+
+/// The variables that gridbench was given, each as its name and its whole entry.
+static INHERITED: LazyLock<Vec<(OsString, CString)>> = LazyLock::new(|| {
+    let named =
+        |(name, value): (OsString, OsString)| Some((name.clone(), entry(&name, &value).ok()?));
+    std::env::vars_os().filter_map(named).collect()
+});
+
+fn entry(name: &OsStr, value: &OsStr) -> Result<CString, NulError> {
+    CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())
+}
 
 /// Memory that the launcher shares with its child until the child's `exec`.
 pub struct Spawner {
@@ -38,7 +55,9 @@ struct Plan<'a> {
     program: &'a Path,
     /// Ends in a null pointer.
     words: &'a [*const libc::c_char],
-    env: &'a [(CString, CString)],
+    /// Ends in a null pointer.
+    env: &'a [*const libc::c_char],
+    is_measured: bool,
     folder: Option<CString>,
     streams: [libc::c_int; 3],
     stack: libc::rlimit,
@@ -77,17 +96,20 @@ impl Spawner {
         let c_string = |text: &OsStr| CString::new(text.as_bytes());
         let words =
             request.words.iter().map(|word| c_string(word)).collect::<Result<Vec<_>, _>>()?;
-        let pointers = words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]);
-        let env = (request.env.iter())
-            .map(|(name, value)| Ok((c_string(name.as_ref())?, c_string(value.as_ref())?)));
+        let own_env = request.env.iter().rev().unique_by(|(name, _)| name);
+        let own_env: Vec<CString> =
+            own_env.map(|(name, value)| entry(name.as_ref(), value.as_ref())).try_collect()?;
+        let is_kept = |name: &OsString| request.env.iter().all(|(own, _)| **own != *name);
+        let inherited = INHERITED.iter().filter_map(|(name, entry)| is_kept(name).then_some(entry));
         let mut stack = getrlimit(Resource::Stack);
         stack.current = Stack::of(request).granted;
         let raw = |limit: Option<u64>| limit.map_or(libc::RLIM_INFINITY, |bytes| bytes as _);
         let plan = Plan {
             spawner: self,
             program: request.words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ref(),
-            words: &Vec::from_iter(pointers),
-            env: &env.collect::<Result<Vec<_>, NulError>>()?,
+            words: &pointers(&words),
+            env: &pointers(inherited.chain(&own_env)),
+            is_measured: request.is_measured,
             folder: request.folder.as_deref().map(c_string).transpose()?,
             streams: streams.each_ref().map(AsRawFd::as_raw_fd),
             stack: libc::rlimit { rlim_cur: raw(stack.current), rlim_max: raw(stack.maximum) },
@@ -96,16 +118,19 @@ impl Spawner {
         self.errno.store(0, Ordering::SeqCst);
         self.start_clock();
         extern "C" fn in_child(plan: *mut libc::c_void) -> libc::c_int {
-            // SAFETY: this is the plan below, in the child's copy of the memory.
+            // SAFETY: this is the plan below, in the child's copy of the memory or in the lent one.
             let plan = unsafe { &*plan.cast::<Plan>() };
             plan.spawner.become_program(plan)
         }
-        // A fork without libc's handlers, which are for threads and cost a page fault each.
+        // A fork without libc's handlers, which are for threads and cost a page fault each. It is
+        // quicker still to lend the child this memory, and to sleep until its `exec`.
+        let may_lend = !request.is_measured && request.limits.memory >= ROOMY_LIMIT;
+        let flags = libc::SIGCHLD | if may_lend { libc::CLONE_VM | libc::CLONE_VFORK } else { 0 };
         // SAFETY: the launcher has a single thread, so the child inherits no held lock. The stack
         // grows down from the aligned end of `child_stack`, which nothing else uses.
         let pid = unsafe {
             let stack_top = self.child_stack.get().add(1).cast();
-            libc::clone(in_child, stack_top, libc::SIGCHLD, (&raw const plan).cast_mut().cast())
+            libc::clone(in_child, stack_top, flags, (&raw const plan).cast_mut().cast())
         };
         if pid == -1 { Err(io::Error::last_os_error()) } else { Ok(pid) }
     }
@@ -114,28 +139,27 @@ impl Spawner {
         // SAFETY: every pointer is to a live value of `plan`, whose strings end in NUL. The streams
         // are above 2, because the launcher's own three are open.
         unsafe {
-            let mut ready = libc::setsid() != -1
+            let ready = libc::setsid() != -1
                 && libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) != -1
                 && libc::setrlimit(libc::RLIMIT_STACK, &plan.stack) != -1
                 && libc::dup2(plan.streams[0], 0) != -1
                 && libc::dup2(plan.streams[1], 1) != -1
                 && libc::dup2(plan.streams[2], 2) != -1
                 && plan.folder.as_ref().is_none_or(|folder| libc::chdir(folder.as_ptr()) != -1);
-            for (name, value) in plan.env {
-                ready = ready && libc::setenv(name.as_ptr(), value.as_ptr(), 1) != -1;
-            }
             if ready {
                 // Rust ignores SIGPIPE, and a program would inherit that.
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 libc::sigprocmask(libc::SIG_UNBLOCK, &plan.held, std::ptr::null_mut());
-                self.waited_ns.store(OwnWait::open().total().as_nanos() as u64, Ordering::SeqCst);
+                let waited =
+                    if plan.is_measured { OwnWait::open().total() } else { Duration::ZERO };
+                self.waited_ns.store(waited.as_nanos() as u64, Ordering::SeqCst);
                 self.start_clock();
-                libc::execv(plan.words[0], plan.words.as_ptr());
+                libc::execve(plan.words[0], plan.words.as_ptr(), plan.env.as_ptr());
             }
             let errno = *libc::__errno_location();
             if errno == libc::ENOEXEC && is_text(plan.program) {
                 // This hands a script without a `#!` line to `sh`.
-                libc::execvp(plan.words[0], plan.words.as_ptr());
+                libc::execvpe(plan.words[0], plan.words.as_ptr(), plan.env.as_ptr());
             }
             self.errno.store(errno, Ordering::SeqCst);
             libc::_exit(127)
@@ -152,6 +176,11 @@ impl Spawner {
             errno => Some(io::Error::from_raw_os_error(errno)),
         }
     }
+}
+
+/// An array for `exec`, which is valid as long as `strings` are.
+fn pointers<'a>(strings: impl IntoIterator<Item = &'a CString>) -> Vec<*const libc::c_char> {
+    strings.into_iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
 fn is_text(path: &Path) -> bool {

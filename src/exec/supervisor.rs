@@ -70,6 +70,7 @@ struct Supervisor {
 struct Watch {
     pid: i32,
     limits: Limits,
+    is_measured: bool,
     stdout: Drain,
     stderr: Drain,
     output: File,
@@ -104,6 +105,7 @@ impl Supervisor {
         let mut watch = Watch {
             pid,
             limits: request.limits,
+            is_measured: request.is_measured,
             stdout,
             stderr,
             output,
@@ -216,7 +218,7 @@ impl Watch {
 
     /// Reaps the child `pid`, and says how it ended if it is the program itself.
     fn reap(&mut self, pid: i32) -> Option<End> {
-        if pid == self.pid {
+        if pid == self.pid && self.is_measured {
             self.accounts = ProcEntry::of_child(pid).map(Accounts::of).unwrap_or_default();
         }
         let Wait::Reaped(child) = tree::reap_one(pid) else {

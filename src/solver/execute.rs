@@ -49,7 +49,8 @@ impl Solver {
             Cores::All => all_cpus()?,
             _ => job_cpus().into_iter().take(self.threads).collect(),
         };
-        let start = |request| wrap(Request { cpus, stdin: input.bytes.clone(), ..request }).run();
+        let (stdin, is_measured) = (input.bytes.clone(), self.is_measured);
+        let start = |request| wrap(Request { cpus, stdin, is_measured, ..request }).run();
         match &self.program {
             Program::Builtin { info, binary, budget } => {
                 // A batch must not be what makes a solve miss a short limit.

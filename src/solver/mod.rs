@@ -35,6 +35,8 @@ pub struct Solver {
     pub limits: Limits,
     pub threads: usize,
     pub cores: Cores,
+    /// False if only its answer is wanted, which saves time on each start.
+    pub is_measured: bool,
     /// Untimed executions before its first timed one on a case.
     pub warmup: u32,
     pub expect: Vec<Expect>,
@@ -90,6 +92,7 @@ impl Solver {
             limits,
             threads: 1,
             cores: Cores::Granted,
+            is_measured: true,
             handling: Handling::default(),
             warmup: 0,
             expect: Vec::new(),

@@ -62,7 +62,8 @@ pub(crate) fn quote(bytes: &[u8]) -> String {
 
 /// Whether two names differ only in letter case, or in blanks at their ends.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a == b || a.trim().to_lowercase() == b.trim().to_lowercase()
+    let (a, b) = (a.trim().chars(), b.trim().chars());
+    a.flat_map(char::to_lowercase).eq(b.flat_map(char::to_lowercase))
 }
 
 /// The item that a user means by `name`: one that is spelled so, or else in another letter case.

@@ -136,6 +136,7 @@ impl Search {
             if input.generated_size() > Some(lock(tally).records[index].sizes.largest()) {
                 continue;
             }
+            solver.is_measured = false;
             if let Program::Builtin { budget: Some(budget), .. } = &mut solver.program {
                 *budget = ANYTIME_BUDGET.min(*budget);
             }
