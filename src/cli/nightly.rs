@@ -28,8 +28,7 @@ pub struct Args {
 pub fn run(registry: &Registry, Args { benchmark, store, accept }: Args) -> Result<Exit> {
     let store = NightlyStore::lock(&store)?;
     if let Some(revision) = accept {
-        let commit =
-            store.accept(&benchmark.options.find_plan(registry)?.origin.folder, &revision)?;
+        let commit = store.accept(&benchmark.options.find_plan(registry)?, &revision)?;
         return print(format!("Accepted {}.\n", commit.short())).map(|()| Exit::Success);
     }
     let format = benchmark.format;

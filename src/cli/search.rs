@@ -52,8 +52,7 @@ pub fn show_failure(search: &Search, found: Shrunk, when: &str) -> Result<Exit> 
     Ok(Exit::Fault)
 }
 
-/// Prints the command that runs `solver` once on the file `path`, and keeps its `input` if that was
-/// asked for.
+/// Prints the command that runs `solver` once on `path`. With `--keep`, it also keeps `input`.
 pub fn show_command(
     search: &Search,
     solver: &Solver,

@@ -72,7 +72,7 @@ pub fn find_valgrind() -> Result<PathBuf> {
 
 pub struct Counter {
     valgrind: PathBuf,
-    /// Holds a copy of this binary, since valgrind needs a file and a build may replace ours.
+    /// Holds a copy of this binary, for valgrind to run if a build replaces our own file.
     own_copy: TempFolder,
 }
 
@@ -135,7 +135,8 @@ impl Counter {
         if let Program::Builtin { binary, budget, .. } = &mut program {
             // To valgrind, `SELF` would mean valgrind.
             if binary == Path::new(SELF) {
-                *binary = self.own_copy.path().join(OWN_NAME);
+                let unreplaced = std::env::current_exe().ok().filter(|path| path.exists());
+                *binary = unreplaced.unwrap_or_else(|| self.own_copy.path().join(OWN_NAME));
             }
             *budget = budget.map(|budget| budget.saturating_mul(SLOWDOWN));
         }

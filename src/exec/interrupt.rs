@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM, which end the work early without losing what is done.
+//! Ctrl-C and SIGTERM, and the error of work that they or a job's deadline cut short.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -23,8 +23,9 @@ const GRACE: Duration = Duration::from_secs(10);
 /// How often a job that waits for a program checks whether it should stop.
 const TICK: Duration = Duration::from_millis(50);
 /// A batch system signals a job's processes one by one, so a program may die before the runner is
-/// told. The runner waits up to this long for its signal, or `SIGNAL_DELAY` around a repeat.
+/// told. After a failure, the runner waits up to this long for its own signal.
 const LONGEST_SIGNAL_DELAY: Duration = Duration::from_millis(500);
+/// The same wait, before and after an execution that is repeated.
 const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 /// How often in a row one execution may be suspended before that is an error.
 const MOST_SUSPENSIONS: usize = 5;
@@ -109,14 +110,14 @@ fn wait_for_signal(time: Duration) -> Result<()> {
     Ok(ensure_job_goes_on()?)
 }
 
-/// Makes sure that a launcher is there to remove the temporary folders if the runner is killed.
-pub(super) fn start_one() -> Result<()> {
+/// Starts a launcher unless one is idle. It removes the temporary folders if the runner is killed.
+pub(super) fn ensure_a_launcher() -> Result<()> {
     let launcher = Launcher::on(&[])?;
     lock(&IDLE).push(launcher);
     Ok(())
 }
 
-/// Ends the launchers, and waits for them.
+/// Ends the idle launchers, and waits for them.
 pub fn shut_down() {
     lock(&IDLE).clear();
 }
@@ -129,13 +130,17 @@ struct Launcher {
 }
 
 impl Launcher {
-    /// An idle launcher on `cpus`, or else a new one. No CPUs stand for those of the calling job.
+    /// An idle launcher on `cpus`, or else a new one. An empty `cpus` means the calling job's CPUs,
+    /// or all if the job is not pinned.
     fn on(cpus: &[usize]) -> Result<Self> {
         ensure_job_goes_on()?;
         let cpus = [cpus.to_vec(), job_cpus()].into_iter().find(|cpus| !cpus.is_empty());
         let cpus = cpus.map_or_else(machine::all_cpus, Ok)?;
         let idle = lock(&IDLE).extract_if(.., |launcher| launcher.cpus == cpus).next();
-        idle.map_or_else(|| Self::start(cpus).context("cannot start a launcher"), Ok)
+        // A launcher that was killed while idle must not be held against the next program.
+        let alive =
+            idle.and_then(|mut one| matches!(one.child.try_wait(), Ok(None)).then_some(one));
+        alive.map_or_else(|| Self::start(cpus).context("cannot start a launcher"), Ok)
     }
 
     fn start(cpus: Vec<usize>) -> Result<Self> {
@@ -160,7 +165,7 @@ impl Launcher {
         Ok(launcher)
     }
 
-    /// A launcher that has replied becomes idle again. Any other is ended.
+    /// Afterwards the launcher is idle again if it replied, and is ended otherwise.
     fn run(mut self, request: &Request, output: &Scratch) -> Result<Reply> {
         let order = Order::Run { request: request.clone(), pipe_bytes: pipes::fair_capacity() };
         let files: Vec<_> = [output].into_iter().chain(&request.stdin).map(AsFd::as_fd).collect();
@@ -188,7 +193,10 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         let pid = Pid::from_child(&self.child);
         let _ = self.channel.send(&Order::Quit, &[]);
-        let _ = rustix::process::kill_process(pid, Signal::CONT);
+        // Once it has been reaped, its id may be another process's.
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ = rustix::process::kill_process(pid, Signal::CONT);
+        }
         let cleaned_up = self.child.wait().is_ok_and(|status| status.success());
         let mut alive = lock(&ALIVE);
         alive.retain(|&other| other != pid);

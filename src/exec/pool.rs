@@ -100,8 +100,9 @@ impl JobPool {
         pool.context("cannot start the jobs")?.broadcast(work).into_iter().collect()
     }
 
-    /// Hands `items` to the jobs in order, and returns the results in that order. It stops when a
-    /// result `is_last`, at the `deadline` or on Ctrl-C; work that is cut short gives no result.
+    /// Hands `items` to the jobs in order, and returns the results in that order. It hands out no
+    /// more once `is_last` holds for a result. Work that the `deadline` or Ctrl-C cuts short gives
+    /// no result.
     pub fn map<I, T: Send>(
         &self,
         items: impl Iterator<Item = I> + Send,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::launcher::{TEMP_PREFIX, start_one};
+use super::launcher::{TEMP_PREFIX, ensure_a_launcher};
 
 /// A folder under `TMPDIR` that only this user can enter. It is removed when it is dropped, or by
 /// a launcher if the runner is killed.
@@ -15,7 +15,7 @@ pub struct TempFolder(tempfile::TempDir);
 
 impl TempFolder {
     pub fn new() -> Result<Self> {
-        start_one()?;
+        ensure_a_launcher()?;
         let folder = tempfile::Builder::new()
             .prefix(&*TEMP_PREFIX)
             .permissions(Permissions::from_mode(0o700))

@@ -18,6 +18,7 @@ use crate::files;
 use crate::progress;
 use crate::record::{RUN_JSON, Run, RunInfo};
 use crate::report::{self, Format, ReportOptions};
+use crate::suite::Plan;
 
 /// The commit that nights are compared with.
 const ACCEPTED: &str = "accepted";
@@ -63,8 +64,11 @@ impl NightlyStore {
     }
 
     /// Makes `revision`, of the repository that holds the recipe, the baseline.
-    pub fn accept(&self, recipe_folder: &Path, revision: &str) -> Result<Commit> {
-        let commit = repository_for(recipe_folder, true)?.commit(revision)?;
+    pub fn accept(&self, plan: &Plan, revision: &str) -> Result<Commit> {
+        let has_external = plan.solvers.iter().any(|solver| solver.command.is_some());
+        let has_puzzle = plan.task.is_none();
+        let repository = repository_for(&plan.origin.folder, has_puzzle, has_external)?;
+        let commit = repository.commit(revision)?;
         self.remember(ACCEPTED, &commit.hash)?;
         // Without this file, the next run of the accepted commit becomes the pin.
         files::remove(&self.folder.join(PIN))?;

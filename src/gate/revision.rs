@@ -65,8 +65,8 @@ impl Side {
 }
 
 /// The repository whose commits decide the solvers of a recipe in `folder`.
-pub fn repository_for(folder: &Path, has_external: bool) -> Result<Repository> {
-    if let Some(source) = env::var_os(SOURCE_VARIABLE) {
+pub fn repository_for(folder: &Path, has_puzzle: bool, has_external: bool) -> Result<Repository> {
+    if let Some(source) = env::var_os(SOURCE_VARIABLE).filter(|_| has_puzzle) {
         return Repository::holding(Path::new(&source));
     }
     let of_recipe = Repository::holding(folder);
@@ -92,7 +92,8 @@ impl Benchmark {
     }
 
     pub fn repository(&self) -> Result<Repository> {
-        repository_for(&self.suite.folder, self.suite.has_external_solver())
+        let has_puzzle = self.suite.settings.iter().any(|it| it.task.definition().is_none());
+        repository_for(&self.suite.folder, has_puzzle, self.suite.has_external_solver())
     }
 
     /// The side with the built-in solvers of `commit`, or of the working tree if it is `edited`.

@@ -27,7 +27,7 @@ pub struct Agreement {
     /// Failed executions of peers that were run early. Each is used as that solver's next round.
     pub early_failures: HashMap<SolverId, Execution>,
     /// The standard that the latest answer differed from, if it did.
-    pub missed: Option<Output>,
+    pub differed_from: Option<Output>,
 }
 
 impl Agreement {
@@ -74,7 +74,7 @@ impl Judge {
             let name = if is_itself { "its own earlier output".into() } else { peer.label() };
             match self.instance.compare(output, &theirs)? {
                 Check::Invalid(cause) if is_standard || is_itself => {
-                    self.agreement.missed = Some(theirs);
+                    self.agreement.differed_from = Some(theirs);
                     return judged(Verdict::Invalid, format!("differs from {name}: {cause}"));
                 }
                 Check::Accepted(_) if !is_itself => agreeing = Some(name),

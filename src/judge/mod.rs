@@ -49,7 +49,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// The references get one thread, for `time` and at least for the task's own minimum.
+    /// Each reference gets one thread, and `time` or the task's minimum, whichever is longer.
     pub fn new(task: &Arc<dyn Task>, instance: Box<dyn Instance>, time: Duration) -> Result<Self> {
         let time = time.max(task.info().min_reference_time);
         Ok(Self {
@@ -75,7 +75,7 @@ impl Judge {
         let revised = solver.command().filter(|_| self.agreement.between_revisions);
         let needs_peers = self.instance.needs_peers(revised);
         let output = needs_peers.then(|| self.agreement.record(solver, &execution)).flatten();
-        self.agreement.missed = None;
+        self.agreement.differed_from = None;
         let judgement = match output {
             _ if !execution.is_finished() => None,
             Some(output) => Some(self.judge_by_agreement(solver, &output)?),
@@ -156,7 +156,8 @@ impl Judge {
         }
         let program = Program::builtin(info, Some(budget));
         let limits = Limits { time: budget + GRACE, memory: u64::MAX, output: u64::MAX };
-        let reference = Solver { threads, ..Solver::new(info.name, program, limits) };
+        let reference =
+            Solver { threads, is_measured: false, ..Solver::new(info.name, program, limits) };
         let execution = reference.run(&self.input)?;
         let check = match execution.outcome {
             Outcome::Finished => Some(self.instance.check(execution.answer())?),
@@ -179,7 +180,7 @@ impl Judge {
 
     /// The best answer that the references can give, to set beside a wrong one.
     pub fn right_answer(&mut self) -> Result<Option<Vec<u8>>> {
-        if let Some(standard) = &self.agreement.missed {
+        if let Some(standard) = &self.agreement.differed_from {
             return Ok(Some(standard.to_vec()));
         }
         let (lower, _) = self.evidence.bounds();

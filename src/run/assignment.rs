@@ -55,8 +55,7 @@ impl Assignment<'_> {
             return Ok(());
         }
 
-        let mut ticket =
-            Some(ticket).filter(|_| is_planned).inspect(Ticket::wait_for_smaller_cases);
+        let mut ticket = Some(ticket);
         let mut run = CaseRun::open(runner, case, self.stage, &self.earlier)?;
         let store = |sample: &Sample| runner.store.append_calibration(case, sample);
         let mut calibrated_rounds = 0;

@@ -20,16 +20,11 @@ pub fn failures(suite: &Suite, rows: &[Row]) -> Vec<ExpectedFailure> {
     }
     let expectations = group(covered, |&(row, number, _)| (&row.puzzle, &row.solver, number));
     let failures = expectations.into_iter().map(|all| {
-        let (Row { puzzle, solver, case: first_case, .. }, number) = (all[0].0.clone(), all[0].1);
-        let seen = all.iter().any(|(row, _, expected)| expected.judge(row).is_some());
-        ExpectedFailure {
-            puzzle,
-            solver,
-            number,
-            expected_to: all[0].2.verb().into(),
-            first_case,
-            seen,
-        }
+        let (first, number, expected) = all[0];
+        let Row { puzzle, solver, case: first_case, .. } = first.clone();
+        let seen = all.iter().any(|(row, ..)| expected.judge(row).is_some());
+        let expected_to = expected.verb().into();
+        ExpectedFailure { puzzle, solver, number, expected_to, first_case, seen }
     });
     failures.collect()
 }

@@ -12,6 +12,10 @@ use crate::record::{Expectation, Name, Outcome, Row, Verdict, failure_folder};
 use crate::solver::{Cores, Execution, Solver, SolverId};
 use crate::suite::Case;
 
+/// Follow-up rounds get this many times the time limit. Sharing a core takes longer, and a longer
+/// limit tells a hang from a program that only just timed out.
+const LONGER_LIMIT: u32 = 3;
+
 /// A case whose input is ready, with its rows so far.
 pub struct CaseRun<'a> {
     runner: &'a Runner,
@@ -33,11 +37,20 @@ fn claim_of<'a>(case: &'a Case, row: &Row) -> Option<(&'a Solver, Claim)> {
     Some((solver, Claim::of(solver, row.objective?, row.lower_bound)))
 }
 
+/// The solvers of `case`, with the time limits that they have in `stage`.
+pub fn solvers_in(case: &Case, stage: u32) -> Vec<Solver> {
+    let mut solvers = case.settings.solvers.clone();
+    if stage > 0 {
+        solvers.iter_mut().for_each(|solver| solver.limits.time *= LONGER_LIMIT);
+    }
+    solvers
+}
+
 /// A judge for `case`, with the hash of its input. That must be the input of the `earlier` rows.
-pub fn new_judge(case: &Case, earlier: &[&Row]) -> Result<(Judge, Name)> {
+pub fn new_judge(case: &Case, stage: u32, earlier: &[&Row]) -> Result<(Judge, Name)> {
     let settings = &case.settings;
     let mut judge = Judge::new(&settings.task, case.instance()?, settings.limits.time)?;
-    judge.agreement.solvers = settings.solvers.clone();
+    judge.agreement.solvers = solvers_in(case, stage);
     judge.agreement.between_revisions = settings.between_revisions;
     let hash: Name = case.input_sha256(&judge.instance.text()).into();
     ensure!(
@@ -50,7 +63,7 @@ pub fn new_judge(case: &Case, earlier: &[&Row]) -> Result<(Judge, Name)> {
 impl<'a> CaseRun<'a> {
     pub fn open(runner: &'a Runner, case: &'a Case, stage: u32, earlier: &[&Row]) -> Result<Self> {
         let _beside_others = runner.machine.read();
-        let (mut judge, input_sha256) = new_judge(case, earlier)?;
+        let (mut judge, input_sha256) = new_judge(case, stage, earlier)?;
         for (_, claim) in earlier.iter().filter_map(|row| claim_of(case, row)) {
             judge.evidence.add(claim);
         }
@@ -72,7 +85,7 @@ impl<'a> CaseRun<'a> {
     pub fn round(&mut self, round: u32, solvers: &[Solver], may_share_core: bool) -> Result<()> {
         let runner = self.runner;
         let can_share = |solver: &Solver| runner.core_sharing.allows(self.case, solver);
-        let mut shared = Vec::new();
+        let mut shared = Vec::new().into_iter();
         if let [first, second] = solvers
             && may_share_core
             && runner.pool.is_pinned()
@@ -80,17 +93,19 @@ impl<'a> CaseRun<'a> {
         {
             let (_beside_others, input) = (runner.machine.read(), &self.judge.input);
             let [first, second] = exec::both([first, second], |solver| solver.run(input))?;
-            shared = vec![second?, first?];
+            shared = vec![first?, second?].into_iter();
         }
-        solvers.iter().try_for_each(|solver| self.execute(solver, round, shared.pop()))
+        solvers.iter().try_for_each(|solver| self.execute(solver, round, shared.next()))
     }
 
     fn reason_to_skip(&self, solver: &Solver) -> Option<String> {
         match self.rows.iter().find(|row| row.outcome == Outcome::Timeout && solver.made(row)) {
             Some(row) => Some(format!("timed out in round {}", row.round)),
+            // Follow-up rounds are for this very case, whatever happened on a smaller one.
+            None if self.blank.stage > 0 => None,
             None => {
-                let size = self.runner.timeouts.on_smaller_size(self.case, solver);
-                Some(format!("timed out at size {}", size.filter(|_| self.blank.stage == 0)?))
+                let size = self.runner.timeouts.on_smaller_size(self.case, solver)?;
+                Some(format!("timed out at size {size}"))
             }
         }
     }
@@ -102,7 +117,7 @@ impl<'a> CaseRun<'a> {
         let mut row = Row { solver: name, build, round, scope: solver.scope, ..self.blank.clone() };
         if let Some(reason) = self.reason_to_skip(solver) {
             (row.outcome, row.note) = (Outcome::Skipped, reason.into());
-            self.finish(&mut row, solver);
+            self.complete_row(&mut row, solver);
         } else {
             row.shared_core = shared.is_some().then_some(true);
             let attempt = match shared {
@@ -119,14 +134,14 @@ impl<'a> CaseRun<'a> {
             if attempt.execution.outcome == Outcome::Timeout {
                 runner.timeouts.record(self.case, solver);
             }
-            if self.judge.agreement.missed.is_some() {
+            if self.judge.agreement.differed_from.is_some() {
                 progress::warn(
                     "the outputs differ. If that is intended, add --unchecked. To leave out a part \
                      that varies, such as a date, add --ignore REGEX",
                 );
             }
             fill(&mut row, solver, &attempt);
-            self.finish(&mut row, solver);
+            self.complete_row(&mut row, solver);
             if row.is_fault() && attempt.is_wrong_or_crashed() {
                 self.check_failure_alone(solver, &attempt)?;
             }
@@ -201,10 +216,10 @@ impl<'a> CaseRun<'a> {
             return Ok(());
         }
         let _alone = runner.machine.write();
-        let Ok((mut judge, _)) = new_judge(self.case, &[]) else { return Ok(()) };
+        let Ok((mut judge, _)) = new_judge(self.case, self.blank.stage, &[]) else { return Ok(()) };
         judge.evidence = self.judge.evidence.clone();
         ensure!(
-            self.judge.agreement.missed.is_some() || !judge.now_accepts(solver, failed),
+            self.judge.agreement.differed_from.is_some() || !judge.now_accepts(solver, failed),
             "the same answer of {} was judged wrong beside other jobs and right alone. If the \
              reference or the checker writes a fixed file, use --jobs 1",
             solver.label()
@@ -221,7 +236,7 @@ impl<'a> CaseRun<'a> {
     }
 
     /// Clears the times of a wrong answer, and checks the row against the recipe's expectations.
-    fn finish(&self, row: &mut Row, solver: &Solver) {
+    fn complete_row(&self, row: &mut Row, solver: &Solver) {
         if row.is_wrong() {
             (row.wall_ns, row.cpu_ns, row.wait_ns, row.iterations) = (None, None, None, None);
         }
@@ -260,7 +275,7 @@ impl<'a> CaseRun<'a> {
                 continue;
             }
             (row.verdict, row.note) = (Some(verdict), note.into());
-            self.finish(&mut row, solver);
+            self.complete_row(&mut row, solver);
             let kept = self.answers.iter().position(|(of, _)| *of == at);
             if let Some(kept) = kept.filter(|_| row.is_wrong()) {
                 let (_, execution) = self.answers.swap_remove(kept);

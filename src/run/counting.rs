@@ -46,13 +46,16 @@ impl Runner {
         let count = |subject| {
             let count = Subject::count(subject, &counter);
             progress::step(&format!("counting instructions: {}", subject.case));
-            let stored = self.store_count(subject, count.as_ref());
-            stored.map(|()| Some((subject, count.err()?))).transpose()
+            match self.store_count(subject, count.as_ref()) {
+                Ok(()) => count.err().map(|cause| Ok((subject, cause))),
+                Err(error) => Some(Err(error)),
+            }
         };
         let failures = self.pool.map(subjects.iter(), None, count, Result::is_err)?;
         let failures: Vec<(&Subject, Error)> = failures.into_iter().try_collect()?;
         exec::ensure_not_interrupted()?;
-        for same in group(&failures, |(_, error)| format!("{error:#}")).iter().take(MOST_WARNINGS) {
+        let causes = group(&failures, |(_, error)| format!("{error:#}"));
+        for same in causes.iter().take(MOST_WARNINGS) {
             let (Subject { case, solver, .. }, error) = same[0];
             let others = match same.len() - 1 {
                 0 => String::new(),
@@ -62,6 +65,9 @@ impl Runner {
             progress::warn(format!(
                 "no instruction count for {label} on {case}{others}: {error:#}"
             ));
+        }
+        if causes.len() > MOST_WARNINGS {
+            progress::warn("more counts are missing, for other reasons");
         }
 
         // If a solver's count varies enough to fail a gate on one case, it may have repeated only by
@@ -105,7 +111,7 @@ impl Subject<'_> {
         let Self { case, solver, rows } = self;
         let is_bounded = rows.iter().any(|row| row.is_bounded());
         ensure!(solver.command().is_some() || !is_bounded, NoCount::Budget);
-        let (mut judge, _) = new_judge(case, rows)?;
+        let (mut judge, _) = new_judge(case, 0, rows)?;
         // The timed rows have been checked against the references, so matching them is enough.
         judge.effort.time = Default::default();
         let count = counter.count_and_repeat(solver, &mut judge)?;

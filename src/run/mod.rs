@@ -26,7 +26,7 @@ use calibration::Calibrator;
 use itertools::Itertools;
 pub use merge::merge;
 use programs::Programs;
-use schedule::{FirstRounds, Timeouts};
+use schedule::{Queue, Timeouts};
 use sharing::CoreSharing;
 use store::Store;
 use threads::ThreadWatch;
@@ -36,9 +36,6 @@ use crate::progress;
 use crate::record::{self, BuildInfo, GateInfo, Name, Outcome, Row, Run};
 use crate::suite::{Case, Suite};
 
-/// Follow-up rounds get this many times the time limit. Sharing a core takes longer, and a longer
-/// limit tells a hang from a program that only just timed out.
-const LONGER_LIMIT: u32 = 3;
 /// The run stops after this many errors of the harness or the task, since more would follow.
 const MOST_ERRORS: usize = 5;
 
@@ -74,7 +71,7 @@ pub struct Runner {
     pool: JobPool,
     programs: Programs,
     store: Store,
-    /// A job holds this for reading while it runs a program, or for writing to run one alone.
+    /// Held for reading while a job times or judges a program, or for writing to do that alone.
     machine: RwLock<()>,
     threads: ThreadWatch,
     core_sharing: CoreSharing,
@@ -87,6 +84,7 @@ pub struct Runner {
     reference_faults: Mutex<Vec<String>>,
 }
 
+/// Rows, by the names of their puzzle and case.
 struct RowsByCase<'a>(HashMap<(&'a str, &'a str), Vec<&'a Row>>);
 
 impl<'a> RowsByCase<'a> {
@@ -162,14 +160,16 @@ impl Runner {
             || deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Hands `assignments` to the jobs, in order.
+    /// Shares `assignments` among the jobs.
     fn run_all(&self, assignments: &[Assignment], deadline: Option<Instant>) -> Result<()> {
-        let first_rounds = FirstRounds::default();
-        let waiting = Mutex::new(assignments.iter().map(|one| (one, first_rounds.enter(one.case))));
-        let next = || lock(&waiting).next().filter(|_| !self.is_over(deadline));
+        // Only a timeout in the planned rounds of a generated case makes larger cases pointless.
+        let is_ordered = |one: &Assignment| one.stage == 0 && one.case.seed().is_some();
+        let queue =
+            Queue::new(assignments.iter().map(|one| is_ordered(one).then_some(one.case)).collect());
         self.pool.each(None, || {
             let mut calibrator = Calibrator::default();
-            while let Some((assignment, ticket)) = next() {
+            while let Some(ticket) = queue.take().filter(|_| !self.is_over(deadline)) {
+                let assignment = &assignments[ticket.position];
                 let result = assignment.run(self, &mut calibrator, ticket, deadline);
                 if let Some(error) = result.err().filter(|error| !error.is::<Cancelled>()) {
                     lock(&self.errors).push(format!("{}: {error:#}", assignment.case));
@@ -185,11 +185,12 @@ impl Runner {
         let done = stored.iter().filter(|row| row.stage == 0).count();
         progress::begin(self.store.info.suite.executions, done as u64);
         let rows = RowsByCase::new(&stored);
+        // The user's files come first, then the generated cases by size.
         let cases = self.suite.cases.iter().sorted_by_key(|case| case.seed().map(|_| case.size));
         let assignments = cases.map(|case| Assignment {
             case,
             stage: 0,
-            solvers: case.settings.solvers.clone(),
+            solvers: case::solvers_in(case, 0),
             rounds: 0..case.settings.rounds,
             earlier: rows.of(case).collect(),
             may_share_core: false,
@@ -208,9 +209,8 @@ impl Runner {
         let assign = |extra: &Extra| {
             let case = *cases.get(&(&*extra.puzzle, &*extra.case))?;
             let first = rows.of(case).map(|row| row.round).max()?.checked_add(1)?;
-            let mut solvers = case.settings.solvers.clone();
+            let mut solvers = case::solvers_in(case, stage);
             solvers.retain(|solver| extra.solvers.contains(&solver.name));
-            solvers.iter_mut().for_each(|solver| solver.limits.time *= LONGER_LIMIT);
             // An earlier timeout would make these rounds skip the solver.
             let earlier = rows.of(case).filter(|row| row.outcome != Outcome::Timeout).collect();
             let (rounds, may_share_core) =

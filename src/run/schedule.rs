@@ -1,10 +1,10 @@
-//! Which case a free job takes next, and which executions a timeout has made pointless.
+//! When a case may start, and which executions a timeout has made pointless.
 //!
 //! Cases start in the order of their sizes. Each waits until the smaller ones of its family have had
 //! their first round, so that what is skipped does not depend on the number of jobs.
 
-use std::collections::HashMap;
-use std::sync::{Condvar, Mutex};
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::exec::lock;
@@ -12,39 +12,60 @@ use crate::record::Name;
 use crate::solver::{Solver, SolverId};
 use crate::suite::Case;
 
-/// The generated cases that have started, but have not had their first round.
-#[derive(Default)]
-pub struct FirstRounds<'a> {
-    running: Mutex<Vec<&'a Case>>,
-    ended: Condvar,
+/// Hands out cases by their positions in a list, in which no size is smaller than the one before.
+pub struct Queue<'a> {
+    /// None for a case that neither waits nor holds up others.
+    cases: Vec<Option<&'a Case>>,
+    positions: Mutex<Positions>,
+    first_round_ended: Condvar,
+}
+
+struct Positions {
+    waiting: VecDeque<usize>,
+    in_first_round: Vec<usize>,
 }
 
 /// A case in its first round. Dropping this lets the larger cases of its family start.
-pub struct Ticket<'r, 'a>(&'r FirstRounds<'a>, &'a Case);
+pub struct Ticket<'q> {
+    queue: &'q Queue<'q>,
+    pub position: usize,
+}
 
-impl<'a> FirstRounds<'a> {
-    /// Cases must enter in the order of their sizes.
-    pub fn enter(&self, case: &'a Case) -> Ticket<'_, 'a> {
-        lock(&self.running).extend(case.seed().and(Some(case)));
-        Ticket(self, case)
+impl<'a> Queue<'a> {
+    pub fn new(cases: Vec<Option<&'a Case>>) -> Self {
+        let positions = Positions { waiting: (0..cases.len()).collect(), in_first_round: vec![] };
+        Self { cases, positions: positions.into(), first_round_ended: Condvar::new() }
+    }
+
+    /// Waits until a case may start. None once all have started.
+    pub fn take(&self) -> Option<Ticket<'_>> {
+        let mut positions = lock(&self.positions);
+        while !positions.waiting.is_empty() {
+            let Positions { waiting, in_first_round } = &mut *positions;
+            let is_free = |&at: &usize| !in_first_round.iter().any(|&by| self.is_held_up(at, by));
+            if let Some(position) =
+                waiting.iter().position(is_free).and_then(|at| waiting.remove(at))
+            {
+                in_first_round.push(position);
+                return Some(Ticket { queue: self, position });
+            }
+            positions =
+                self.first_round_ended.wait(positions).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    fn is_held_up(&self, position: usize, by: usize) -> bool {
+        self.cases[position].zip(self.cases[by]).is_some_and(|(case, other)| {
+            other.size < case.size && other.family == case.family && other.puzzle() == case.puzzle()
+        })
     }
 }
 
-impl Ticket<'_, '_> {
-    pub fn wait_for_smaller_cases(&self) {
-        let Self(rounds, case) = self;
-        let is_smaller = |other: &&Case| {
-            (other.puzzle(), &other.family) == (case.puzzle(), &case.family)
-                && other.size < case.size
-        };
-        drop(rounds.ended.wait_while(lock(&rounds.running), |all| all.iter().any(is_smaller)));
-    }
-}
-
-impl Drop for Ticket<'_, '_> {
+impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        lock(&self.0.running).retain(|other| !std::ptr::eq(*other, self.1));
-        self.0.ended.notify_all();
+        lock(&self.queue.positions).in_first_round.retain(|&other| other != self.position);
+        self.queue.first_round_ended.notify_all();
     }
 }
 

@@ -18,8 +18,8 @@ const MOST_SLEEP: f64 = 0.02;
 /// Two larger programs might not fit into memory together.
 const MOST_BYTES: u64 = 1 << 30;
 
-/// For each solver on a case, how many more of its executions only computed than did not. A busy
-/// machine can hide one sleep or fake one, so a single execution must not decide.
+/// A score for each solver on a case: +1 for an execution that is fit to share a core, and −1 for any
+/// other. A busy machine can hide one sleep or fake one, so a single execution must not decide.
 #[derive(Default)]
 pub struct CoreSharing(Mutex<HashMap<(String, SolverId), i64>>);
 
@@ -31,17 +31,17 @@ impl CoreSharing {
             && solver.threads == 1
             && !solver.handling.uses_fixed_files();
         let fits = cpu_ns >= SHORTEST_NS && process.usage.peak_rss <= MOST_BYTES;
-        let mut leads = lock(&self.0);
-        let lead = leads.entry((case.to_string(), solver.id())).or_default();
+        let mut scores = lock(&self.0);
+        let score = scores.entry((case.to_string(), solver.id())).or_default();
         // These are seen for certain, so one such execution stops the sharing at once.
         if execution.used_threads() || process.usage.wrote_files || !execution.is_finished() {
-            *lead = (*lead - 1).min(0);
+            *score = (*score - 1).min(0);
         } else {
-            *lead += if only_computed && fits { 1 } else { -1 };
+            *score += if only_computed && fits { 1 } else { -1 };
         }
     }
 
     pub fn allows(&self, case: &Case, solver: &Solver) -> bool {
-        lock(&self.0).get(&(case.to_string(), solver.id())).is_some_and(|&lead| lead > 1)
+        lock(&self.0).get(&(case.to_string(), solver.id())).is_some_and(|&score| score > 1)
     }
 }

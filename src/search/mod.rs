@@ -1,7 +1,8 @@
 //! Searching for inputs: `stress` for one that makes a solver fail, `worst` for one that makes it
 //! slow.
 //!
-//! An input that may not have been made yet is a [`Case`], whose name says where it comes from.
+//! Inputs are [`Case`]s, which are generated only when they are tried. A case's name says where it
+//! comes from.
 
 mod editor;
 mod format;
@@ -30,7 +31,7 @@ use crate::{files, units};
 
 /// The embedded recipe whose settings of the puzzles' families are tried too.
 const PUZZLE_RECIPE: &str = "nightly";
-/// For one execution, where no recipe sets a limit.
+/// For one execution on a built-in puzzle, in place of the embedded recipe's limit.
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]

@@ -79,8 +79,8 @@ impl Search {
 
     /// None if the failure does not repeat.
     ///
-    /// For speed it shrinks on all jobs, and a hang under a short time limit. Either can make an
-    /// input fail by chance, so if the result does not repeat, it starts again without them.
+    /// The first try uses all jobs and, for a hang, a short time limit. Either can cause a chance
+    /// failure, so if its result does not repeat, a second try uses neither.
     fn find_smaller(&self, found: &Counterexample, slowest: Duration) -> Result<Option<Shrunk>> {
         let (mut hurried, full_limit) = (found.solver.clone(), found.solver.limits.time);
         if found.attempt.failure() == Some(State::Timeout) {
@@ -108,7 +108,7 @@ struct Shrinker<'a> {
     pool: &'a JobPool,
     halfway: Instant,
     deadline: Instant,
-    /// The hashes of the texts that need no other try.
+    /// The hashes of texts that passed, or that were already the smallest.
     tried: Mutex<HashSet<u64>>,
 }
 
@@ -144,7 +144,7 @@ impl<'a> Shrinker<'a> {
 
     /// Looks for the least size at which the generator gives a failing input.
     fn bisect_size(&self, smallest: &mut Counterexample) -> Result<()> {
-        let input = &smallest.trial.input;
+        let input = &self.found.trial.input;
         let Some((generator, mut high)) = Generator::of(input).zip(input.generated_size()) else {
             return Ok(());
         };
@@ -169,9 +169,9 @@ impl<'a> Shrinker<'a> {
     }
 
     /// The text of the failing input, and of other inputs from its generator.
-    fn samples(&self, found: &Counterexample) -> Result<Vec<Vec<u8>>> {
-        let mut samples = vec![found.text().into_owned()];
-        if let Some(generator) = Generator::of(&found.trial.input) {
+    fn samples(&self, smallest: &Counterexample) -> Result<Vec<Vec<u8>>> {
+        let mut samples = vec![smallest.text().into_owned()];
+        if let Some(generator) = Generator::of(&self.found.trial.input) {
             let mut rng = Rng::seed_from_u64(self.search.options.seed);
             let sizes = (generator.family.min_size..).skip(2).take(SAMPLES);
             let inputs =

@@ -55,7 +55,7 @@ pub fn load(registry: &Registry, plan: &Plan, options: &Options) -> Result<Suite
         shard: *shard,
         filtered,
         folder: Path::new(".").join(&origin.folder),
-        recipe: Some(origin.recipe.clone()).filter(|recipe| recipe.is_file()),
+        recipe: origin.is_file.then(|| origin.recipe.clone()),
         carry: plan.carry.iter().map(|path| origin.folder.join(path)).collect(),
     };
     ensure!(options.prepare.is_none() || suite.has_external_solver(), "--prepare needs --external");

@@ -21,10 +21,14 @@ pub fn fingerprint(cases: &[Case], seed: u64) -> String {
             Source::Generated { variant, seed } => format!("{variant:?} {seed}"),
         };
         let CaseSettings { task, solvers, rounds, limits, .. } = &**settings;
-        // A command that passes the task's `time_limit` leaves no row, so that may be raised.
-        let commands = task.definition().cloned();
-        let commands =
-            commands.map(|it| Commands { time_limit: Default::default(), _workspace: None, ..it });
+        // The task's own limits change no stored row, so they may be raised before a resume.
+        let commands = task.definition().cloned().map(|commands| Commands {
+            time_limit: Default::default(),
+            min_size: 0,
+            max_size: None,
+            _workspace: None,
+            ..commands
+        });
         let case = (task.name(), family, name, size, source, rounds, limits);
         hash.update(format!("{case:?} {commands:?} {solvers:?}\n"));
     }

@@ -128,7 +128,7 @@ impl Options {
                 )
             }),
             Some(recipe) => Plan::find(recipe),
-            None if !self.task.is_empty() || self.implies_own_task(registry)? => Ok(Plan::none()),
+            None if !self.task.is_empty() || self.implies_own_task(registry)? => Ok(Plan::empty()),
             None => Plan::find(Path::new("quick")),
         }
     }

@@ -31,7 +31,7 @@ pub struct Plan {
     /// Builds every external solver, before the solver's own `build`.
     pub build: List<CommandLine>,
     pub(super) carry: Vec<PathBuf>,
-    pub(super) task: Option<Placed<Commands>>,
+    pub task: Option<Placed<Commands>>,
     pub solvers: Vec<Placed<SolverPlan>>,
     pub(super) cases: Vec<Placed<GroupPlan>>,
     #[serde(skip)]
@@ -47,8 +47,10 @@ pub struct Origin {
     pub name: String,
     /// Where its paths and commands start from.
     pub folder: PathBuf,
-    /// The recipe's file. An embedded suite has only a name for one.
+    /// The recipe's path, for messages. For an embedded suite it is only the name.
     pub recipe: PathBuf,
+    /// False for an embedded suite, a package, or a task that the command line defines.
+    pub is_file: bool,
     /// The offset of the end of each line of the recipe.
     pub(super) line_ends: Vec<usize>,
 }
@@ -77,7 +79,7 @@ impl Plan {
     }
 
     /// An empty plan, for a task that the command line defines.
-    pub fn none() -> Self {
+    pub fn empty() -> Self {
         let origin = Origin { name: UNNAMED_TASK.into(), ..Origin::default() };
         Self { origin, task: Some(Commands::new(UNNAMED_TASK.into()).into()), ..Self::default() }
     }

@@ -70,7 +70,8 @@ impl<'a> Resolver<'a> {
         find_or_list("puzzle", name, &self.tasks, |task| task.name()).map_err(Error::msg)
     }
 
-    /// The task of this name; without a name, the plan's own. `table` is the offset of who asks.
+    /// The task of this name; without a name, the plan's own. An error names the line of
+    /// the recipe at the offset `table`.
     pub fn task_of(
         &self,
         table: Option<usize>,
@@ -251,7 +252,7 @@ impl<'a> Resolver<'a> {
             // A contest grants one core, whatever a solution would like.
             let is_contest = task.definition().is_some_and(|task| task.is_contest);
             Solver {
-                scope: own_clock.and(self.options.scope.or(own_clock)).unwrap_or(Scope::Process),
+                scope: own_clock.map_or(Scope::Process, |own| self.options.scope.unwrap_or(own)),
                 cores: if plan.threads.is_none() && !is_contest {
                     Cores::AsNeeded
                 } else {

@@ -101,13 +101,18 @@ impl<'de> Deserialize<'de> for Scalar {
     }
 }
 
-/// This and [`Size`] take a bare number too, so that it gets the advice to add a unit.
+/// Any value as text, so that the parser of its unit can say what is wrong with it.
+fn as_typed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    let value = Value::deserialize(source)?;
+    Ok(value.as_str().map_or_else(|| value.to_string(), String::from))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Time(pub Duration);
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        units::parse_time(&Scalar::deserialize(source)?.0).map(Self).map_err(Error::custom)
+        units::parse_time(&as_typed(source)?).map(Self).map_err(Error::custom)
     }
 }
 
@@ -116,7 +121,7 @@ pub struct Size(pub u64);
 
 impl<'de> Deserialize<'de> for Size {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        units::parse_bytes(&Scalar::deserialize(source)?.0).map(Self).map_err(Error::custom)
+        units::parse_bytes(&as_typed(source)?).map(Self).map_err(Error::custom)
     }
 }
 

@@ -140,3 +140,22 @@ fn names_stay_text() {
     scratch.says(0, "compare new new --format markdown", r"=\<b\>\|");
     scratch.says(0, "compare new new --format csv", ",'=<b>|");
 }
+
+#[test]
+fn a_solver_that_is_run_early_for_its_output_gets_the_longer_limit_too() {
+    let scratch = Scratch(tempfile::tempdir().unwrap());
+    let recipe = r#"
+        rounds = 1
+        cases = [{ texts = ["a", "b", "c", "d", "e", "f"] }]
+        solvers = [
+            { name = "old", command = "sh -c 'sleep 0.15; cat'", time-limit = "60s" },
+            { name = "new", command = "sleep 60", time-limit = "200ms" },
+        ]"#;
+    fs::write(scratch.at("task.toml"), recipe).unwrap();
+    let line = "run task.toml --compare old,new --out run".split(' ');
+    Command::new(BINARY).args(line).current_dir(scratch.0.path()).output().unwrap();
+    let mut rows = scratch.rows("run/timings.csv");
+    rows.retain(|row| row["outcome"] == "timeout" && row["stage"] != "0");
+    assert!(!rows.is_empty());
+    assert!(rows.iter().all(|row| row["note"] == "over the time limit of 600 ms"), "{rows:?}");
+}

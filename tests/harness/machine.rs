@@ -262,3 +262,26 @@ fn a_build_for_another_system_stops_with_one_sentence() {
         assert_eq!(said.lines().count(), 1);
     }
 }
+
+#[test]
+fn a_launcher_that_was_killed_while_idle_is_replaced() {
+    let folder = Folder::new();
+    // Three executions run at once, so there are three launchers. Then only one goes on sleeping.
+    let meet = "echo $PPID >> launchers; until [ $(wc -l < launchers) -ge 3 ]; do sleep 0.01; done";
+    let sleep = "mkdir slept 2> /dev/null && { echo $PPID > busy; sleep 600; }";
+    folder.write("it.sh", format!("{meet}\n{sleep}\ncat"));
+    let recipe = "rounds = 1\ntask = { reference = 'cat' }\ncases = [{ texts = ['a', 'b', 'c'] }]
+        solvers = [{ name = 'it', command = 'sh it.sh' }]";
+    folder.write("r.toml", recipe);
+    // With more jobs than cores, none is pinned, so any job may take any idle launcher.
+    let jobs = std::thread::available_parallelism().unwrap().get() + 2;
+    let runner = folder.start(&format!("run r.toml --jobs {jobs} --out out"));
+    folder.await_lines("out/timings.csv", 3);
+    folder.await_lines("busy", 1);
+    let (launchers, busy) = (folder.read("launchers"), folder.read("busy"));
+    for id in launchers.lines().filter(|&id| id != busy.trim()).chain([busy.trim()]) {
+        kill_process(Pid::from_raw(id.parse().unwrap()).unwrap(), Signal::KILL).unwrap();
+    }
+    Said::from(runner.wait_with_output().unwrap()).exits(0);
+    assert_eq!(columns(&folder.rows(), "verdict"), ["confirmed"; 3]);
+}

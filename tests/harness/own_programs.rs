@@ -227,3 +227,13 @@ fn a_threaded_program_gets_all_cpus_unless_it_is_granted_fewer() {
         )
     );
 }
+
+#[test]
+fn a_solvers_variable_replaces_the_inherited_one_and_leaves_the_others() {
+    let folder = Folder::new();
+    let solver = "name = 'it'\ncommand = 'env'\nenv = { OWN = 'new' }";
+    folder.write("r.toml", format!("[task]\nreference = 'echo 1'\n[[solvers]]\n{solver}"));
+    folder.shell("OWN=old KEPT=yes \"$G\" run r.toml --rounds 1 --out out").exits(1);
+    let seen = folder.shell("cat $(find out -name answer.out) | grep -E '^(OWN|KEPT)=' | sort");
+    assert_eq!(seen.stdout, "KEPT=yes\nOWN=new\n");
+}

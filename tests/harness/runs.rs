@@ -198,3 +198,19 @@ fn the_worker_serves_protocol_1() {
     );
     folder.run("worker hello").exits(0).says("\"protocols\":[1");
 }
+
+#[test]
+fn a_free_job_passes_over_a_case_that_must_wait() {
+    let folder = Folder::new();
+    // The first case ends only once the last has run.
+    let wait = "until [ -e last ]; do sleep 0.01; done";
+    folder
+        .write("it.sh", format!("read n; case $n in 1) {wait} ;; 3) touch last ;; esac; echo $n"));
+    let recipe = "rounds = 1\ntime-limit = '60s'\ntask = { reference = 'cat' }
+        solvers = [{ name = 'it', command = 'sh it.sh' }]
+        [[cases]]\nname = 'a'\ngenerator = 'echo {size}'\nsizes = [1, 2]
+        [[cases]]\nname = 'b'\ngenerator = 'echo {size}'\nsizes = 3";
+    folder.write("r.toml", recipe);
+    folder.run("run r.toml --out out --jobs 2").exits(0);
+    assert_eq!(columns(&folder.rows(), "verdict"), ["confirmed"; 3]);
+}

@@ -267,3 +267,13 @@ fn a_generator_that_ignores_its_seed_is_named() {
 fn a_checker_that_accepts_anything_is_named() {
     stress_for_30_inputs(&task("echo 2"), "--checker true").says("the checker `true`");
 }
+
+#[test]
+fn the_size_is_bisected_even_if_the_generator_does_not_repeat() {
+    let folder = task(&wrong_from(37));
+    folder.write("generate.sh", "echo $1 $$");
+    stress(&folder, "--budget 5m").exits(1);
+    let uncut = folder.path("found/uncut.in").exists();
+    let unedited = folder.read(if uncut { "found/uncut.in" } else { "found/counterexample.in" });
+    assert!(unedited.starts_with("37 "), "{unedited}");
+}

@@ -22,7 +22,7 @@ const CHANGED: &str = "a changed input of ";
 
 pub enum Candidate<'e> {
     Generated(Case),
-    /// A few random changes to the input of a climber.
+    /// A few random changes to the input of a climber, which is one member of the population.
     Child {
         climber: usize,
         parent: Box<Costed>,

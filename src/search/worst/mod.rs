@@ -222,8 +222,11 @@ impl Climb<'_> {
     fn judge_costliest(&mut self) -> Result<()> {
         let costliest = self.costliest.as_mut().filter(|it| !it.confirmed && it.limit.is_none());
         let Some(costliest) = costliest.filter(|_| self.failure.is_none()) else { return Ok(()) };
-        let (solver, mut trial) = (&self.meter.solver, Trial::new(costliest.input.clone())?);
-        let attempt = trial.judge.try_solver(solver)?;
+        let solver = &self.meter.solver;
+        let (attempt, trial) = self.search.alone(|| {
+            let mut trial = Trial::new(costliest.input.clone())?;
+            Ok((trial.judge.try_solver(solver)?, trial))
+        })?;
         costliest.confirmed = attempt.is_confirmed();
         if attempt.failure().is_some_and(|kind| kind != State::Timeout) {
             self.failure = Some(trial.into_counterexample(solver, attempt)?.into());

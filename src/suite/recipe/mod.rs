@@ -24,11 +24,12 @@ pub const EMBEDDED: [(&str, &str); 5] = [
 
 const LONGEST: usize = 4 << 20;
 /// Serde's errors name Rust's types. These are the words to use for them.
-const NUMBER_TYPES: [(&str, &str); 4] = [
+const TYPE_NAMES: [(&str, &str); 5] = [
     ("usize", "a whole number from 0 up"),
     ("u64", "a whole number from 0 up"),
     ("u8", "a whole number from 0 to 255"),
     ("f64", "a number"),
+    ("path string", "a path"),
 ];
 
 impl Plan {
@@ -51,7 +52,9 @@ impl Plan {
         }
         let file = File::open(path).with_context(|| format!("cannot open {given}"))?;
         let text = text::read_all(file, LONGEST).map_err(|error| error.in_file(path))?;
-        Self::of_recipe(path, &text)
+        let mut plan = Self::of_recipe(path, &text)?;
+        plan.origin.is_file = path.is_file();
+        Ok(plan)
     }
 
     /// `path` gives the suite its name and its folder.
@@ -60,6 +63,7 @@ impl Plan {
             name: printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
             folder: path.parent().unwrap_or(Path::new("")).into(),
             recipe: path.into(),
+            is_file: false,
             line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
         };
         let mut plan = Self { origin: origin.clone(), ..parse(text, &origin)? };
@@ -69,7 +73,7 @@ impl Plan {
             || !plan.build.is_empty()
             || plan.solvers.iter().any(|table| table.command.is_some());
         if plan.task.is_none() && has_own_work && !names_puzzle {
-            plan.task = Self::none().task;
+            plan.task = Self::empty().task;
         }
         for table in &mut plan.cases {
             table.name = table.name.as_deref().map(stored_name).filter(|name| !name.is_empty());
@@ -87,6 +91,7 @@ impl Plan {
         Ok(plan)
     }
 
+    /// `prepare` is left out, since it runs in the folder of its solver.
     fn move_commands_to(&mut self, folder: &Path) {
         let mut commands = Vec::from_iter(self.build.iter_mut());
         commands.extend(self.task.iter_mut().flat_map(|task| task.commands_mut()));
@@ -112,10 +117,9 @@ fn parse(text: &str, origin: &Origin) -> Result<Plan> {
         bail!("{path}: the recipe has format {format}; this gridbench reads format {FORMAT}");
     }
     toml::from_str(text).map_err(|error| {
-        let cause =
-            NUMBER_TYPES.iter().fold(error.message().to_owned(), |cause, (name, meaning)| {
-                cause.replace(&format!("expected {name}"), &format!("expected {meaning}"))
-            });
+        let cause = TYPE_NAMES.iter().fold(error.message().to_owned(), |cause, (name, meaning)| {
+            cause.replace(&format!("expected {name}"), &format!("expected {meaning}"))
+        });
         origin.fault(Some(offset(&error)), cause)
     })
 }

@@ -16,7 +16,7 @@ impl Generator {
     /// The family of a task's own generator.
     pub const DEFAULT_FAMILY: &str = "generated";
 
-    /// Without any placeholder, it gets the size and the seed as its last two arguments.
+    /// Whether it is given `key`. A command without placeholders gets both the size and the seed.
     fn gets(&self, key: &str) -> bool {
         self.command.has_placeholder(key) || !self.has_placeholders()
     }

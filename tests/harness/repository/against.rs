@@ -320,3 +320,23 @@ fn in_a_checkout_of_gridbench_the_built_in_solvers_are_built_for_both_sides() {
     );
     assert!(project.0.read("again/run.json").contains(&newer));
 }
+
+#[test]
+fn a_checkout_of_gridbench_is_not_used_for_the_users_own_task() {
+    let project = Project::new();
+    let head = project.commit("head", &costing(FAST));
+    let gridbench = "GRIDBENCH_SOURCE=/nowhere \"$G\"";
+    project.shell(&format!("{gridbench} run bench/r.toml --against HEAD --out ../out")).exits(0);
+    project.shell(&format!("{gridbench} nightly bench/r.toml --store ../store --accept")).exits(0);
+    assert_eq!(project.accepted(), head);
+}
+
+#[test]
+fn a_file_with_the_name_of_an_embedded_suite_is_not_its_recipe() {
+    let project = Project::new();
+    project.0.write_program("repo/quick", "#!/bin/sh\necho AB\n");
+    project.0.write("repo/word", "AB\n");
+    project.commit("head", &costing(FAST));
+    let options = "--input word --external m=./quick --metric memory --out ../out";
+    project.gridbench(&format!("run quick --puzzle boggle --against HEAD {options}")).exits(0);
+}

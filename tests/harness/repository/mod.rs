@@ -6,7 +6,7 @@ mod nightly;
 
 use std::fmt::Display;
 
-use crate::support::Folder;
+use crate::support::{Folder, Said};
 
 /// The recipe lies in a subfolder, and the solver has to be built. It reports its own time, so no
 /// verdict depends on the machine.
