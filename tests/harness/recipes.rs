@@ -12,6 +12,7 @@ fn a_malformed_recipe_is_named_with_its_line_and_cause() {
         ("\nround = 3\n".into(), 2, "unknown field `round`"),
         ("rounds = 0\n".into(), 1, "from 1 to"),
         ("time-limit = 2\n".into(), 1, "a number and a unit"),
+        ("rounds = '1'\n".into(), 1, "expected a whole number"),
         ("time-limit = [1]\n".into(), 1, "a number and a unit"),
         ("[[cases]]\ninputs = 3\n".into(), 2, "expected a path"),
         ("memory-limit = '512'\n".into(), 1, "512MiB"),

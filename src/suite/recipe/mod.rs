@@ -24,10 +24,11 @@ pub const EMBEDDED: [(&str, &str); 5] = [
 
 const LONGEST: usize = 4 << 20;
 /// Serde's errors name Rust's types. These are the words to use for them.
-const TYPE_NAMES: [(&str, &str); 5] = [
+const TYPE_NAMES: [(&str, &str); 6] = [
     ("usize", "a whole number from 0 up"),
     ("u64", "a whole number from 0 up"),
     ("u8", "a whole number from 0 to 255"),
+    ("i64", "a whole number"),
     ("f64", "a number"),
     ("path string", "a path"),
 ];
