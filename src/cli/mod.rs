@@ -19,6 +19,7 @@ mod solve;
 mod stress;
 mod worst;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -152,7 +153,18 @@ fn dispatch(registry: &Registry) -> Result<Exit> {
         _ => exec::report_full_files_as_errors(),
     }
     registry.validate().map_err(anyhow::Error::msg)?;
-    let verb = Cli::parse().verb;
+    // Building the parser would take up to a tenth of a Bomberman solve.
+    let is_plain = |word: &OsString| !matches!(word.as_encoded_bytes(), [] | [b'-', ..]);
+    let verb = match &arguments[..] {
+        [verb, puzzle, file @ ..]
+            if verb == "solve" && file.len() < 2 && arguments.iter().all(is_plain) =>
+        {
+            let mut args = solve::Args::default();
+            (args.puzzle, args.file) = (puzzle.into(), file.first().map(Into::into));
+            Verb::Solve(args)
+        }
+        _ => Cli::parse().verb,
+    };
     // These two are called once for each input, and start quicker without threads.
     if !matches!(verb, Verb::Solve(_) | Verb::Check(_)) {
         exec::start_shared_threads()?;

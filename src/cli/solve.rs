@@ -19,12 +19,12 @@ use crate::suite::{self, CaseOptions, Jobs, Options, SolverOptions};
 use crate::task::{Control, Instance, Registry, Task};
 use crate::{files, progress, units};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     /// bomberman, boggle, or the path of a recipe or a package
-    puzzle: PathBuf,
+    pub puzzle: PathBuf,
     /// The input [default: stdin]
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     /// The input itself
     #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
     text: Option<String>,

@@ -95,7 +95,7 @@ pub struct SolverOptions {
     pub memory_limit: Option<u64>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Jobs {
     /// How many cores work at once [default: all that are usable]
     #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::from(1..=1024))]
