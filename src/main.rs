@@ -1,5 +1,10 @@
 //! The `gridbench` command.
 
+// With the unwinder linked in, each start loads one shared library less.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 fn main() -> std::process::ExitCode {
     #[cfg(target_env = "gnu")]
     if std::env::args_os().skip(1).take(2).eq(["solve", "bomberman"]) {
