@@ -1,4 +1,4 @@
-//! The shifts in a series of paired runs.
+//! The change between any two runs of a history, added up from their paired comparisons.
 //!
 //! A paired run measures its program against an older one, free of the machine's drift. The older
 //! one was usually the new side of an earlier run, or the old side of one. So the runs form a tree,

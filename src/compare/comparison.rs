@@ -133,8 +133,8 @@ impl Comparison {
         self.totals.iter().find(|it| (&it.puzzle, &it.solver) == (&case.puzzle, &case.solver))
     }
 
-    /// Whether a new timeout, or a slowdown of twice `Difference::limit`, is still possible but not
-    /// shown. Smaller slowdowns are ignored, as a large suite nearly always leaves some unsettled.
+    /// Whether a new timeout, or a slowdown of twice `Difference::limit`, is neither shown nor
+    /// ruled out. Smaller slowdowns are ignored: a large suite nearly always leaves some open.
     pub fn may_be_slower(&self) -> bool {
         self.status == Status::Unsettled
             || self.differences().any(|one| !one.is_settled() && !one.rules_out(2.0 * one.limit()))

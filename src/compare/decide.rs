@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Shift;
 use crate::stats::Interval;
 
-/// The two-sided significance level of a whole comparison. The chance of a false alarm is half, 1%.
+/// The chance that noise alone shows a change anywhere in a comparison. Half of it is false alarms.
 pub(super) const LEVEL: f64 = 0.02;
 
 /// Worst first.
@@ -41,7 +41,7 @@ pub enum Reason {
     BusyMachine,
 }
 
-/// A cause other than the program and random noise that may have moved a measurement.
+/// How far something other than the program and random noise may have moved a measurement.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Causes {
     /// The largest change that this cause can explain, as a fraction.

@@ -75,7 +75,7 @@ pub(super) struct EstimatedCase<'a> {
 }
 
 /// The verdict on each case, and on the geometric mean of each solver that has several. A solver's
-/// cases must be adjacent. `mean` estimates that mean from a range of `cases`.
+/// cases must be adjacent: `mean` gets their range in `cases`, and returns their mean shift.
 pub(super) fn judge(
     cases: &[EstimatedCase],
     metric: Metric,
@@ -156,12 +156,12 @@ impl Difference {
         self.shift.interval().high <= 1.0 + fraction
     }
 
-    /// Whether a slowdown is shown or ruled out. It may still be open whether there is a gain.
+    /// Whether a slowdown is shown or ruled out. A speed-up may remain undecided.
     pub fn is_settled(&self) -> bool {
         self.change != Change::Unsettled || (self.ratio < 1.0 && self.rules_out(self.limit()))
     }
 
-    /// Whether it is unsettled, but slower by over the threshold and over two standard errors.
+    /// Whether it is unsettled, yet the slowdown exceeds the threshold and two standard errors.
     pub fn looks_slower(&self) -> bool {
         let standard_errors = self.shift.log.value / self.shift.log.variance.sqrt();
         !self.is_settled() && self.ratio > 1.0 + self.threshold && standard_errors > 2.0

@@ -92,7 +92,7 @@ pub enum FindingKind {
 /// A kind, its severity and the detail.
 type Found = (FindingKind, Severity, String);
 
-/// All findings. `run` holds the new side. `metric` gets a verdict elsewhere, so it has none here.
+/// All findings, except growth in `metric`, which is judged elsewhere. `run` holds the new side.
 pub(super) fn find(
     all: &[Sides],
     comparison: ComparisonKind,
@@ -174,7 +174,7 @@ fn missing(sides: &Sides, comparison: ComparisonKind, run: &Run) -> Option<Found
     is_missing.then(|| (FindingKind::Missing, severity, detail.into()))
 }
 
-/// Of the rounds that gave no right answer, the one with the worst outcome.
+/// A round that gave no right answer: a wrong one first, then in the order of [`Outcome`].
 fn failure<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     rows.iter().copied().filter(|row| !answered(row)).min_by_key(|row| row.outcome)
 }

@@ -151,8 +151,8 @@ pub fn oldest_first(runs: &mut [RunSummary]) {
     }
 }
 
-/// Every case, in the order of the names. The old solver of `--compare` is left out if it is only a
-/// baseline: it never changes, or it is an earlier version of another solver.
+/// Every case, sorted by name. The old solver of `--compare` is left out if it is only a baseline:
+/// either it never changes, or it is an earlier version of another solver.
 fn cases_of(runs: &[RunSummary]) -> Vec<CaseRuns<'_>> {
     let all = runs.iter().enumerate();
     let mut all: CaseRuns =
@@ -192,8 +192,8 @@ fn tracks<'a>(cases: &[CaseRuns<'a>], runs: &[RunSummary]) -> Vec<Track<'a>> {
     cases.iter().map(track).filter(|track| !track.samples.is_empty()).collect()
 }
 
-/// Why `case` has no value in the latest run. That run is compared with the last one since the pin
-/// that had a value, or else with the first since the pin.
+/// Why `case` has no value in the latest run. The old side is the last run since the pin that had a
+/// value, or else the first run since the pin.
 fn finding(case: &CaseRuns, runs: &[RunSummary], pin: usize, metric: Metric) -> Option<Finding> {
     let since_pin = &case[case.partition_point(|(run, _)| *run < pin)..];
     let solved = since_pin.iter().rfind(|(_, case)| case.median.is_some());

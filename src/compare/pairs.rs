@@ -1,4 +1,4 @@
-//! The shifts of a run that holds both sides. A pair is one round of each, and gives a log ratio.
+//! Timing changes in a run that holds both sides. Each pair of executions gives log(new / old).
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -22,9 +22,9 @@ const FEWEST_LAYOUTS: usize = 4;
 /// Fewer pairs on a shared core than this do not replace the ordinary ones.
 const FEWEST_SHARED: usize = 4;
 
-/// The degrees of freedom that a case borrows from the run's other cases to estimate its noise.
-const BORROWED: f64 = 4.0;
-/// The least noise that is assumed of one pair, if the run has too few pairs to estimate it.
+/// The weight of the typical case's noise in each case's own estimate, in degrees of freedom.
+const BORROWED_FREEDOM: f64 = 4.0;
+/// In a run with too few pairs to estimate noise, a pair is assumed to vary by at least 20%.
 const ASSUMED_NOISE: Estimate = Estimate { value: 0.0, variance: 0.2 * 0.2, freedom: 8.0 };
 
 /// Judges the times of all cases that have a pair.
@@ -42,8 +42,8 @@ pub(super) fn judge(all: &[Sides], info: Option<&RunInfo>, settings: &Settings) 
         let sharing_misleads = shared.is_some_and(|(sample, shift)| {
             let gap = Estimate::sum(&[ordinary.1.log, shift.log.times(-1.0)]);
             let gap = Shift::sequential(gap, case.ordinary.pairs).interval();
-            let by_layout = if sample.is_relinked() { case.allowance(&case.ordinary) } else { 0.0 };
-            gap.low.max(1.0 / gap.high) > 1.0 + by_layout
+            let margin = if sample.spans_layouts() { case.allowance(&case.ordinary) } else { 0.0 };
+            gap.low.max(1.0 / gap.high) > 1.0 + margin
         });
         let (sample, shift) = shared.filter(|_| !sharing_misleads).unwrap_or(ordinary);
         measured.push(EstimatedCase {
@@ -102,9 +102,9 @@ impl<'a> PairedCase<'a> {
         })
     }
 
-    /// A sample that spans several layouts has their effect in its interval already.
+    /// A sample that spans several layouts needs no allowance: its interval includes their effect.
     fn allowance(&self, sample: &LogRatios) -> f64 {
-        if sample.is_relinked() { 0.0 } else { self.layout_allowance }
+        if sample.spans_layouts() { 0.0 } else { self.layout_allowance }
     }
 }
 
@@ -134,7 +134,7 @@ fn layout_allowance(sides: &Sides, info: Option<&RunInfo>) -> f64 {
 struct LogRatios {
     pairs: usize,
     values: usize,
-    /// The mean, with the variance of one value.
+    /// The trimmed mean. Its `variance` is that of a single value, not of the mean.
     centre: Estimate,
     /// The median log ratio in each layout, if there are several. The ordinary build's key is None.
     layouts: BTreeMap<Option<u32>, f64>,
@@ -157,7 +157,7 @@ impl LogRatios {
         Some(Self { pairs: pairs.len(), values: values.len(), centre, layouts })
     }
 
-    fn is_relinked(&self) -> bool {
+    fn spans_layouts(&self) -> bool {
         !self.layouts.is_empty()
     }
 }
@@ -180,8 +180,8 @@ impl Noise {
     /// The sample's shift. A few pairs estimate noise badly, so the typical case's is pooled in.
     fn shift(&self, sample: &LogRatios) -> Shift {
         let own = sample.centre;
-        let borrowed = (self.freedom - own.freedom).min(BORROWED);
-        let (variance, freedom) = if self.freedom < BORROWED {
+        let borrowed = (self.freedom - own.freedom).min(BORROWED_FREEDOM);
+        let (variance, freedom) = if self.freedom < BORROWED_FREEDOM {
             (own.variance.max(ASSUMED_NOISE.variance), ASSUMED_NOISE.freedom)
         } else {
             let freedom = own.freedom + borrowed;
@@ -192,7 +192,7 @@ impl Noise {
     }
 }
 
-/// The least variance of a solver's mean, since one layout may favour all its cases at once.
+/// A floor for the variance of a solver's mean, since one layout may favour all its cases at once.
 fn variance_over_layouts(cases: &[&LogRatios]) -> f64 {
     let effects = cases.iter().flat_map(|case| {
         case.layouts

@@ -32,7 +32,7 @@ pub struct RunSummary {
     pub(super) speed: MachineSpeed,
     #[serde(skip)]
     pub(super) conditions: Vec<warnings::Condition>,
-    /// Each warning, after the name of its kind.
+    /// Each warning as a kind and a text. A history shows only the first of each kind.
     #[serde(skip)]
     pub(super) warnings: Vec<(&'static str, String)>,
 }

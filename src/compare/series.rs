@@ -13,7 +13,7 @@ use crate::stats::{self, Estimate};
 
 /// The default threshold for the times of a history.
 pub(super) const THRESHOLD: f64 = 0.05;
-/// The logarithm of a run's time is assumed to have at least this standard deviation.
+/// Times are assumed to vary by at least 0.4% from run to run, as a standard deviation.
 const LEAST_NOISE: f64 = 0.004;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -92,7 +92,7 @@ pub(super) fn judge(tracks: &[Track], pin: Option<usize>, settings: &Settings) -
     let typical = stats::median(&Vec::from_iter(tracks.iter().filter_map(noise_of)));
     let least = typical.unwrap_or(0.0).max(LEAST_NOISE);
     let threshold = settings.unpaired_threshold(THRESHOLD);
-    // A step could be found at any run, so each run of each series counts as one test.
+    // A step could appear at any run, so every point of every series may raise a false alarm.
     let tests = tracks.iter().map(|track| track.samples.len()).sum();
     let judge = |track: &Track| {
         let noise = noise_of(track).unwrap_or(0.0).max(least);

@@ -9,7 +9,7 @@ const MISS: f64 = 0.05;
 pub struct Shift {
     /// The logarithm of new over old.
     pub log: Estimate,
-    /// The number of pairs, if sampling may have stopped because of what they showed.
+    /// The number of pairs, if their results decided when to stop. That widens the interval.
     pub(super) pairs: Option<usize>,
 }
 
@@ -45,8 +45,8 @@ impl Shift {
         self.log.reach(self.pairs.map_or(level, |pairs| stats::level_of_one_look(level, pairs)))
     }
 
-    /// How large the true ratio must be for its interval to lie above `bound` four times in five,
-    /// given this standard error. `level` is the significance level, and None means 5%.
+    /// The smallest true ratio whose interval would lie above `bound` in four samples of five, at
+    /// this noise. `level` is the chance that the interval misses the truth; None means 5%.
     pub(super) fn clears(&self, bound: f64, level: Option<f64>) -> f64 {
         let reach = self.reach(level.unwrap_or(MISS));
         // The standard error is itself estimated, here and in the sample to come, which adds spread.

@@ -1,4 +1,4 @@
-//! The shifts in a series of unpaired times. A level is a stretch of runs with a steady time.
+//! Finding changes in a series of unpaired times. A level is a stretch of runs with a steady time.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::{Causes, Change, Decision, Reason, Rules, Shift, decide};
 use crate::stats::{self, Estimate};
 
 /// The allowance for a very short level: a busy machine can make a run take ten times as long.
-const BAD_MOMENT: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine };
+const BUSY_SPELL: Causes = Causes { allowance: 9.0, reason: Reason::BusyMachine };
 /// The fewest runs from which the noise of a series can be estimated.
 const FEWEST_RUNS: usize = 4;
 
@@ -39,7 +39,7 @@ impl Trend {
             .map_or((values[0], 0.0), |mean| (mean.value, mean.variance));
         // A few runs can agree by luck, so they are never taken to be calmer than the whole series.
         let variance = own.max(self.noise.powi(2) / values.len() as f64);
-        // The degrees of freedom are the number of values in the history, which `tests` holds.
+        // The noise is estimated from the whole history, and `tests` is its number of values.
         Estimate { value, variance, freedom: self.rules.tests as f64 }
     }
 
@@ -49,7 +49,7 @@ impl Trend {
             Shift::fixed(Estimate::sum(&[self.estimate(new), self.estimate(old).times(-1.0)]));
         match decide(&shift, &Causes::default(), &self.rules) {
             shown if is_short && shown.change.is_shown() => {
-                decide(&shift, &BAD_MOMENT, &self.rules)
+                decide(&shift, &BUSY_SPELL, &self.rules)
             }
             decided => decided,
         }
@@ -65,8 +65,8 @@ impl Trend {
         if old == new || old.len() < self.shortest {
             return None;
         }
-        // A gradual slope is cut into levels too. The half-levels on either side of `at` differ by
-        // the whole shift if it is a true step, but by only half of it on a slope.
+        // A gradual slope is cut into levels too. To tell it from a step, compare the halves of the
+        // two levels nearest to `at`: a step shows its whole shift there, and a slope only half.
         let before = self.estimate(old.start.midpoint(at)..at).value;
         let after = self.estimate(at..at + new.len().div_ceil(2)).value;
         Some(self.between(old, new)).filter(|shift| (after - before) / shift.ratio.ln() > 0.75)
@@ -88,7 +88,7 @@ impl Trend {
         }
         let all = || [Some(by_levels), first, Some(latest)].into_iter().flatten();
         let slower = all().find(|shift| shift.change == Change::Slower);
-        let maybe_busy = all().find(|shift| shift.reason == Some(BAD_MOMENT.reason));
+        let maybe_busy = all().find(|shift| shift.reason == Some(BUSY_SPELL.reason));
         slower.or(maybe_busy).unwrap_or(by_levels)
     }
 }

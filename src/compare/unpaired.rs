@@ -1,4 +1,4 @@
-//! Shifts without pairs: of a count or a peak in any run, and of the times of two stored runs.
+//! Comparisons without pairs: counts and peak memory in any run, and the times of two stored runs.
 
 use super::difference::{self, Difference, EstimatedCase, Sampling};
 use super::drift::MachineSpeeds;
@@ -9,7 +9,7 @@ use crate::stats::{self, Estimate};
 
 /// The standard deviation of a case's log time from one run to another. The rounds of a run share
 /// a moment and a core, so they cannot show it.
-const BETWEEN_RUNS: f64 = 0.1;
+const RUN_TO_RUN_NOISE: f64 = 0.1;
 /// Between two runs, this much extra time off the processor may be due to the machine.
 const STALL_NS: f64 = 20e6;
 
@@ -31,7 +31,7 @@ pub(super) fn judge_amounts(
         let least_change = metric.least_change() + code_bytes(sides).unwrap_or(0.0);
         Some(EstimatedCase { threshold: threshold.max(least_change / old.max(1.0)), ..case })
     };
-    // The peaks of runs without `wait_ns` include gridbench's code, which must not count as growth.
+    // Peaks in a run without `wait_ns` include gridbench's code, so they could fake growth.
     let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
     let is_fair = |it: &&Sides| metric != Metric::Memory || has_code(&it.old) || !has_code(&it.new);
     let cases = Vec::from_iter(all.iter().filter(is_fair).filter_map(case));
@@ -49,13 +49,13 @@ pub(super) fn judge_times(
     let [old, new] = runs.map(|run| MachineSpeeds::of(&run.calibration));
     let mut cases = Vec::new();
     for own in all.chunk_by(|a, b| a.solver() == b.solver()) {
-        // One brief spell of load can slow all rounds of a case, so one of several needs more.
+        // A brief load can slow all rounds of one case, so each of several gets a higher threshold.
         let threshold = if own.len() == 1 { threshold } else { 3.0 * threshold };
         for case in own.iter().filter_map(|sides| measure(sides, metric, threshold)) {
             let sides = case.sides;
             let drift =
                 new.beside(sides.new[0]).since(old.beside(sides.old[0])).unwrap_or_default();
-            let correction = rough(-drift.log, drift.spread.hypot(BETWEEN_RUNS));
+            let correction = rough(-drift.log, drift.spread.hypot(RUN_TO_RUN_NOISE));
             let shift = Shift::fixed(Estimate::sum(&[case.shift.log, correction]));
             let allowance = if metric == Metric::Wall { stall(sides) } else { 0.0 };
             let causes = Causes { allowance, reason: Reason::BusyMachine };
@@ -72,7 +72,7 @@ pub(super) fn judge_times(
 /// The difference of the two sides' mean logarithms, with the error that their rounds show.
 fn measure<'a>(sides: &'a Sides, metric: Metric, threshold: f64) -> Option<EstimatedCase<'a>> {
     let [old, new] = [&sides.old, &sides.new].map(|rows| values(rows, metric));
-    // Measuring from one of the values makes the shift between equal amounts exactly 0.
+    // Subtracting one of the values avoids rounding, so equal amounts give a shift of exactly 0.
     let unit = log(*old.first().filter(|_| sides.is_comparable())?);
     let mean = |values: &[f64]| {
         let logs = Vec::from_iter(values.iter().map(|value| log(*value) - unit));

@@ -43,7 +43,7 @@ pub fn busy(run: &Run) -> Option<String> {
 /// Something that affects a run's times: the plural noun that warnings use, and its value.
 pub(super) type Condition = (&'static str, String);
 
-/// None are known of a run without `run.json`.
+/// The conditions of `run`; empty if it has no `run.json`.
 pub(super) fn conditions(run: &Run) -> Vec<Condition> {
     let Some(info) = &run.info else { return Vec::new() };
     let machines = info.machines().map(|machine| format!("{} ({})", machine.host, machine.cpu));

@@ -21,8 +21,8 @@ use super::{End, Limits, Request, Usage, cpu_time, temp};
 
 /// How often memory is read.
 const TICK: Duration = Duration::from_millis(10);
-/// A launcher that wakes this late was frozen. A container's pause, unlike SIGSTOP, leaves no
-/// other trace.
+/// If the launcher wakes this late, it was frozen. That is the only sign of a paused container,
+/// which gets no SIGSTOP.
 const STALL: Duration = Duration::from_millis(250);
 const NOT_STARTED: &str = "it could not be started";
 
@@ -140,7 +140,7 @@ impl Supervisor {
             }
             changed = tree::changed_child();
             let wall = self.spawner.elapsed();
-            // The clock runs on while the launcher waits for a core to notice the program's exit.
+            // `wall` includes the launcher's own wait for a core before it noticed the exit.
             let own_wait = self.own_wait.total().saturating_sub(waited);
             waited += own_wait;
             let ended = changed.and_then(|child| watch.reap(child));

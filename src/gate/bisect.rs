@@ -20,7 +20,7 @@ use crate::suite;
 use crate::units::count;
 
 pub enum Bisection {
-    /// The verdict on the two ends, which is no failure.
+    /// The bad end does not fail against the good one. This is their comparison.
     NoDifference(Box<Comparison>),
     Found(Box<Culprit>),
 }
@@ -118,7 +118,7 @@ fn new_failures(Trial { run, verdict, .. }: &Trial) -> Vec<GateFailure> {
         old_faults.map(|row| (&row.puzzle, &row.solver, Some(&row.case))).collect();
     let mut failures = verdict.failures();
     failures.retain(|one| !old_faults.contains(&(&one.puzzle, &one.solver, one.case.as_ref())));
-    // A geometric mean stands for all cases only where no single case explains it.
+    // A failing geometric mean is searched for only if no single case fails.
     if failures.iter().any(|failure| failure.case.is_some()) {
         failures.retain(|failure| failure.case.is_some());
     }

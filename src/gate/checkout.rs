@@ -103,7 +103,7 @@ impl Checkout {
         Ok(Self { root: root.into(), path, made: SystemTime::now(), _folder: folder })
     }
 
-    /// Its counterpart of a path in the working tree; None for a path outside.
+    /// Where a `path` of the working tree lies in this copy; None for a path outside the tree.
     pub fn path_of(&self, path: &Path) -> Option<PathBuf> {
         Some(self.path.join(path.canonicalize().ok()?.strip_prefix(&self.root).ok()?))
     }

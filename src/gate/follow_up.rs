@@ -10,9 +10,9 @@ use crate::compare::{Change, Difference, Pairing, Reason};
 use crate::record::{Name, Run};
 use crate::run::Extra;
 
-/// The rounds that a new timeout gets, with a longer limit, if the old side came near its limit.
+/// How often a new timeout is retried, with a longer limit, if the old side came near the limit.
 const ROUNDS_AFTER_TIMEOUT: u32 = 10;
-/// Counting is slow, so only this many cases are counted.
+/// Counting instructions is slow, so it is done for at most this many cases.
 const MOST_COUNTS: usize = 4;
 /// A count takes about this many times as long as the program.
 const COUNT_FACTOR: f64 = 100.0;

@@ -25,20 +25,20 @@ use crate::suite::Suite;
 const PYTHON_CACHE: &str = "__pycache__";
 
 impl Checkout {
-    /// Runs its solvers once on each case, off the clock. It is an error if one of them opens a file
-    /// of the working tree that is different here, or if none of them uses any file here.
+    /// Runs the checkout's solvers once on each case, off the clock. It is an error if one opens a
+    /// working-tree file that differs from the checkout's, or if none uses the checkout at all.
     pub fn ensure_isolated(&self, suite: &Suite) -> Result<()> {
         let tracked = BTreeSet::from_iter(Repository::holding(&self.root)?.files(&[])?);
         let differs = |name: &PathBuf| match fs::read(self.path.join(name)) {
             Ok(own) => fs::read(self.root.join(name)).is_ok_and(|today| today != own),
             Err(_) => tracked.contains(name) && self.root.join(name).is_file(),
         };
-        // What was built here is not tracked, but the working tree may have its own build of it.
+        // Watch build outputs as well as tracked files: the working tree may have its own build.
         let entries = WalkDir::new(&self.path).into_iter();
         let entries = entries.filter_entry(|entry| entry.file_name() != ".git").flatten();
         let own = entries.filter_map(|it| Some(it.path().strip_prefix(&self.path).ok()?.into()));
         let names = BTreeSet::from_iter(own.chain(tracked.iter().cloned()));
-        let (watcher, here) =
+        let (working_tree, here) =
             (Watcher::new(&self.root, &names)?, Watcher::new(&self.path, &names)?);
         let mut may_be_used = suite.cases.is_empty() || suite.has_built_in_solver();
 
@@ -57,18 +57,18 @@ impl Checkout {
                     continue;
                 }
                 may_be_used |= self.names_own_program(solver)?;
-                let mut leak = || {
-                    _ = (watcher.opened(), here.opened());
+                let mut find_leak = || {
+                    _ = (working_tree.opened(), here.opened());
                     let execution = solver.run(&input);
                     let outcome = execution.ok().map(|it| it.outcome);
                     may_be_used |= outcome != Some(Outcome::Finished) || !here.opened().is_empty();
                     if outcome == Some(Outcome::Timeout) {
                         timed_out.insert(&solver.name);
                     }
-                    watcher.opened().into_iter().find(differs)
+                    working_tree.opened().into_iter().find(differs)
                 };
                 // An editor may open a file by coincidence, so it must be seen twice.
-                if let Some(name) = leak().and_then(|_| leak()) {
+                if let Some(name) = find_leak().and_then(|_| find_leak()) {
                     bail!(
                         "`{}` reads {} of the working tree at every commit. Make it find its files \
                          by relative paths; after `pip install -e`, give it `env = {{ PYTHONPATH = \

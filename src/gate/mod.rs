@@ -1,5 +1,5 @@
-//! A run from start to verdict, and the commands that are made of such runs: a revision against the
-//! working tree, a bisection, a night.
+//! Running a suite through to its verdict, and what is built on that: `run --against`, `bisect` and
+//! `nightly`.
 
 mod benchmark;
 mod bisect;

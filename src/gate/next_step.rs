@@ -9,9 +9,9 @@ const OVERHEAD_NS: f64 = 5e6;
 /// A step gives a case at least this many pairs.
 const LEAST_PAIRS: usize = 4;
 /// A step takes this fraction of the time left, so that later steps can use its results.
-const STEP: f64 = 0.25;
+const STEP_SHARE: f64 = 0.25;
 /// A solver's mean is sampled until it is clearly slower, or under this fraction of the threshold.
-const OVERALL: f64 = 1.0 / 3.0;
+const MEAN_PRECISION: f64 = 1.0 / 3.0;
 
 /// The cases to sample next, most urgent first, each with its number of further pairs.
 pub fn next_step(
@@ -37,7 +37,7 @@ pub fn next_step(
         wanted.sort_by_key(|(case, _)| case.samples);
     }
 
-    let step_ns = time_left.as_nanos() as f64 * STEP;
+    let step_ns = time_left.as_nanos() as f64 * STEP_SHARE;
     let mut room = step_ns * jobs as f64;
     let mut step = Vec::new();
     for (case, pairs) in wanted {
@@ -53,20 +53,20 @@ pub fn next_step(
     step
 }
 
-/// Whether more pairs could settle it.
+/// Whether the case is unsettled, and more pairs could settle it.
 fn is_open(case: &Difference) -> bool {
     let (interval, allowed) = (case.shift.interval(), 1.0 + case.allowance);
-    let stays_layout = case.reason == Some(Reason::Layout)
+    let is_within_allowance = case.reason == Some(Reason::Layout)
         && interval.high.max(1.0 / interval.low) <= allowed
         && !case.sampling.has_layouts;
-    case.change == Change::Unsettled && !stays_layout
+    case.change == Change::Unsettled && !is_within_allowance
 }
 
 fn is_open_total(total: &Difference) -> bool {
     // More precision helps only if there is no allowance, or if more layouts will remove it.
     let can_be_precise = total.allowance == 0.0 || total.sampling.has_layouts;
     let is_shown = total.shift.interval().low > 1.0 && total.allowance == 0.0;
-    let is_small = total.rules_out(total.threshold * OVERALL);
+    let is_small = total.rules_out(total.threshold * MEAN_PRECISION);
     is_open(total) || (can_be_precise && !is_shown && !is_small)
 }
 
@@ -78,7 +78,7 @@ fn pair_ns(case: &Difference) -> f64 {
 fn pairs_to_decide(case: &Difference) -> f64 {
     let reach = (case.shift.interval().high / case.ratio).ln();
     let distance = (case.ratio.ln().abs() - case.limit().ln_1p()).abs();
-    // The estimate will move, so it is assumed to be a third of `reach` from the limit at least.
+    // The ratio will move as pairs arrive, so never plan to narrow the interval over threefold.
     let narrowing = reach / distance.max(reach / 3.0).max(f64::MIN_POSITIVE);
     (case.samples as f64 * (narrowing.powi(2) - 1.0)).max(LEAST_PAIRS as f64)
 }

@@ -1,4 +1,4 @@
-//! A night: HEAD against the last accepted commit, kept in a store with its history and report.
+//! A nightly run, or night: compares HEAD with the last accepted commit, and stores the results.
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
@@ -20,9 +20,9 @@ use crate::record::{RUN_JSON, Run, RunInfo};
 use crate::report::{self, Format, ReportOptions};
 use crate::suite::Plan;
 
-/// The commit that nights are compared with.
+/// The file that names the commit that nights are compared with.
 const ACCEPTED: &str = "accepted";
-/// The name of the run from which the history measures change.
+/// The file that names the run from which the history measures change.
 const PIN: &str = "pin";
 const RUNS: &str = "runs";
 const LATEST: &str = "latest";

@@ -25,7 +25,7 @@ const SOURCE_VARIABLE: &str = "GRIDBENCH_SOURCE";
 #[derive(Default)]
 pub struct Side {
     pub info: BuildInfo,
-    /// Its build of gridbench, if that is not the running one.
+    /// This side's build of gridbench, if that is not the running one.
     binary: Option<Binary>,
     /// Keeps other builds from replacing that binary.
     _lock: Option<fs::File>,
@@ -64,7 +64,7 @@ impl Side {
     }
 }
 
-/// The repository whose commits decide the solvers of a recipe in `folder`.
+/// The repository that the solvers of a recipe in `folder` come from.
 pub fn repository_for(folder: &Path, has_puzzle: bool, has_external: bool) -> Result<Repository> {
     if let Some(source) = env::var_os(SOURCE_VARIABLE).filter(|_| has_puzzle) {
         return Repository::holding(Path::new(&source));
@@ -114,7 +114,7 @@ impl Benchmark {
         Ok(side)
     }
 
-    /// The revision and the working tree. External solvers of the latter are built by the run itself.
+    /// The old side, at `revision`, and the working tree, whose external solvers are built later.
     pub fn sides_against(&self, revision: &str) -> Result<(Side, Side)> {
         let repository = self.repository()?;
         let (named, head) = (repository.commit(revision)?, repository.commit("HEAD")?);

@@ -135,7 +135,7 @@ pub struct SuiteInfo {
     pub rounds: u32,
     /// The cases of this run; for a shard, its own.
     pub cases: usize,
-    /// The rows of stage 0 that a complete run holds; for a shard, its own.
+    /// How many rows the planned rounds give in a complete run; for a shard, its own.
     pub executions: u64,
 }
 
@@ -151,7 +151,7 @@ pub struct SolverSetup {
     pub program_sha256: Option<String>,
     /// The same for its baseline, if it has one.
     pub baseline_sha256: Option<String>,
-    /// The size of an external solver's program. Its peak memory holds an unknown part of that.
+    /// The size of an external solver's program. An unknown part of it counts as peak memory.
     #[serde(default)]
     pub program_bytes: u64,
     pub scope: Scope,

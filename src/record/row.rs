@@ -82,7 +82,7 @@ pub enum Verdict {
 pub enum Expectation {
     Met,
     Broken,
-    /// The solver is free to fail, and did. That is no fault, but it is not ranked.
+    /// The recipe lets the solver fail, and it did. That is no fault, but it is not ranked.
     Allowed,
 }
 

@@ -52,8 +52,8 @@ impl State {
 /// The rounds of one solver and build on one case.
 #[derive(Debug)]
 pub struct Summary<'a> {
-    /// The round that decided `state`: among equals a fault, then an unconfirmed answer, then the
-    /// worst bounds, then the earliest.
+    /// The round with the worst `state`. Ties go to a fault, then an unconfirmed answer, then the
+    /// worst bounds, then the earliest round.
     pub row: &'a Row,
     pub state: State,
     /// A round in which the solver did wrong.

@@ -38,7 +38,7 @@ const UNSIGNED_PAGE: &str = r#"<!DOCTYPE html><html lang="en"><head><meta charse
 /// The plots of a report, in the order of its page. `plot` draws the others on request.
 const PLOTS: [PlotKind; 5] =
     [PlotKind::Ratios, PlotKind::Trend, PlotKind::Scaling, PlotKind::Families, PlotKind::Gap];
-/// Pixels of a PNG to each of the SVG, so that it is sharp on a dense screen.
+/// A PNG is this many times as wide as its SVG, so that it is sharp on a dense screen.
 const PNG_SCALE: f32 = 2.0;
 
 // What a page shows. A doc comment here would replace the help of `report`.
@@ -107,7 +107,7 @@ fn earlier_plots(out: &Path) -> Result<Vec<String>> {
     let path = out.join(PAGE);
     let page = std::fs::read_to_string(&path).unwrap_or_default();
     let plots = Vec::from_iter(page::linked_files(&page).map(String::from));
-    // A report that was stored before files had a signature is known by its page.
+    // Older reports have no signature on their files, so recognise them by their page.
     if page.starts_with(UNSIGNED_PAGE) && page.contains(" · gridbench · ") {
         let own = files::OwnFiles::read(out);
         let paths = plots.iter().map(|plot| out.join(plot)).chain([path.clone()]);
@@ -119,7 +119,7 @@ fn earlier_plots(out: &Path) -> Result<Vec<String>> {
     Ok(plots)
 }
 
-/// Without a `metric`, pairs go by that of the run's own gate.
+/// The comparisons to show. Without a `metric`, pairs use the metric of the run's own gate.
 fn comparisons(
     run: &Run,
     previous: Option<&Run>,

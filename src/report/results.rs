@@ -31,7 +31,7 @@ pub struct SolverBuild<'a> {
     listed: Option<usize>,
     /// What a built-in solver does, or the command of another.
     pub about: &'a str,
-    /// The lowest that it ran under, in nanoseconds. None unless the results are wall times.
+    /// Its lowest time limit, in nanoseconds. None unless the results are wall times.
     pub time_limit: Option<f64>,
     /// It gave a wrong answer, or it was free to fail and did. It then gets no ratio.
     pub disqualified: bool,
@@ -77,7 +77,7 @@ impl<'a> CaseResult<'a> {
     }
 }
 
-/// A shorter time shows little but fixed costs, such as that of starting a process.
+/// The shortest time worth comparing. Below it, fixed costs such as starting a process dominate.
 pub fn least_measurable(metric: Metric, scope: Scope) -> f64 {
     match scope {
         _ if !metric.is_time() => 0.0,

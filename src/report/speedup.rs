@@ -45,7 +45,7 @@ pub struct Speedups {
 }
 
 impl Speedups {
-    /// Of `own` over `base`, on all the cases that they share.
+    /// The speed-up of `own` over `base`, on all the cases that they share.
     pub fn on_all(base: &[&CaseResult], own: &[&CaseResult]) -> Option<Self> {
         Self::of(&shared_cases(base, own))
     }
@@ -64,7 +64,7 @@ impl Speedups {
     }
 
     fn of(cases: &[SharedCase]) -> Option<Self> {
-        // A median, a minimum or a maximum lies between that of the lower and of the upper bounds.
+        // Applying the statistic to the lower and to the upper bounds gives its own two bounds.
         let bounded = |statistic: fn(Vec<f64>) -> Option<f64>| {
             let least = statistic(cases.iter().map(|case| case.speedup.least).collect())?;
             let most = statistic(cases.iter().map(|case| case.speedup.most).collect())?;

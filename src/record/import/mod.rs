@@ -148,7 +148,7 @@ fn parse_rows(text: &str) -> Result<Vec<Row>, ParseError> {
 /// A line of either table, whose time stands in the column `time`.
 fn row(cells: &mut Cells, time: &str) -> Result<Row, String> {
     Ok(Row {
-        // These are read first, since they best show how the file formats its numbers.
+        // Read first, because these numbers best reveal the file's decimal and thousands marks.
         peak_rss_bytes: cells.number("peak_rss_bytes", Rounded)?,
         round: cells.count("round")?.unwrap_or(0),
         puzzle: cells.required("puzzle", Cells::key)?,

@@ -1,5 +1,5 @@
 //! What gridbench tells a reader, as paragraphs, lists and tables. A document is built once, and
-//! can be written for a terminal, as Markdown or as HTML. Whatever is put in stays text.
+//! can be written for a terminal, as Markdown or as HTML. Its text is always escaped.
 
 mod html;
 mod markdown;
@@ -41,11 +41,11 @@ pub enum Content {
     Description,
     /// Aligned to the right.
     Number,
-    /// A number that is dropped.
+    /// A number whose column is dropped if the table does not fit.
     Detail,
 }
 
-/// A column, or as much of it as lies in one row.
+/// A column with its heading. In a [`TableRow`] it has a single cell.
 pub struct TableColumn {
     heading: String,
     content: Content,

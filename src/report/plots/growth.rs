@@ -1,9 +1,9 @@
-//! The power of the size with which a measurement grows.
+//! Estimating the exponent k of a measurement that grows as n^k.
 
 use super::points::DataPoint;
 use crate::stats;
 
-/// How far the slopes of the fitted steps may differ, as a share of the exponent.
+/// A curve is straight if the slopes of its two halves differ by at most this share of its slope.
 const STRAIGHT: f64 = 0.25;
 
 /// The slope of a curve on log-log axes, over its largest sizes. `curve` holds a size and a point

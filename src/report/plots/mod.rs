@@ -26,7 +26,7 @@ use crate::text::shorten;
 const MOST_SOLVERS: usize = 16;
 const MOST_ROWS: usize = 40;
 
-/// The name starts the names of the plot's files.
+/// The kinds of plot. A plot's file name starts with its kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum PlotKind {
@@ -172,7 +172,7 @@ impl Canvas<'_> {
         drawing
     }
 
-    /// The most rows or panels, given the most that the page has room for.
+    /// The limit on rows or panels: `on_the_page` in a report, and more in a plot of its own.
     fn most(&self, on_the_page: usize) -> usize {
         if self.request.is_some() { 8 * on_the_page } else { on_the_page }
     }
@@ -193,7 +193,7 @@ struct PlotData<'a> {
 }
 
 struct PlottedSolver<'a> {
-    /// An index into [`PuzzleResults::solvers`], and what stands there.
+    /// The solver's index in [`PuzzleResults::solvers`]; `info` is that entry.
     index: usize,
     info: &'a SolverBuild<'a>,
     results: Vec<&'a CaseResult<'a>>,

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::drawing::{Colour, Paint, Position, Shape};
 use crate::record::{Build, Name, Row};
 
-/// Corners about the centre; none for a disc.
+/// Each marker's corners, relative to its centre; none for a disc.
 #[rustfmt::skip]
 const MARKERS: [&[Position]; 8] = [
     &[],
@@ -54,7 +54,7 @@ impl Palette {
     }
 }
 
-/// A solver whose name leads to a colour that is taken moves on to the least used one.
+/// Picks each solver's style by the hash of its name, or the least used colour if that is taken.
 fn styles<'a>(solvers: impl Iterator<Item = &'a Name>) -> HashMap<Name, Style> {
     let (mut colour_uses, mut style_uses) = ([0; COLOURS.len()], [0; STYLES]);
     let mut style = |solver: &str| {

@@ -11,7 +11,7 @@ use crate::report::results::{self, CaseResult};
 use crate::text::list;
 use crate::{stats, units};
 
-/// A time limit that is further above every time than this would squeeze the plot.
+/// A time limit over this many times the longest time is not drawn, as it would squeeze the plot.
 const FARTHEST_LIMIT: f64 = 100.0;
 
 pub struct DataPoint<'a> {

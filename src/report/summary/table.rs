@@ -13,7 +13,7 @@ use crate::text::{list, shorten};
 use crate::units::count;
 
 /// A ratio under this is shown as `within 10%`.
-const LEVEL: f64 = 1.1;
+const LEAST_RATIO: f64 = 1.1;
 /// An input is the hardest if it takes this many times as long as any other. Noise stays below
 /// that, so two runs name the same input.
 const CLEARLY_HARDER: f64 = 1.5;
@@ -130,7 +130,7 @@ impl SolverRow<'_> {
         let ratio = match median.least {
             _ if self.overlaps(base) => "too close to tell".into(),
             ..1.0 => "unclear".into(),
-            _ if median.most < LEVEL => "within 10%".into(),
+            _ if median.most < LEAST_RATIO => "within 10%".into(),
             _ => format!("{median} {word}"),
         };
         let range = (lowest.least != highest.least).then(|| format!("{lowest} to {highest}"));
@@ -151,8 +151,8 @@ impl SolverRow<'_> {
         least_measurable(self.puzzle.metric, self.solver.scope)
     }
 
-    /// The one kind of input, of several, on which it failed at the smallest size, or else took
-    /// clearly the longest.
+    /// The kind of input on which it failed at the smallest size, or else took clearly the longest.
+    /// None if there is a tie, or only one kind.
     fn hardest(&self) -> Option<&str> {
         let kind = |result| results::kind_of_input(CaseResult::row(result));
         let (rivals, hardest) = if results::any_failed(&self.all) {
@@ -191,7 +191,7 @@ fn winner(rows: &[SolverRow]) -> Option<String> {
     })
 }
 
-/// A solver that was spared some of the largest cases must not look better for it unnoticed.
+/// Names the solvers that ran on only some of the largest cases, as that may flatter them.
 fn partly_run(rows: &[SolverRow]) -> Option<String> {
     let most = rows.iter().map(|it| it.largest.len()).max()?;
     let spared = rows.iter().filter(|it| (1..most).contains(&it.largest.len()));
