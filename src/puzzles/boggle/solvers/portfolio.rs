@@ -82,7 +82,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The heuristic's sixteenths of the work: few at first, more while it improves the layout or
-    /// a proof is far off, and few again once the layout is likely to be the best.
+    /// a proof is far off, and few again near the end, where the prover's near misses find more.
     fn heuristic_share(&mut self) -> i64 {
         let (lower, upper) = (self.progress.lower(), self.progress.upper());
         if upper < self.record.0 {
@@ -94,8 +94,8 @@ impl<'a> Worker<'a> {
         // With three cubes a letter from the start, few positions are tied to each other.
         let hopeless = self.progress.needs.total >= 3 * spelling.alphabet();
         match (upper.saturating_sub(lower), stale) {
-            (0..=1, _) => 1,
-            (2..=3, true) => 2,
+            (0..=1, _) | (2..=3, true) => 1,
+            (2..=3, false) => 2,
             (9.., _) if hopeless => 15,
             _ if early => 3,
             (2..=8, _) => 6,

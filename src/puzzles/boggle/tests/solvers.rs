@@ -146,6 +146,17 @@ fn one_thread_repeats_itself_and_its_bounds_only_tighten() {
 }
 
 #[test]
+fn near_misses_often_give_the_best_layout_before_the_bound_reaches_it() {
+    let mut early = 0;
+    for seed in 0..12 {
+        let (solution, reports) = run_until("propagate", &drawn("random", 46, 12, seed), 0);
+        let best = solution.answer.count();
+        early += usize::from(reports.contains(&[cubes(best - 1), cubes(best)]));
+    }
+    assert!(early >= 3, "only {early} layouts came early");
+}
+
+#[test]
 fn the_portfolio_adds_little_work_to_a_long_easy_proof() {
     let word = hidden_walk(1000, 16, 10, 0);
     let work = |solver| run(solver, &word, &Control::UNLIMITED).work;

@@ -36,7 +36,7 @@ pub(in crate::puzzles::boggle::solvers) struct Agenda {
     pub(super) total: usize,
     purpose: Purpose,
     unlisted: Quotas,
-    /// Sorted, the most promising last, once `sorted` is set.
+    /// Sorted, the tightest last, once `sorted` is set.
     batch: Vec<Quota>,
     sorted: bool,
     cores: Vec<Quota>,
@@ -92,12 +92,13 @@ impl Agenda {
         Next::Later
     }
 
-    /// A layout is likeliest where cubes are shared out in step with the letters' loads.
+    /// A quota that is short of cubes for the loaded letters is less likely to have a layout, but
+    /// is decided so much sooner that such quotas yield more layouts for the work. They go first.
     fn sort(&mut self) {
         self.batch.sort_by_cached_key(|quota| {
             let shares = self.load.iter().zip(quota);
             let strain: f32 = shares.map(|(load, &cubes)| load / f32::from(cubes)).sum();
-            std::cmp::Reverse(strain.to_bits())
+            strain.to_bits()
         });
         self.sorted = true;
     }

@@ -10,9 +10,12 @@
 //! ```
 //!
 //! Those ties bite only when a letter's number of cubes is known, so that is fixed first: for
-//! each total in turn, `agenda` lists the quotas and `tree` decides them by the `rules`.
+//! each total in turn, `agenda` lists the quotas and `tree` decides them by the `rules`. On the
+//! way, `mend` looks for a layout with one cube more, which ends the search as soon as the total
+//! is refuted.
 
 mod agenda;
+mod mend;
 mod quotas;
 mod rebuild;
 mod rules;
@@ -26,6 +29,7 @@ pub(super) use agenda::Agenda;
 use agenda::{Next, Purpose};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x16};
+use mend::Mender;
 use quotas::Quota;
 pub(super) use rebuild::Rebuilder;
 use tree::{Outcome, Search, Tree};
@@ -50,6 +54,7 @@ pub(super) struct Prover<'a> {
     agenda: &'a Mutex<Agenda>,
     narrow: Box<dyn Search>,
     job: Option<Job>,
+    mender: Mender<'a>,
 }
 
 enum Job {
@@ -80,6 +85,7 @@ impl<'a> Prover<'a> {
             agenda,
             narrow: narrow_search(&progress.spelling, Level::new()),
             job: None,
+            mender: Mender::new(progress),
         }
     }
 
@@ -87,6 +93,10 @@ impl<'a> Prover<'a> {
     pub fn advance(&mut self) -> u64 {
         let mut work = 0;
         while work < SLICE && !self.progress.is_settled() {
+            if let Some(done) = self.mender.attempt() {
+                work += done;
+                continue;
+            }
             self.job = match self.job.take() {
                 Some(Job::Decide { quota, wider }) => self.decide(quota, wider, &mut work),
                 Some(Job::Widen(widening)) => self.widen(widening, &mut work),
@@ -135,6 +145,7 @@ impl<'a> Prover<'a> {
         let search = wider.as_mut().map_or(&mut self.narrow, |(search, _)| search);
         let (outcome, done) = search.run(SLICE);
         *work += done;
+        self.mender.note(&quota, self.narrow.take_near_misses(), done);
         match outcome {
             Outcome::Found(cubes) => self.progress.offer(&cubes),
             Outcome::Refuted => self.agenda().refuted(Purpose::Decide, quota),

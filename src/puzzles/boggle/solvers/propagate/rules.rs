@@ -215,13 +215,17 @@ impl<C: Cells> Rules<C> {
         letter: usize,
         state: &mut State<C>,
     ) -> Result<(), Conflict> {
-        let count = self.list_unserved(spelling, letter, state);
-        if count == 0 {
-            return Ok(());
-        }
         let mut cells = state.allowed[letter];
-        for &unserved in &self.unserved[..count] {
-            cells = cells.and(unserved);
+        // If it is the letter's only cube, the sweep has narrowed it by every position already.
+        let is_only = usize::from(self.text[spelling.positions[letter][0]].1) == letter;
+        if !is_only {
+            let count = self.list_unserved(spelling, letter, state);
+            if count == 0 {
+                return Ok(());
+            }
+            for &unserved in &self.unserved[..count] {
+                cells = cells.and(unserved);
+            }
         }
         if cells.is_empty() {
             return Err(Conflict(letter));

@@ -6,6 +6,12 @@ use super::rules::{Conflict, Rules, State};
 use crate::puzzles::boggle::solvers::spelling::{Cubes, Spelling, each};
 use crate::puzzles::boggle::solvers::window::{Cells, Spot};
 
+/// How many equally large partial layouts are saved.
+const TIES: usize = 4;
+
+/// Cubes in a window.
+pub(super) type Placed = Vec<(Spot, u8)>;
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Outcome {
     Found(Cubes),
@@ -27,6 +33,8 @@ pub(super) trait Search: Send {
     fn run(&mut self, budget: u64) -> (Outcome, u64);
     /// How much each letter has had to do with conflicts since the start.
     fn blame(&self) -> &[f32];
+    /// The largest partial layouts that have passed the rules since the start, or the last call.
+    fn take_near_misses(&mut self) -> Vec<Placed>;
 }
 
 /// Some cell of `cells` gets a cube of `letter`; or else, unless that is `required`, none does.
@@ -55,10 +63,14 @@ pub(super) struct Tree<C> {
     /// The path to the current node, and beyond `depth` some buffers for reuse.
     path: Vec<Node<C>>,
     depth: usize,
+    /// For each letter, a guess at how much placing one of its cubes narrows the rest.
+    leverage: Vec<f32>,
     /// Like `blame`, but recent conflicts count for more.
     urgency: Vec<f32>,
     increment: f32,
     blame: Vec<f32>,
+    /// All of one size, and at most `TIES`.
+    near_misses: Vec<Placed>,
 }
 
 impl<C: Cells> Tree<C> {
@@ -70,8 +82,19 @@ impl<C: Cells> Tree<C> {
         for inner in 0..Self::CENTRE - 1 {
             squares.push(squares[inner].or(squares[inner].around()).without(rules.rim));
         }
-        let (path, urgency, blame) = Default::default();
-        Self { spelling, rules, squares, path, depth: 0, urgency, increment: 1.0, blame }
+        let (path, depth, leverage, urgency, increment, blame, near_misses) = Default::default();
+        Self {
+            spelling,
+            rules,
+            squares,
+            path,
+            depth,
+            leverage,
+            urgency,
+            increment,
+            blame,
+            near_misses,
+        }
     }
 
     #[inline(always)]
@@ -85,7 +108,10 @@ impl<C: Cells> Tree<C> {
                 Some(choice) => self.branch(choice),
                 None => match self.rules.narrow(&self.spelling, &mut node.state) {
                     Ok(true) => None,
-                    Ok(false) => self.choose(),
+                    Ok(false) => {
+                        self.save_if_largest();
+                        self.choose()
+                    }
                     Err(conflict) => {
                         self.back_out(conflict);
                         None
@@ -97,6 +123,18 @@ impl<C: Cells> Tree<C> {
             }
         }
         Outcome::Refuted
+    }
+
+    #[inline(always)]
+    fn save_if_largest(&mut self) {
+        let state = &self.path[self.depth - 1].state;
+        let placed = state.occupied.count() as usize;
+        self.near_misses.retain(|other| other.len() >= placed);
+        if self.near_misses.len() < TIES
+            && self.near_misses.iter().all(|other| other.len() == placed)
+        {
+            self.near_misses.push(Self::cubes(state));
+        }
     }
 
     #[inline(always)]
@@ -182,16 +220,19 @@ impl<C: Cells> Tree<C> {
         const ON_THE_RIM: f32 = 1e12;
         let node = &mut self.path[self.depth - 1];
         let State { allowed, left, occupied } = &node.state;
-        let cost = |letter: usize, size: u32, on_rim: bool| {
+        let (beside, placed) = (occupied.around(), occupied.count());
+        let cost = |letter: usize, breadth: f32, on_rim: bool| {
             let later = f32::from(left[letter].min(4) - 1);
-            let cost = (size.max(2) as f32 - 1.6) * (1.0 + 0.8 * later) / self.urgency[letter];
+            let cost =
+                breadth * (1.0 + 0.85 * later) / (self.urgency[letter] * self.leverage[letter]);
             if on_rim { cost * ON_THE_RIM } else { cost }
         };
         let (mut least, mut inside) = (f32::INFINITY, false);
         for demand in &self.rules.demands {
             let (letter, cells) = (demand.letter, demand.cells.and(allowed[demand.letter]));
             let on_rim = cells.meets(self.rules.rim);
-            let cost = cost(letter, demand.size, on_rim);
+            let cost =
+                cost(letter, breadth(demand.size, cells.and(beside).count(), placed), on_rim);
             if cost < least {
                 (least, inside) = (cost, !on_rim);
                 node.choice = Some(Choice { letter, cells, required: true });
@@ -204,29 +245,41 @@ impl<C: Cells> Tree<C> {
             let (letter, cells) =
                 (usize::from(letter), self.rules.domain(position).without(*occupied));
             if !cells.is_empty() {
-                let cost = cost(letter, cells.count() + 1, cells.meets(self.rules.rim));
+                let size = cells.count() + 1;
+                let cost = cost(letter, breadth(size, size, placed), cells.meets(self.rules.rim));
                 if cost < least {
                     least = cost;
                     node.choice = Some(Choice { letter, cells, required: false });
                 }
             }
         }
-        node.choice.is_none().then(|| Outcome::Found(Self::cubes(&node.state)))
+        node.choice.is_none().then(|| {
+            let cube = |((row, column), letter): (Spot, u8)| ((row as i32, column as i32), letter);
+            Outcome::Found(Self::cubes(&node.state).into_iter().map(cube).collect())
+        })
     }
 
-    fn cubes(state: &State<C>) -> Cubes {
+    fn cubes(state: &State<C>) -> Placed {
         let of_letter = |letter: usize| {
             let spots = state.allowed[letter].and(state.occupied).spots();
-            spots.map(move |(row, column)| ((row as i32, column as i32), letter as u8))
+            spots.map(move |spot| (spot, letter as u8))
         };
         (0..state.left.len()).flat_map(of_letter).collect()
     }
 
     /// Makes an empty board the root. Letters start as urgent as their cubes are loaded.
     fn reset(&mut self, quota: &[u16]) {
-        let loads = self.spelling.load.iter().zip(quota);
-        self.urgency = loads.map(|(load, &cubes)| load / f32::from(cubes).powi(2)).collect();
-        self.blame = self.urgency.iter().map(|urgency| urgency / 100.0).collect();
+        let Spelling { load, doubles, .. } = &*self.spelling;
+        let strain = |letter: usize| {
+            // Two cubes of a doubled letter lie side by side, so they reach less than two apart.
+            let overlap = if doubles[letter].is_empty() { 0.0 } else { 0.5 };
+            load[letter] / (f32::from(quota[letter]) - overlap).powi(2)
+        };
+        let strains = (0..quota.len()).map(strain);
+        self.leverage = strains.clone().map(f32::sqrt).collect();
+        self.urgency = strains.clone().map(|strain| 3.0 * strain).collect();
+        self.blame = strains.map(|strain| strain / 100.0).collect();
+        self.near_misses.clear();
         let state = self.rules.start(&self.spelling, quota);
         self.depth = 0;
         self.make_room();
@@ -276,4 +329,19 @@ impl<C: Cells> Search for Tree<C> {
     fn blame(&self) -> &[f32] {
         &self.blame
     }
+
+    fn take_near_misses(&mut self) -> Vec<Placed> {
+        std::mem::take(&mut self.near_misses)
+    }
+}
+
+/// How much it widens the tree to branch on `size` cells, when `touching` of them lie beside one
+/// of the `placed` cubes. The weights are measured, and no answer depends on them.
+#[inline(always)]
+fn breadth(size: u32, touching: u32, placed: u32) -> f32 {
+    // A cube away from the others stretches the walk, so such a branch mostly fails at once.
+    let branches = 0.8 * touching as f32 + 0.2 * size as f32;
+    let breadth = (branches - 1.95).max(0.05);
+    // For the first cubes, symmetry merges branches, and the letter matters more than their number.
+    if placed < 3 { breadth.powf(0.2 * placed as f32) } else { breadth }
 }
