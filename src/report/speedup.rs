@@ -42,6 +42,8 @@ pub struct Speedups {
     pub median: Speedup,
     pub lowest: Speedup,
     pub highest: Speedup,
+    /// Whether it rests on one case, on which the rounds of the two solvers overlap.
+    pub is_too_close: bool,
 }
 
 impl Speedups {
@@ -77,6 +79,7 @@ impl Speedups {
             median: bounded(median)?,
             lowest: bounded(|ratios| ratios.into_iter().reduce(f64::min))?,
             highest: bounded(|ratios| ratios.into_iter().reduce(f64::max))?,
+            is_too_close: matches!(cases, [only] if only.rounds_overlap),
         })
     }
 }
@@ -86,6 +89,7 @@ struct SharedCase<'a> {
     row: &'a Row,
     speedup: Speedup,
     higher_cost: f64,
+    rounds_overlap: bool,
 }
 
 fn shared_cases<'a>(base: &[&CaseResult<'a>], own: &[&CaseResult<'a>]) -> Vec<SharedCase<'a>> {
@@ -99,7 +103,9 @@ fn shared_cases<'a>(base: &[&CaseResult<'a>], own: &[&CaseResult<'a>]) -> Vec<Sh
         let base =
             base.get(&own.row().case).filter(|base| base.value().or(own.value()).is_some())?;
         let speedup = Speedup { least: least(base)? / own.cost(), most: base.cost() / least(own)? };
-        Some(SharedCase { row: own.row(), speedup, higher_cost: base.cost().max(own.cost()) })
+        let overlap = base.spread().zip(own.spread()).map(|(a, b)| a.0 <= b.1 && b.0 <= a.1);
+        let (higher_cost, rounds_overlap) = (base.cost().max(own.cost()), overlap == Some(true));
+        Some(SharedCase { row: own.row(), speedup, higher_cost, rounds_overlap })
     };
     own.iter().filter_map(shared).collect()
 }

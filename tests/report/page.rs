@@ -77,7 +77,7 @@ fn empty_and_failed_runs_say_so() {
     assert_eq!(headline(&scratch.file("a.csv", HEADER).report("a.csv")), "Nothing was run");
     let page = scratch.file("a.csv", timings(&["a"], |_, _| "timeout,,,,".into())).report("a.csv");
     assert_eq!(headline(&page), "Nothing finished");
-    assert!(page.contains(">0 of 3<"));
+    assert!(page.contains(">0 of 3<") && page.contains("36 executions hit a limit or crashed."));
 }
 
 #[test]
@@ -165,6 +165,7 @@ fn two_runs_are_compared_and_many_make_a_trend() {
     assert_eq!(headline(&page), "A regression");
     assert!(page.contains("Regression: a slower than at n0."));
     assert!(scratch.read("out/trend-history.svg").contains(">2.00× slower at n6<"));
+    assert!(scratch.read("out/trend-history.svg").contains(">2.00× slower since n0: slower<"));
     assert_eq!(headline(&scratch.report("n4 n5 n6 n7 n8 n9 --pin n6")), "All answers are right");
     assert!(scratch.report("n7 n8 n9 --pin n0").contains("History of 4 runs"));
 }

@@ -214,3 +214,15 @@ fn what_cannot_be_plotted_is_refused_with_what_there_is() {
     assert!(scratch.refusal("plot a.csv --out p.pdf").contains(".svg or .png"));
     assert_eq!(files(scratch.0.path()), ["a.csv", "empty.csv", "wrong.csv"]);
 }
+
+#[test]
+fn a_timeout_is_not_drawn_as_a_speed_up() {
+    let csv = timings(&["a", "b"], |solver, size| match (solver, size) {
+        ("b", 1000) => "timeout,,,,".into(),
+        _ => right(size),
+    });
+    let scratch = Scratch::new();
+    scratch.file("a.csv", csv);
+    assert!(scratch.plot("a.csv").contains(">timeout<"));
+    assert!(!scratch.plot("a.csv --relative-to a").contains(">timeout<"));
+}

@@ -97,10 +97,10 @@ impl Document {
         }
     }
 
-    /// Whether one of the numbers in the tables so far starts with `mark`.
+    /// Whether one of the numbers in the tables so far holds `mark`.
     pub fn has_mark(&self, mark: char) -> bool {
         let is_marked = |column: &TableColumn| {
-            column.content.is_number() && column.cells.iter().any(|cell| cell.starts_with(mark))
+            column.content.is_number() && column.cells.iter().any(|cell| cell.contains(mark))
         };
         let mut elements = self.elements.iter();
         elements.any(|it| matches!(it, Element::Table(columns) if columns.iter().any(is_marked)))

@@ -33,8 +33,11 @@ pub fn headline(report: &ReportData, faults: &[&Row]) -> (&'static str, String) 
 
 /// How many answers were verified, and what a reader should know before believing the times.
 pub fn details(run: &Run) -> Markup {
+    let is_unanswered = |row: &&Row| !matches!(row.outcome, Outcome::Finished | Outcome::Skipped);
+    let unanswered = run.rows.iter().filter(is_unanswered).count();
     html! {
         @if !run.rows.is_empty() { p { (summary::answers(run)) } }
+        @if unanswered > 0 { p { (count(unanswered, "execution")) " hit a limit or crashed." } }
         @for warning in compare::incomplete(run).into_iter().chain(compare::busy(run)) {
             p { b { "Warning: " (shorten(&warning, 600)) "." } }
         }

@@ -41,16 +41,14 @@ pub fn speedups(data: &PlotData) -> Plotted {
         return Err(format!("{name} has no rival of the same scope"));
     }
     let axis_name = format!("{noun} of {name} ÷ {noun} of the solver");
-    let about = data.measured() + ". Higher is better; bars show the range over seeds.";
+    let about = data.measured()
+        + ". Higher is better; bars show the range over seeds. A line ends where either solver fails.";
     plot(data, (Unit::Factor, &axis_name), &about, |solver, by_solver| {
-        let own = &by_solver[solver.index];
-        let failure = results::worst(own).filter(|_| is_rival(solver.index))?.failure();
-        let speedups = Speedups::on_all(&by_solver[base], own);
-        let value = speedups.as_ref().and_then(|it| it.median.exact());
-        let range =
-            speedups.and_then(|it| it.lowest.exact().or(value).zip(it.highest.exact().or(value)));
-        let point = DataPoint { solver, value, range, failure, limit: None };
-        (value.is_some() || failure.is_some()).then_some(point)
+        let own = is_rival(solver.index).then_some(&by_solver[solver.index])?;
+        let Speedups { median, lowest, highest, .. } = Speedups::on_all(&by_solver[base], own)?;
+        let value = Some(median.exact()?);
+        let range = lowest.exact().or(value).zip(highest.exact().or(value));
+        Some(DataPoint { solver, value, range, failure: None, limit: None })
     })
 }
 

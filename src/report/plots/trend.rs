@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::axis::{Axis, Unit};
-use super::chart::{self, ALARM, Chart, LABEL};
+use super::chart::{self, ALARM, Chart, LABEL, TICK};
 use super::{Canvas, Palette, Plotted, keep_first};
 use crate::compare::{Change, History, RunSummary, Series};
 use crate::drawing::{Colour, Drawing, Paint};
@@ -37,6 +37,10 @@ fn draw(panel: &mut Drawing, history: &History, series: &Series, palette: &Palet
     let (runs, metric) = (&history.runs, history.metric);
     let name = words::subject(&series.puzzle, &series.solver, series.case.as_deref());
     panel.line(&(name + if series.unconfirmed { " (unconfirmed)" } else { "" }), LABEL.bold());
+    if let Some(ratio) = series.since_pin {
+        let (change, verdict) = (metric.show_change(ratio), words::verdict(series.change, metric));
+        panel.line(&format!("{change} since {}: {verdict}", runs[history.pin].label()), TICK);
+    }
     let latest_step = series.steps.last().map_or("no step".into(), |step| {
         format!("{} at {}", metric.show_change(step.ratio), runs[step.run].label())
     });

@@ -57,9 +57,9 @@ pub fn add_solvers(document: &mut Document, puzzles: &[PuzzleResults]) {
     // A run of one case, such as a race of two commands, needs no title.
     let is_race = matches!(puzzles, [only] if only.cases().count() == 1 && !only.mixes_scopes());
     puzzles.iter().for_each(|puzzle| table::add(document, puzzle, !is_race));
-    let has_families = puzzles.iter().any(|it| it.largest_size().is_some() && it.solvers.len() > 1);
+    let has_families = puzzles.iter().any(|it| it.largest_size().is_some());
     let legend = [
-        (has_families && !is_race, RATIOS),
+        (has_families && !is_race && document.has_mark('×'), RATIOS),
         (document.has_mark('>'), "A > means that a timeout was counted as the time limit."),
         (document.has_mark('?'), UNCONFIRMED),
     ];

@@ -12,7 +12,7 @@ use crate::stats::FEWEST_FOR_INTERVAL;
 use crate::text::{list, shorten};
 use crate::units::count;
 
-/// A ratio under this is shown as `within 10%`.
+/// A ratio under this is shown as `within 10%`, unless one solver wins on every case.
 const LEAST_RATIO: f64 = 1.1;
 /// An input is the hardest if it takes this many times as long as any other. Noise stays below
 /// that, so two runs name the same input.
@@ -123,24 +123,20 @@ impl SolverRow<'_> {
         }
         let base = base.filter(|base| base.solver.name != self.solver.name)?;
         let [worse, better] = self.puzzle.metric.comparatives();
-        let (Speedups { median, lowest, highest }, word) = match self.speedups_over(base)? {
-            speedups if speedups.median.most < 1.0 => (base.speedups_over(self)?, worse),
-            speedups => (speedups, better),
-        };
+        let (Speedups { median, lowest, highest, is_too_close }, word) =
+            match self.speedups_over(base)? {
+                speedups if speedups.median.most < 1.0 => (base.speedups_over(self)?, worse),
+                speedups => (speedups, better),
+            };
+        let unconfirmed = [self, base].iter().any(|it| results::any_unconfirmed(&it.all));
         let ratio = match median.least {
-            _ if self.overlaps(base) => "too close to tell".into(),
+            _ if is_too_close => "too close to tell".into(),
             ..1.0 => "unclear".into(),
-            _ if median.most < LEAST_RATIO => "within 10%".into(),
-            _ => format!("{median} {word}"),
+            _ if median.most < LEAST_RATIO && lowest.least <= 1.0 => "within 10%".into(),
+            _ => words::mark(unconfirmed, format!("{median} {word}")),
         };
         let range = (lowest.least != highest.least).then(|| format!("{lowest} to {highest}"));
         Some((ratio, range.unwrap_or_default()))
-    }
-
-    /// Whether both ran a single case, and the spreads of their rounds overlap.
-    fn overlaps(&self, other: &Self) -> bool {
-        let [own, other] = [self, other].map(|it| it.all.iter().exactly_one().ok()?.spread());
-        own.zip(other).is_some_and(|(own, other)| own.0 <= other.1 && other.0 <= own.1)
     }
 
     fn speedups_over(&self, other: &Self) -> Option<Speedups> {
@@ -176,7 +172,8 @@ fn winner(rows: &[SolverRow]) -> Option<String> {
     let sound = rows.iter().filter(|it| !it.solver.disqualified && it.puzzle.metric.is_time());
     let (best, next) =
         sound.sorted_by(|a, b| a.all[0].cost().total_cmp(&b.all[0].cost())).next_tuple()?;
-    let (winner, loser, median) = (best.name(), next.name(), best.speedups_over(next)?.median);
+    let (winner, loser) = (best.name(), next.name());
+    let Speedups { median, is_too_close, .. } = best.speedups_over(next)?;
     let caveat = match best.all[0].summary.values.len() {
         1 => ", in a single round",
         2..FEWEST_FOR_INTERVAL => ", in too few rounds to be sure",
@@ -184,7 +181,7 @@ fn winner(rows: &[SolverRow]) -> Option<String> {
     };
     Some(if next.all[0].failure().is_some() {
         format!("{winner} finished, and {loser} did not.")
-    } else if best.overlaps(next) {
+    } else if is_too_close {
         format!("These rounds do not show whether {winner} or {loser} is faster.")
     } else {
         format!("{winner} is {median} faster than {loser}{caveat}.")

@@ -81,3 +81,36 @@ fn a_solver_that_was_free_to_fail_and_did_has_no_ratio() {
     assert!(line(&table, "slow").ends_with("timeout (allowed) failed 1 of 2"), "{table}");
     assert!(!table.contains('×'), "{table}");
 }
+
+#[test]
+fn a_ratio_from_one_noisy_case_is_too_close_to_tell() {
+    let rounds = |solver, times: [u64; 3]| {
+        let at = move |size| times.map(|time| sized("f", size, 1, solver, Some(time * size)));
+        [at(10), at(1000)].concat()
+    };
+    let table = table([rounds("a", [10, 15, 20]), rounds("b", [9, 12, 18])].concat());
+    assert!(line(&table, "b").contains("too close to tell"), "{table}");
+}
+
+#[test]
+fn a_small_win_on_every_case_is_a_win() {
+    let times = [("x", "a", 105), ("y", "a", 210), ("x", "b", 100), ("y", "b", 200)];
+    let table = table(times.map(|(case, solver, time)| timed(case, solver, time)));
+    assert!(line(&table, "b").contains("1.05× faster"), "{table}");
+}
+
+#[test]
+fn a_ratio_of_unconfirmed_times_is_marked() {
+    let doubtful = Row { verdict: Some(Verdict::Unconfirmed), ..timed("c", "a", 40) };
+    assert_eq!(line(&table([doubtful, timed("c", "b", 10)]), "b"), "b 10.0 ms ?4.00× faster");
+}
+
+#[test]
+fn the_legend_explains_what_the_table_holds() {
+    let pair = |family, a, b| [sized(family, 9, 1, "a", a), sized(family, 9, 1, "b", b)];
+    let (x, y) = (pair("x", Some(9000), Some(1000)), pair("y", Some(8000), Some(1000)));
+    let bounded = table([x, y, pair("z", None, Some(1000))].concat());
+    assert!(bounded.contains("A > means") && bounded.contains("Ratios go by"), "{bounded}");
+    let timeouts = table([pair("x", None, None), pair("y", None, None)].concat());
+    assert!(!timeouts.contains("Ratios go by"), "{timeouts}");
+}
