@@ -21,7 +21,7 @@ const LIST: &str = ".gridbench-files";
 
 /// In lower-case hexadecimal, as hashes are stored.
 pub fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// One hash of the contents of `paths`.
@@ -34,11 +34,7 @@ pub fn hash_files(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<String>
             hash.update(&buffer[..count]);
         }
     }
-    Ok(hex(&hash.finalize()))
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    Ok(hex::encode(hash.finalize()))
 }
 
 /// Replaces `path` with what `fill` writes, or leaves it as it was. This is for places that are
@@ -173,11 +169,6 @@ impl OwnFiles {
         }
         replace(&self.folder.join(LIST), list)
     }
-}
-
-/// Where gridbench keeps what it can make again. None for a user without a home.
-pub fn cache_folder() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("gridbench"))
 }
 
 /// Creates `folder` and its parents.

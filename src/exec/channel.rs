@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 
 use rustix::io::retry_on_intr;
@@ -78,11 +78,5 @@ impl Channel {
         let mut body = vec![0; usize::from_ne_bytes(length)];
         (&self.0).read_exact(&mut body)?;
         Ok((serde_json::from_slice(&body)?, files))
-    }
-}
-
-impl AsFd for Channel {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
     }
 }

@@ -168,14 +168,15 @@ impl Launcher {
     /// Afterwards the launcher is idle again if it replied, and is ended otherwise.
     fn run(mut self, request: &Request, output: &Scratch) -> Result<Reply> {
         let order = Order::Run { request: request.clone(), pipe_bytes: pipes::fair_capacity() };
-        let files: Vec<_> = [output].into_iter().chain(&request.stdin).map(AsFd::as_fd).collect();
+        let files: Vec<_> =
+            [output].into_iter().chain(&request.stdin).map(|it| it.0.as_fd()).collect();
         match self.channel.send(&order, &files) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => return Ok(Reply::Lost),
             sent => sent?,
         }
         // Ticks are counted, so that time spent suspended is not part of the timeout.
         for _ in 0..request.limits.time.saturating_add(GRACE).as_millis() / TICK.as_millis() {
-            let mut watched = [PollFd::new(&self.channel, PollFlags::IN)];
+            let mut watched = [PollFd::new(&self.channel.0, PollFlags::IN)];
             wait_for(&mut watched, TICK)?;
             ensure_job_goes_on()?;
             if !watched[0].revents().is_empty() {

@@ -12,10 +12,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity}
 /// two small runs on one machine tend not to pin the same core.
 pub fn usable_cores() -> Vec<usize> {
     let here = sched_getcpu();
-    let mut cpus: Vec<usize> = match sched_getaffinity(None) {
-        Ok(allowed) => (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect(),
-        Err(_) => vec![here],
-    };
+    let mut cpus = all_cpus().unwrap_or_else(|_| vec![here]);
     cpus.sort_by_key(|&cpu| cpu < here);
     let mut seen = HashSet::new();
     cpus.retain(|cpu| {

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 
 /// A file without a name. Clones share it.
 #[derive(Debug, Clone)]
-pub struct Scratch(Arc<File>);
+pub struct Scratch(pub(super) Arc<File>);
 
 impl Scratch {
     pub(super) fn empty() -> io::Result<Self> {
@@ -22,7 +21,7 @@ impl Scratch {
     pub fn sealed(bytes: &[u8]) -> io::Result<Self> {
         let scratch = Self::empty()?;
         (&*scratch.0).write_all(bytes)?;
-        fcntl_add_seals(&scratch, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+        fcntl_add_seals(&scratch.0, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
         Ok(scratch)
     }
 
@@ -30,11 +29,5 @@ impl Scratch {
         let mut bytes = vec![0; self.0.metadata()?.len() as usize];
         self.0.read_exact_at(&mut bytes, 0)?;
         Ok(bytes)
-    }
-}
-
-impl AsFd for Scratch {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd};
+use std::os::fd::FromRawFd;
 
 use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
 
@@ -24,7 +24,7 @@ pub fn held() -> libc::sigset_t {
 }
 
 /// Readable while a signal is pending.
-pub struct Signals(File);
+pub struct Signals(pub File);
 
 impl Signals {
     pub fn hold() -> io::Result<Self> {
@@ -55,11 +55,5 @@ impl Signals {
         } else {
             came(SIGCONT).then_some(Reply::Suspended)
         }
-    }
-}
-
-impl AsFd for Signals {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
     }
 }

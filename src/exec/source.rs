@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -68,7 +69,6 @@ pub(super) fn is_program(path: &Path) -> bool {
 }
 
 fn head(path: &Path) -> Vec<u8> {
-    use std::io::Read;
     let mut head = Vec::new();
     // Opening a pipe would block.
     if path.is_file() {

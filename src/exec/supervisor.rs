@@ -17,7 +17,7 @@ use super::pipes::{Drain, wait_for};
 use super::signals::Signals;
 use super::spawn::Spawner;
 use super::tree::{self, ProcEntry, Reaped, Wait};
-use super::{End, Limits, Request, Usage, cpu_time, temp};
+use super::{End, Request, Usage, cpu_time, temp};
 
 /// How often memory is read.
 const TICK: Duration = Duration::from_millis(10);
@@ -67,20 +67,24 @@ struct Supervisor {
 }
 
 /// One program while it runs.
-struct Watch {
+struct Watch<'a> {
+    request: &'a Request,
     pid: i32,
-    limits: Limits,
-    is_measured: bool,
     stdout: Drain,
     stderr: Drain,
     output: File,
+    memory: MemoryMeter,
+    seen: Seen,
+}
+
+/// What a program has done so far.
+#[derive(Default)]
+struct Seen {
     output_bytes: u64,
     stderr_bytes: u64,
     stderr_tail: Vec<u8>,
-    stderr_kept: usize,
     accounts: Accounts,
     cpu: Duration,
-    memory: MemoryMeter,
     busy_threads: usize,
     was_stopped: bool,
     /// The time for which the launcher was frozen.
@@ -102,24 +106,8 @@ impl Supervisor {
         self.signals.take_interruption();
         let streams = [input.into(), stdout_end.into(), stderr_end.into()];
         let pid = self.spawner.spawn(request, streams).context(NOT_STARTED)?;
-        let mut watch = Watch {
-            pid,
-            limits: request.limits,
-            is_measured: request.is_measured,
-            stdout,
-            stderr,
-            output,
-            output_bytes: 0,
-            stderr_bytes: 0,
-            stderr_tail: Vec::new(),
-            stderr_kept: request.stderr_kept,
-            accounts: Accounts::default(),
-            cpu: Duration::ZERO,
-            memory: MemoryMeter::new(request.limits.memory),
-            busy_threads: 0,
-            was_stopped: false,
-            stalled: Duration::ZERO,
-        };
+        let (memory, seen) = (MemoryMeter::new(request.limits.memory), Seen::default());
+        let mut watch = Watch { request, pid, stdout, stderr, output, memory, seen };
         let reply = self.supervise(&mut watch)?;
         self.spawner.failure(request).map_or(Ok(reply), Err).context(NOT_STARTED)
     }
@@ -146,7 +134,7 @@ impl Supervisor {
             let ended = changed.and_then(|child| watch.reap(child));
             let idle = wall.saturating_sub(cpu_time() - cpu_at_start);
             if idle > idle_before + STALL {
-                watch.stalled += idle - idle_before;
+                watch.seen.stalled += idle - idle_before;
             }
             idle_before = idle;
             if let Some(end) = ended {
@@ -158,7 +146,7 @@ impl Supervisor {
                 ticks += 1;
                 // Threads are counted ever more rarely, since that takes time from the program.
                 if ticks.is_power_of_two() {
-                    watch.busy_threads = watch.busy_threads.max(tree::busy_threads());
+                    watch.seen.busy_threads = watch.seen.busy_threads.max(tree::busy_threads());
                 }
                 next_tick = Instant::now() + TICK;
             }
@@ -171,24 +159,25 @@ impl Supervisor {
             return Ok(interruption);
         }
         // A short stall in a long execution is ordinary noise.
-        if watch.stalled > wall / 10 {
+        if watch.seen.stalled > wall / 10 {
             return Ok(Reply::Suspended);
         }
         tree::kill_all(|child| watch.charge(&child));
         watch.pump(&mut self.buffer)?;
-        let wait = watch.accounts.wait.saturating_sub(self.spawner.wait_before_start());
+        // A limit can also be passed between the last look and the exit.
+        let (end, seen) = (watch.over_limit(wall).unwrap_or(end), &watch.seen);
+        let wait = seen.accounts.wait.saturating_sub(self.spawner.wait_before_start());
         Ok(Reply::Ended(Usage {
-            // A limit can also be passed between the last look and the exit.
-            end: watch.over_limit(wall).unwrap_or(end),
+            end,
             wall,
-            cpu: watch.cpu,
+            cpu: seen.cpu,
             // Other threads may run while one waits, so the wait is capped at wall minus CPU time.
-            wait: (wait + own_wait).min(wall.saturating_sub(watch.cpu)),
-            wrote_files: watch.accounts.written != Some(watch.output_bytes + watch.stderr_bytes),
+            wait: (wait + own_wait).min(wall.saturating_sub(seen.cpu)),
+            wrote_files: seen.accounts.written != Some(seen.output_bytes + seen.stderr_bytes),
             peak_rss: watch.memory.peak(),
-            busy_threads: watch.busy_threads,
-            stderr_tail: String::from_utf8_lossy(&watch.stderr_tail).into_owned(),
-            was_stopped: watch.was_stopped,
+            busy_threads: seen.busy_threads,
+            stderr_tail: String::from_utf8_lossy(&seen.stderr_tail).into_owned(),
+            was_stopped: seen.was_stopped,
         }))
     }
 
@@ -198,10 +187,10 @@ impl Supervisor {
         let drains = [&watch.stdout, &watch.stderr];
         let wake =
             drains.iter().filter_map(|drain| drain.wakes_at(now)).fold(next_tick, Instant::min);
-        let time_left = watch.limits.time.saturating_sub(self.spawner.elapsed());
+        let time_left = watch.request.limits.time.saturating_sub(self.spawner.elapsed());
         let mut watched = vec![
-            PollFd::new(&self.runner, PollFlags::IN),
-            PollFd::new(&self.signals, PollFlags::IN),
+            PollFd::new(&self.runner.0, PollFlags::IN),
+            PollFd::new(&self.signals.0, PollFlags::IN),
         ];
         let pipes = drains.iter().filter_map(|drain| drain.watched(now));
         watched.extend(pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
@@ -210,19 +199,19 @@ impl Supervisor {
     }
 }
 
-impl Watch {
+impl Watch<'_> {
     fn charge(&mut self, child: &Reaped) {
-        self.cpu += child.cpu;
+        self.seen.cpu += child.cpu;
         self.memory.record(child.peak_rss);
     }
 
     /// Reaps the child `pid`, and says how it ended if it is the program itself.
     fn reap(&mut self, pid: i32) -> Option<End> {
-        if pid == self.pid && self.is_measured {
-            self.accounts = ProcEntry::of_child(pid).map(Accounts::of).unwrap_or_default();
+        if pid == self.pid && self.request.is_measured {
+            self.seen.accounts = ProcEntry::of_child(pid).map(Accounts::of).unwrap_or_default();
         }
         let Wait::Reaped(child) = tree::reap_one(pid) else {
-            self.was_stopped = true;
+            self.seen.was_stopped = true;
             return None;
         };
         self.charge(&child);
@@ -233,7 +222,7 @@ impl Watch {
 
     fn pump(&mut self, buffer: &mut [u8]) -> Result<()> {
         let keep = |bytes: &[u8]| {
-            self.output_bytes += bytes.len() as u64;
+            self.seen.output_bytes += bytes.len() as u64;
             self.output.write_all(bytes)
         };
         match self.stdout.pump(buffer, keep) {
@@ -242,22 +231,22 @@ impl Watch {
             }
             result => result.context("cannot keep its output")?,
         }
-        let (tail, kept) = (&mut self.stderr_tail, self.stderr_kept);
+        let (tail, kept) = (&mut self.seen.stderr_tail, self.request.stderr_kept);
         Ok(self.stderr.pump(buffer, |bytes| {
             tail.extend(&bytes[bytes.len().saturating_sub(kept)..]);
             tail.drain(..tail.len().saturating_sub(kept));
-            self.stderr_bytes += bytes.len() as u64;
+            self.seen.stderr_bytes += bytes.len() as u64;
             Ok(())
         })?)
     }
 
     fn over_limit(&self, wall: Duration) -> Option<End> {
-        if self.memory.peak() > self.limits.memory {
+        if self.memory.peak() > self.request.limits.memory {
             Some(End::MemoryLimit)
-        } else if self.output_bytes > self.limits.output {
+        } else if self.seen.output_bytes > self.request.limits.output {
             Some(End::OutputLimit)
         } else {
-            (wall >= self.limits.time).then_some(End::TimeLimit)
+            (wall >= self.request.limits.time).then_some(End::TimeLimit)
         }
     }
 }

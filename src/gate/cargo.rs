@@ -54,9 +54,11 @@ pub fn build(repository: &Repository, commit: &Commit, edited: bool) -> Result<(
 
 /// The first of the numbered folders for this `kind` of build that no process has locked.
 fn free_folder(root: &Path, kind: &str) -> Result<(PathBuf, File)> {
-    let cache = files::cache_folder().context("there is no home folder; set XDG_CACHE_HOME")?;
-    let builds =
-        cache.join("builds").join(&files::sha256(root.as_os_str().as_encoded_bytes())[..16]);
+    let cache = dirs::cache_dir().context("there is no home folder; set XDG_CACHE_HOME")?;
+    let builds = cache
+        .join("gridbench")
+        .join("builds")
+        .join(&files::sha256(root.as_os_str().as_encoded_bytes())[..16]);
     let mut number = 1;
     loop {
         let folder = builds.join(format!("{kind}-{number}"));

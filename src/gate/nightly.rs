@@ -146,7 +146,7 @@ impl NightlyStore {
             None => None,
         };
         let baseline_of = |run: &PathBuf| {
-            let info: RunInfo = serde_json::from_slice(&fs::read(run.join(RUN_JSON)).ok()?).ok()?;
+            let info = RunInfo::read(&run.join(RUN_JSON)).ok()?;
             let hash =
                 info.baseline?.commit.filter(|old| Some(old) != info.build.commit.as_ref())?;
             repository.commit(&hash).ok()

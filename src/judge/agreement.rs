@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::{Judge, Judgement};
 use crate::record::{Build, Verdict};
 use crate::solver::{Execution, Solver, SolverId};
 use crate::task::Check;
-use crate::text::replace_bytes;
 
 type Output = Arc<[u8]>;
 
@@ -43,7 +43,7 @@ impl Agreement {
         // Two revisions run in different folders, so a folder's path is taken out of the output.
         let command = solver.command().filter(|_| self.between_revisions);
         let output = match command.and_then(|command| command.folder().canonicalize().ok()) {
-            Some(folder) => replace_bytes(execution.answer(), &folder.to_string_lossy(), "."),
+            Some(folder) => execution.answer().replace(folder.as_os_str().as_encoded_bytes(), "."),
             None => execution.answer().into(),
         };
         let output = execution.is_finished().then(|| output.into());

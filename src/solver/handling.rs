@@ -6,10 +6,11 @@ use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
 
 use crate::exec::{CommandLine, End, Finished, Scratch, TempFolder};
 use crate::task::Instance;
-use crate::text::{fill, has_placeholder, replace_bytes};
+use crate::text::{fill, has_placeholder};
 
 /// File systems stamp their files by a clock that may tick this slowly.
 const FILE_CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -94,8 +95,7 @@ impl Handling {
         let (handling, command) = (self.filled(&values), command.filled(&values));
         let mut finished = handling.run_filled(&command, Some(folder.path()), start)?;
         // A program may print these paths, and they differ from one execution to the next.
-        let answer = replace_bytes(&finished.stdout, &tmp, "{tmp}");
-        finished.stdout = replace_bytes(&answer, &inputs, "");
+        finished.stdout = finished.stdout.replace(&tmp, "{tmp}").replace(&inputs, "");
         Ok(finished)
     }
 

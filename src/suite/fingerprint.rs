@@ -6,7 +6,7 @@
 use sha2::{Digest, Sha256};
 
 use super::{Case, CaseSettings, Source};
-use crate::files::{hex, sha256};
+use crate::files::sha256;
 use crate::task::Commands;
 
 /// The hash leaves out paths, which differ between the machines of a sharded run.
@@ -32,5 +32,5 @@ pub fn fingerprint(cases: &[Case], seed: u64) -> String {
         let case = (task.name(), family, name, size, source, rounds, limits);
         hash.update(format!("{case:?} {commands:?} {solvers:?}\n"));
     }
-    hex(&hash.finalize())
+    hex::encode(hash.finalize())
 }

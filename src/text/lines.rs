@@ -1,6 +1,5 @@
 //! Text as people save it: any line ending, a byte-order mark, UTF-16. Read in bounded memory.
 
-use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
@@ -14,7 +13,8 @@ const NOT_UTF8: &str =
     "this is not UTF-8 text; save it as UTF-8, or a spreadsheet as \"CSV UTF-8\"";
 
 /// Why a text could not be read, and where.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 pub struct ParseError {
     line: Option<usize>,
     cause: String,
@@ -44,17 +44,6 @@ impl ParseError {
         anyhow::anyhow!("{}: {self}", path.display())
     }
 }
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.cause),
-            None => f.write_str(&self.cause),
-        }
-    }
-}
-
-impl std::error::Error for ParseError {}
 
 impl From<io::Error> for ParseError {
     fn from(error: io::Error) -> Self {

@@ -80,8 +80,8 @@ pub(crate) fn find_named<T>(
 pub(crate) fn any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     source: D,
 ) -> Result<T, D::Error> {
-    let word = toml::Value::String(String::deserialize(source)?.trim().to_lowercase());
-    T::deserialize(word).map_err(|error| D::Error::custom(error.message()))
+    let word = String::deserialize(source)?.trim().to_lowercase();
+    serde_plain::from_str(&word).map_err(D::Error::custom)
 }
 
 /// Whether [`fill`] would put a value for `key` into `text`.
@@ -103,18 +103,6 @@ pub(crate) fn fill(text: &str, values: &[(&str, &str)]) -> String {
         follows_dollar = piece.ends_with('$');
     }
     filled
-}
-
-/// `bytes` with each `from` replaced by `to`.
-pub(crate) fn replace_bytes(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
-    let (mut replaced, mut start) = (Vec::with_capacity(bytes.len()), 0);
-    for at in memchr::memmem::find_iter(bytes, from) {
-        replaced.extend_from_slice(&bytes[start..at]);
-        replaced.extend_from_slice(to.as_bytes());
-        start = at + from.len();
-    }
-    replaced.extend_from_slice(&bytes[start..]);
-    replaced
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::axis::{Axis, Unit};
-use super::chart::{self, ALARM, Chart, LABEL, TICK};
+use super::axis::{Axis, TICK, Unit};
+use super::chart::{self, ALARM, Chart, LABEL};
 use super::{Canvas, Palette, Plotted, keep_first};
 use crate::compare::{Change, History, RunSummary, Series};
 use crate::drawing::{Colour, Drawing, Paint};
