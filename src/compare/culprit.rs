@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::findings::FindingKind;
 use super::{Change, Comparison, FunctionCost, Status};
-use crate::record::Name;
+use crate::record::{Metric, Name};
 
 #[derive(Serialize)]
 pub struct Culprit {
@@ -31,7 +31,9 @@ pub struct GateFailure {
     pub solver: Name,
     /// None for a solver's geometric mean.
     pub case: Option<Name>,
-    /// New over old, in the gate's metric.
+    #[serde(skip)]
+    pub metric: Metric,
+    /// New over old.
     pub ratio: Option<f64>,
     /// The low end of that ratio's interval.
     #[serde(skip)]
@@ -62,6 +64,7 @@ impl Comparison {
             puzzle: finding.puzzle.clone(),
             solver: finding.solver.clone(),
             case: Some(finding.case.clone()),
+            metric: self.metric,
             ratio: None,
             least_ratio: None,
             finding: Some(format!("{} ({})", finding.kind, finding.detail)),
@@ -73,6 +76,7 @@ impl Comparison {
                 puzzle: one.puzzle.clone(),
                 solver: one.solver.clone(),
                 case: one.case.clone(),
+                metric: self.metric,
                 ratio: Some(one.ratio),
                 least_ratio: Some(one.shift.interval().low),
                 finding: None,

@@ -204,6 +204,9 @@ fn not_compared(sides: &Sides, metric: Metric) -> Option<Found> {
             (!is_expected(new), format!("the new side {}", how(new)))
         }
         (None, None) if sides.lacks(metric) => (true, format!("a side has no `{metric}`")),
+        (None, None) if metric == Metric::Memory && sides.new_peaks_are_inflated() => {
+            (true, "only the new side's peaks include gridbench's own code".into())
+        }
         (None, _) => return None,
     };
     Some((FindingKind::NotCompared, if is_open { Unsettled } else { Remark }, detail))
@@ -211,7 +214,8 @@ fn not_compared(sides: &Sides, metric: Metric) -> Option<Found> {
 
 /// A limit that stopped the new side in some round, where the old side finished every round.
 fn stopped(sides: &Sides) -> Option<Found> {
-    let stopped = failure(&sides.new)?;
+    let out_of_memory = sides.new.iter().copied().find(|row| row.outcome == Outcome::Memory);
+    let stopped = out_of_memory.or(failure(&sides.new))?;
     if stopped.outcome == Outcome::Memory {
         let severity = if is_expected(stopped) { Remark } else { Fails };
         return Some((FindingKind::OutOfMemory, severity, "finished before".into()));

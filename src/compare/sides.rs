@@ -45,6 +45,12 @@ impl<'a> Sides<'a> {
         both(Metric::Wall) && !both(metric)
     }
 
+    /// Peaks in a run without `wait_ns` include gridbench's code, so they could fake growth.
+    pub fn new_peaks_are_inflated(&self) -> bool {
+        let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
+        has_code(&self.new) && !has_code(&self.old)
+    }
+
     pub fn share_a_scope(&self) -> bool {
         self.rows().all(|row| row.scope == self.label().scope)
     }

@@ -31,9 +31,7 @@ pub(super) fn judge_amounts(
         let least_change = metric.least_change() + code_bytes(sides).unwrap_or(0.0);
         Some(EstimatedCase { threshold: threshold.max(least_change / old.max(1.0)), ..case })
     };
-    // Peaks in a run without `wait_ns` include gridbench's code, so they could fake growth.
-    let has_code = |rows: &[&Row]| rows.iter().all(|row| row.wait_ns.is_none());
-    let is_fair = |it: &&Sides| metric != Metric::Memory || has_code(&it.old) || !has_code(&it.new);
+    let is_fair = |it: &&Sides| metric != Metric::Memory || !it.new_peaks_are_inflated();
     let cases = Vec::from_iter(all.iter().filter(is_fair).filter_map(case));
     let least = cases.iter().map(|case| case.threshold).reduce(f64::min).unwrap_or(threshold);
     difference::judge(&cases, metric, least, |own| Shift::fixed(difference::average(&cases[own])))

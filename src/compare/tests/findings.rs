@@ -194,3 +194,20 @@ fn a_lost_proof_fails_unless_it_used_to_take_most_of_the_budget() {
     assert_eq!(between(same, long_budget), [(FindingKind::WorseBound, true)]);
     assert_eq!(between(same, |row| bound(row, 99, 100)), [(FindingKind::WorseBound, false)]);
 }
+
+#[test]
+fn a_timeout_near_the_limit_does_not_hide_running_out_of_memory() {
+    let both = |row: &mut Row| match row.round {
+        0 => end(row, Outcome::Memory),
+        _ => time_out(row, 1.2),
+    };
+    assert_eq!(between(same, both), [(FindingKind::OutOfMemory, true)]);
+}
+
+#[test]
+fn a_gate_on_memory_does_not_pass_peaks_that_it_cannot_compare() {
+    let (old, new) = (run_of(1, |row| row.wait_ns = Some(0)), run_of(1, same));
+    let comparison = stored(&old, &new, &Settings::new(Metric::Memory, None)).unwrap();
+    assert_eq!(comparison.status, Status::Unsettled);
+    assert_eq!(comparison.findings[0].kind, FindingKind::NotCompared);
+}

@@ -17,9 +17,10 @@ pub fn plot(comparison: &Comparison, palette: &Palette, canvas: Canvas) -> Plott
     differences.sort_by_key(|difference| difference.change != Change::Slower);
     let [old, new] = [&comparison.old, &comparison.new].map(|side| shorten(side, 60));
     let mut drawing = canvas.start(&format!(
-        "From {old} to {new}, worst first, with intervals. Changes between the dashed lines, up \
-         to {}, are too small to count. A ? marks unconfirmed answers.{}",
+        "From {old} to {new}, worst first, with intervals. The dashed lines are at {}: a smaller \
+         change does not count, and a single case needs {}. A ? marks unconfirmed answers.{}",
         units::percent(comparison.threshold),
+        units::percent(comparison.case_threshold),
         keep_first(&mut differences, canvas.most(MOST_ROWS), "rows")
     ));
     let ends = |it: &Difference| it.interval.map_or([it.ratio; 2], |it| [it.low, it.high]);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Format, to_csv, to_json};
 use crate::compare::{Comparison, Culprit, FunctionCost, GateFailure};
-use crate::record::{Metric, short_commit};
+use crate::record::short_commit;
 use crate::report::document::Document;
 use crate::report::words::subject;
 
@@ -26,8 +26,8 @@ impl Culprit {
         let commit = format!("{}: {}", self.hash, self.subject);
         let verdict = format!("The first commit that fails the gate in this way is {commit}");
         let mut document = Document::new(verdict, None);
-        let GateFailure { puzzle, solver, case, ratio, finding, .. } = &self.failure;
-        let change = ratio.map(|ratio| Metric::Wall.show_change(ratio));
+        let GateFailure { puzzle, solver, case, metric, ratio, finding, .. } = &self.failure;
+        let change = ratio.map(|ratio| metric.show_change(ratio));
         let what = change.or(finding.clone()).unwrap_or_default();
         let subject = subject(puzzle, solver, case.as_deref());
         document.say(format!("Against {}, {subject}: {what}.", short_commit(&self.against)));
