@@ -33,10 +33,9 @@ def studded(rng: random.Random) -> Grid:
 
 
 def tails(rng: random.Random) -> Grid:
-    """An open field that both searches come to late."""
+    """A field that both searches come to only after 75 lanes."""
     grid = lanes(rng, 1, 0)
-    grid[20:-20] = [["."] * SIDE for _ in range(SIDE - 40)]
-    grid[SIDE // 2][7] = "#"
+    grid[151:-151] = [rng.choices(".#", (0.85, 0.15), k=SIDE) for _ in range(SIDE - 302)]
     return grid
 
 

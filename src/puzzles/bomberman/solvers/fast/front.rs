@@ -29,6 +29,16 @@ impl Front {
         &self.queue[..self.width]
     }
 
+    /// Whether the front is wide and mostly runs in straight lines, as it does in open country.
+    pub fn is_smooth(&self) -> bool {
+        const SAMPLES: usize = 32;
+        let is_straight =
+            |cells: &&[u32]| cells[0].wrapping_add(cells[2]) == cells[1].wrapping_mul(2);
+        let spacing = self.width / SAMPLES;
+        spacing > 2
+            && 2 * self.cells().windows(3).step_by(spacing).filter(is_straight).count() > SAMPLES
+    }
+
     #[inline(always)]
     pub fn retain(&mut self, mut wanted: impl FnMut(u32) -> bool) {
         let mut kept = 0;

@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
                 return false;
             }
             let width = self.front.cells().len();
-            self.expanded += if steady > 0 {
+            self.expanded += if steady > 0 || self.front.is_smooth() {
                 self.front.advance::<L, true>(fields)
             } else {
                 self.front.advance::<L, false>(fields)
