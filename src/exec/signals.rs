@@ -1,59 +1,35 @@
 //! The signals that a launcher reads from a file instead of receiving.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::os::fd::FromRawFd;
+use std::io;
 
-use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
+use nix::sys::signal::Signal::{self, *};
+use nix::sys::signalfd::{SfdFlags, SigSet, SignalFd};
 
 use super::channel::Reply;
 
 /// Those that a terminal or a batch system ends a job with.
-const TERMINATING: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+const TERMINATING: [Signal; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
-pub fn held() -> libc::sigset_t {
-    // SAFETY: the set is initialised by `sigemptyset` before valid signal numbers are added.
-    unsafe {
-        let mut set = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        for signal in TERMINATING.into_iter().chain([SIGCHLD, SIGCONT, SIGXFSZ]) {
-            libc::sigaddset(&mut set, signal);
-        }
-        set
-    }
+pub fn held() -> SigSet {
+    TERMINATING.into_iter().chain([SIGCHLD, SIGCONT, SIGXFSZ]).collect()
 }
 
-/// Readable while a signal is pending.
-pub struct Signals(pub File);
+/// Blocks the [`held`] signals. The result is readable while one is pending.
+pub fn hold() -> io::Result<SignalFd> {
+    // An inherited "ignore" would have the kernel discard exit statuses.
+    // SAFETY: the default action runs no code of ours.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+    held().thread_block()?;
+    Ok(SignalFd::with_flags(&held(), SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?)
+}
 
-impl Signals {
-    pub fn hold() -> io::Result<Self> {
-        let set = held();
-        // SAFETY: `set` is initialised, and a descriptor from `signalfd` has no other owner.
-        unsafe {
-            // An inherited "ignore" would have the kernel discard exit statuses.
-            libc::signal(SIGCHLD, libc::SIG_DFL);
-            libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
-            match libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
-                -1 => Err(io::Error::last_os_error()),
-                descriptor => Ok(Self(File::from_raw_fd(descriptor))),
-            }
-        }
-    }
-
-    /// Takes all pending signals, and returns the reply if one of them spoils an execution.
-    pub fn take_interruption(&self) -> Option<Reply> {
-        const RECORD: usize = size_of::<libc::signalfd_siginfo>();
-        // Each held signal can be pending once, so this has room for all.
-        let mut records = [0; 16 * RECORD];
-        let length = (&self.0).read(&mut records).ok()?;
-        let came = |signal: i32| {
-            records[..length].chunks(RECORD).any(|record| record.starts_with(&signal.to_ne_bytes()))
-        };
-        if TERMINATING.into_iter().any(came) {
-            Some(Reply::Lost)
-        } else {
-            came(SIGCONT).then_some(Reply::Suspended)
-        }
+/// Takes all pending signals, and returns the reply if one of them spoils an execution.
+pub fn take_interruption(signals: &mut SignalFd) -> Option<Reply> {
+    let pending = Vec::from_iter(signals.map(|record| record.ssi_signo));
+    let came = |signal: Signal| pending.contains(&(signal as u32));
+    if TERMINATING.into_iter().any(came) {
+        Some(Reply::Lost)
+    } else {
+        came(SIGCONT).then_some(Reply::Suspended)
     }
 }

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicI32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use itertools::Itertools;
+use nix::time::ClockId;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
@@ -75,14 +76,14 @@ impl Spawner {
     }
 
     fn start_clock(&self) {
-        let now = read_clock(libc::CLOCK_MONOTONIC);
+        let now = read_clock(ClockId::CLOCK_MONOTONIC);
         self.started_ns.store(now.as_nanos() as u64, Ordering::SeqCst);
     }
 
     /// The time since the latest program started.
     pub fn elapsed(&self) -> Duration {
         let started = Duration::from_nanos(self.started_ns.load(Ordering::SeqCst));
-        read_clock(libc::CLOCK_MONOTONIC).saturating_sub(started)
+        read_clock(ClockId::CLOCK_MONOTONIC).saturating_sub(started)
     }
 
     /// How long the latest program waited for a core before its clock started.
@@ -113,7 +114,7 @@ impl Spawner {
             folder: request.folder.as_deref().map(c_string).transpose()?,
             streams: streams.each_ref().map(AsRawFd::as_raw_fd),
             stack: libc::rlimit { rlim_cur: raw(stack.current), rlim_max: raw(stack.maximum) },
-            held: signals::held(),
+            held: *signals::held().as_ref(),
         };
         self.errno.store(0, Ordering::SeqCst);
         self.start_clock();

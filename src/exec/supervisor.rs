@@ -8,13 +8,14 @@ use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use nix::sys::signalfd::SignalFd;
 use rustix::event::{PollFd, PollFlags};
 
 use super::accounts::{Accounts, OwnWait};
 use super::channel::{Channel, Order, Reply};
 use super::memory::MemoryMeter;
 use super::pipes::{Drain, wait_for};
-use super::signals::Signals;
+use super::signals::{self, take_interruption};
 use super::spawn::Spawner;
 use super::tree::{self, ProcEntry, Reaped, Wait};
 use super::{End, Request, Usage, cpu_time, temp};
@@ -34,7 +35,7 @@ pub fn serve(temp_prefix: &str) -> io::Result<()> {
     rustix::thread::set_name(c"gb-launcher")?;
     let mut supervisor = Supervisor {
         runner: Channel(io::stdin().as_fd().try_clone_to_owned()?.into()),
-        signals: Signals::hold()?,
+        signals: signals::hold()?,
         spawner: Spawner::new()?,
         own_wait: OwnWait::open(),
         buffer: vec![0; 1 << 16],
@@ -60,7 +61,7 @@ pub fn serve(temp_prefix: &str) -> io::Result<()> {
 
 struct Supervisor {
     runner: Channel,
-    signals: Signals,
+    signals: SignalFd,
     spawner: &'static Spawner,
     own_wait: OwnWait,
     buffer: Vec<u8>,
@@ -103,7 +104,7 @@ impl Supervisor {
         let (stdout, stdout_end) = Drain::new(pipe_bytes)?;
         let (stderr, stderr_end) = Drain::new(pipe_bytes)?;
         // Signals that came between two executions disturbed neither.
-        self.signals.take_interruption();
+        take_interruption(&mut self.signals);
         let streams = [input.into(), stdout_end.into(), stderr_end.into()];
         let pid = self.spawner.spawn(request, streams).context(NOT_STARTED)?;
         let (memory, seen) = (MemoryMeter::new(request.limits.memory), Seen::default());
@@ -123,7 +124,7 @@ impl Supervisor {
             if self.wait(watch, if changed.is_some() { Instant::now() } else { next_tick })? {
                 bail!("the runner has given up on it");
             }
-            if let Some(interruption) = self.signals.take_interruption() {
+            if let Some(interruption) = take_interruption(&mut self.signals) {
                 return Ok(interruption);
             }
             changed = tree::changed_child();
@@ -155,7 +156,7 @@ impl Supervisor {
             }
         };
         // A suspension may also have come just before the clock was read.
-        if let Some(interruption) = self.signals.take_interruption() {
+        if let Some(interruption) = take_interruption(&mut self.signals) {
             return Ok(interruption);
         }
         // A short stall in a long execution is ordinary noise.
@@ -190,7 +191,7 @@ impl Supervisor {
         let time_left = watch.request.limits.time.saturating_sub(self.spawner.elapsed());
         let mut watched = vec![
             PollFd::new(&self.runner.0, PollFlags::IN),
-            PollFd::new(&self.signals.0, PollFlags::IN),
+            PollFd::new(&self.signals, PollFlags::IN),
         ];
         let pipes = drains.iter().filter_map(|drain| drain.watched(now));
         watched.extend(pipes.map(|pipe| PollFd::new(pipe, PollFlags::IN)));

@@ -2,25 +2,21 @@
 
 use std::time::Duration;
 
+use nix::time::ClockId;
+
 /// The CPU time that all threads of this process have used.
 pub fn cpu_time() -> Duration {
-    read_clock(libc::CLOCK_PROCESS_CPUTIME_ID)
+    read_clock(ClockId::CLOCK_PROCESS_CPUTIME_ID)
 }
 
 /// The CPU time that the calling thread has used.
 pub fn thread_cpu_time() -> Duration {
-    read_clock(libc::CLOCK_THREAD_CPUTIME_ID)
+    read_clock(ClockId::CLOCK_THREAD_CPUTIME_ID)
 }
 
 /// Goes through libc because under valgrind 3.19, rustix crashes while it looks for the vDSO.
-pub(super) fn read_clock(clock: libc::clockid_t) -> Duration {
-    // SAFETY: a `timespec` is plain integers, and the pointer is to a live local.
-    let time = unsafe {
-        let mut time: libc::timespec = std::mem::zeroed();
-        libc::clock_gettime(clock, &mut time);
-        time
-    };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+pub(super) fn read_clock(clock: ClockId) -> Duration {
+    clock.now().map(Duration::from).unwrap_or_default()
 }
 
 /// Makes every block of 128 KiB or more come fresh from the kernel and go back when freed. glibc
