@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use super::tree::ProcEntry;
 
+pub const OWN_SCHEDSTAT: &str = "/proc/self/schedstat";
+
 /// What can be read of a process after it has ended, until it is reaped.
 #[derive(Default)]
 pub struct Accounts {
@@ -21,8 +23,8 @@ impl Accounts {
             let io = process.read("io")?;
             io.lines().find_map(|line| line.strip_prefix("wchar: "))?.parse().ok()
         };
-        let wait = process.read("schedstat").and_then(|text| wait_in(&text));
-        Self { wait: wait.unwrap_or_default(), written: written() }
+        let wait = wait_in(process.read("schedstat").unwrap_or_default().as_bytes());
+        Self { wait, written: written() }
     }
 }
 
@@ -31,16 +33,17 @@ pub struct OwnWait(Option<File>);
 
 impl OwnWait {
     pub fn open() -> Self {
-        Self(File::open("/proc/self/schedstat").ok())
+        Self(File::open(OWN_SCHEDSTAT).ok())
     }
 
     pub fn total(&self) -> Duration {
         let mut bytes = [0; 64];
         let length = self.0.as_ref().and_then(|file| file.read_at(&mut bytes, 0).ok());
-        wait_in(&String::from_utf8_lossy(&bytes[..length.unwrap_or(0)])).unwrap_or_default()
+        wait_in(&bytes[..length.unwrap_or(0)])
     }
 }
 
-fn wait_in(schedstat: &str) -> Option<Duration> {
-    schedstat.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
+pub fn wait_in(schedstat: &[u8]) -> Duration {
+    let text = String::from_utf8_lossy(schedstat);
+    Duration::from_nanos(text.split(' ').nth(1).and_then(|wait| wait.parse().ok()).unwrap_or(0))
 }

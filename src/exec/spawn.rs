@@ -16,12 +16,10 @@ use std::sync::atomic::{AtomicI32, AtomicU64, Ordering};
 use std::time::Duration;
 
 use itertools::Itertools;
-use nix::time::ClockId;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::accounts::OwnWait;
-use super::tuning::read_clock;
+use super::accounts::{OWN_SCHEDSTAT, wait_in};
 use super::{Request, machine, signals};
 
 /// A program that starts in the launcher's memory is charged the launcher's few MiB as its peak.
@@ -43,8 +41,8 @@ fn entry(name: &OsStr, value: &OsStr) -> Result<CString, NulError> {
 pub struct Spawner {
     /// Set just before `exec`, so that the fork and the setting of limits are off the clock.
     started_ns: AtomicU64,
-    /// How long the child had waited for a core by then.
-    waited_ns: AtomicU64,
+    /// The child's scheduling statistics at that moment, as the kernel prints them.
+    schedstat: UnsafeCell<[u8; 64]>,
     /// Why the program could not be started, or 0.
     errno: AtomicI32,
     child_stack: UnsafeCell<[u128; 1 << 14]>,
@@ -58,7 +56,8 @@ struct Plan<'a> {
     words: &'a [*const libc::c_char],
     /// Ends in a null pointer.
     env: &'a [*const libc::c_char],
-    is_measured: bool,
+    /// None if the program is not measured.
+    schedstat: Option<CString>,
     folder: Option<CString>,
     streams: [libc::c_int; 3],
     stack: libc::rlimit,
@@ -76,19 +75,18 @@ impl Spawner {
     }
 
     fn start_clock(&self) {
-        let now = read_clock(ClockId::CLOCK_MONOTONIC);
-        self.started_ns.store(now.as_nanos() as u64, Ordering::SeqCst);
+        self.started_ns.store(now_ns(), Ordering::SeqCst);
     }
 
     /// The time since the latest program started.
     pub fn elapsed(&self) -> Duration {
-        let started = Duration::from_nanos(self.started_ns.load(Ordering::SeqCst));
-        read_clock(ClockId::CLOCK_MONOTONIC).saturating_sub(started)
+        Duration::from_nanos(now_ns().saturating_sub(self.started_ns.load(Ordering::SeqCst)))
     }
 
-    /// How long the latest program waited for a core before its clock started.
+    /// How long the latest program, which has ended, waited for a core before its clock started.
     pub fn wait_before_start(&self) -> Duration {
-        Duration::from_nanos(self.waited_ns.load(Ordering::SeqCst))
+        // SAFETY: only the child writes it, and this is asked once the child has ended.
+        wait_in(&unsafe { self.schedstat.get().replace([0; 64]) })
     }
 
     /// Starts the program in a session of its own, with `streams` as its stdin, stdout and stderr.
@@ -110,7 +108,7 @@ impl Spawner {
             program: request.words.first().ok_or(io::ErrorKind::InvalidInput)?.as_ref(),
             words: &pointers(&words),
             env: &pointers(inherited.chain(&own_env)),
-            is_measured: request.is_measured,
+            schedstat: request.is_measured.then(|| c_string(OWN_SCHEDSTAT.as_ref())).transpose()?,
             folder: request.folder.as_deref().map(c_string).transpose()?,
             streams: streams.each_ref().map(AsRawFd::as_raw_fd),
             stack: libc::rlimit { rlim_cur: raw(stack.current), rlim_max: raw(stack.maximum) },
@@ -151,9 +149,11 @@ impl Spawner {
                 // Rust ignores SIGPIPE, and a program would inherit that.
                 libc::signal(libc::SIGPIPE, libc::SIG_DFL);
                 libc::sigprocmask(libc::SIG_UNBLOCK, &plan.held, std::ptr::null_mut());
-                let waited =
-                    if plan.is_measured { OwnWait::open().total() } else { Duration::ZERO };
-                self.waited_ns.store(waited.as_nanos() as u64, Ordering::SeqCst);
+                if let Some(path) = &plan.schedstat {
+                    let file = libc::open(path.as_ptr(), libc::O_RDONLY);
+                    libc::read(file, self.schedstat.get().cast(), 64);
+                    libc::close(file);
+                }
                 self.start_clock();
                 libc::execve(plan.words[0], plan.words.as_ptr(), plan.env.as_ptr());
             }
@@ -182,6 +182,14 @@ impl Spawner {
 /// An array for `exec`, which is valid as long as `strings` are.
 fn pointers<'a>(strings: impl IntoIterator<Item = &'a CString>) -> Vec<*const libc::c_char> {
     strings.into_iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+}
+
+/// The child calls this, so it uses no library but libc.
+fn now_ns() -> u64 {
+    let mut now = libc::timespec::default();
+    // SAFETY: the pointer is to a live local.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
 }
 
 fn is_text(path: &Path) -> bool {

@@ -15,7 +15,7 @@ pub fn thread_cpu_time() -> Duration {
 }
 
 /// Goes through libc because under valgrind 3.19, rustix crashes while it looks for the vDSO.
-pub(super) fn read_clock(clock: ClockId) -> Duration {
+fn read_clock(clock: ClockId) -> Duration {
     clock.now().map(Duration::from).unwrap_or_default()
 }
 
