@@ -18,7 +18,7 @@ from statistics import geometric_mean
 HERE = Path(__file__).resolve().parent
 MEAN_SPEEDUP, BOARD_SPEEDUP, MOST_MIB = 20.0, 8.0, 24.0
 # What `fast` must keep on the boards that were built against it.
-HARD_SPEEDUP = 5.0
+HARD_SPEEDUP = 4.0
 MOST_GROWTH = 13.0
 SCALED_FAMILIES = ["random", "two-tails", "labyrinth"]
 

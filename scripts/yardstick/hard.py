@@ -34,9 +34,9 @@ def studded(rng: random.Random) -> Grid:
 
 def tails(rng: random.Random) -> Grid:
     """A field that both searches come to only after 75 lanes."""
-    grid = lanes(rng, 1, 0)
-    grid[151:-151] = [rng.choices(".#", (0.85, 0.15), k=SIDE) for _ in range(SIDE - 302)]
-    return grid
+    tail = lanes(rng, 1, 0)[:151]
+    field = [rng.choices(".#", (0.82, 0.18), k=SIDE) for _ in range(SIDE - 2 * len(tail))]
+    return tail + field + [row[::-1] for row in reversed(tail)]
 
 
 def halved(grid: Grid) -> Grid:
