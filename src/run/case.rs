@@ -191,7 +191,7 @@ impl<'a> CaseRun<'a> {
         let used_threads = attempt.execution.used_threads();
         runner.threads.record(solver, size, used_threads);
         if used_threads && !is_wide && solver.threads == 1 && runner.pool.is_pinned() {
-            // Its threads shared one core, so its time is wrong. A wrong answer or crash counts.
+            // Its threads shared one core, so time it again, unless it was wrong or crashed.
             if needs_all_cpus() && !attempt.is_wrong_or_crashed() {
                 return self.attempt(solver);
             }

@@ -1,7 +1,7 @@
 //! The folders of the inputs that `--keep` has kept.
 //!
-//! The inputs in `KEPT/NAME` join every task of that name. Users' tasks often share a name, so
-//! each keeps its own inputs in `KEPT/NAME-HASH`, which no other task reads.
+//! Later runs add them as cases. Users' tasks often share a name, so each keeps its inputs in a
+//! folder of its own, `KEPT/NAME-HASH`. Every task called NAME also reads `KEPT/NAME`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,7 +44,7 @@ pub fn cases(settings: &Arc<CaseSettings>, plan: &Plan, options: &Options) -> Re
             ));
         }
     }
-    // The folder of another task with this name may be this one's, from before its hash changed.
+    // Editing a task can change its hash. If it has no folder, name one that it may have had.
     let pattern =
         glob::Pattern::escape(&shared.to_string_lossy()) + "-" + &"[0-9a-f]".repeat(HASH_DIGITS);
     if let Some(other) = glob::glob(&pattern)?.flatten().next().filter(|_| !own.is_dir()) {
@@ -56,8 +56,8 @@ pub fn cases(settings: &Arc<CaseSettings>, plan: &Plan, options: &Options) -> Re
     files.iter().map(|file| inputs::read(file, settings, "kept")).collect()
 }
 
-/// A hash of what tells tasks of one name apart: the recipe's folder and its reference. A task
-/// without a name is also known by its generators, and by the contents of its `--reference`.
+/// The hash that tells tasks of one name apart. It covers the recipe's folder and reference, and
+/// for an unnamed task also its generators and the files of its `--reference`.
 fn identity(task: &dyn Task, plan: &Plan, options: &Options) -> String {
     let absolute = |path: &Path| Path::new(".").join(path).canonicalize().unwrap_or_default();
     let (here, folder) = (absolute(Path::new("")), absolute(&plan.origin.folder));

@@ -9,10 +9,10 @@
 //! r ─ ─ B                       c
 //! ```
 //!
-//! So each column carries two distances a side downwards: one that has entered the column, and one
-//! that has turned into it at a bomb. A route is counted in its lowest row. All three cells lie in
-//! row segments with a brick that a search has come next to, so the sweep may leave out the blocks
-//! that touch no such segment.
+//! The pass carries two distances from P down each column, and two from K: that of a walk that
+//! entered the column directly, and that of one that turned into it at a bomb. The halves of a
+//! route are added in its lowest row. To save time, a block is skipped unless it touches a
+//! rock-free stretch of a row with a brick that a search has reached: r, B and c all lie in those.
 //!
 //! A vector holds one row of a block, and so a step down is one addition. For steps along the rows,
 //! the block is transposed.
@@ -26,7 +26,7 @@ use super::label::Label;
 use crate::puzzles::bomberman::Board;
 use crate::puzzles::bomberman::board::Spot;
 
-/// What the pass to the right leaves for the pass back.
+/// A block's distances after the pass to the right, kept for the pass back to the left.
 #[derive(Clone, Copy)]
 struct Entered<S: Simd, L: Label> {
     /// By rows: the moves onto each cell on foot.
@@ -40,7 +40,7 @@ struct Entered<S: Simd, L: Label> {
 /// The distances that a block hands down its columns.
 #[derive(Clone, Copy)]
 struct Columns<S: Simd, L: Label> {
-    /// The other side's, entering the column at or above the cell.
+    /// Entering the column at or above the cell, with the halves for P and K swapped.
     from_above: L::Pair<S>,
     /// Entering some row at or above the cell, and turning down at a bomb.
     turned: L::Pair<S>,
@@ -98,7 +98,7 @@ fn tolls<S: Simd, L: Label>(simd: S, entries: L::Pair<S>) -> L::Pair<S> {
 }
 
 impl<S: Simd, L: Label> Entered<S, L> {
-    /// Takes a `run` along each row from the cell before the block to its last.
+    /// Carries `run`, the least distance so far in each row, across the block from left to right.
     #[inline(always)]
     fn run_right(&mut self, simd: S, mut run: L::Pair<S>) -> L::Pair<S> {
         for (column, &entries) in transpose::<S, L>(self.entries)[..L::BLOCK].iter().enumerate() {
