@@ -51,12 +51,6 @@ pub(super) trait Cells: Copy + Send + 'static {
         let last = Self::SIDE - 1;
         self.with_rows(|row| if row % last == 0 { u128::MAX } else { 1 | 1 << last })
     }
-
-    fn spots(mut self) -> impl Iterator<Item = Spot> {
-        std::iter::from_fn(move || {
-            self.first().inspect(|&spot| self = self.without(self.only(spot)))
-        })
-    }
 }
 
 /// 16 × 16 cells in one 256-bit register, a row to a lane.

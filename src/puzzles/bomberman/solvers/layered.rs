@@ -80,9 +80,11 @@ pub fn solve(board: &Board) -> Solution<Answer> {
             return proved(retrace(&grid, &arrivals, phase), work);
         }
         work += 1;
-        for (way_index, way) in Way::ALL.into_iter().enumerate() {
+        // With `into_iter` or `flatten`, these loops are not unrolled, and take up to 60% longer.
+        for (way_index, &way) in Way::ALL.iter().enumerate() {
             let there = grid.step(here, way);
-            for next in successors(phase, way, grid.cells[there]).into_iter().flatten() {
+            for next in successors(phase, way, grid.cells[there]) {
+                let Some(next) = next else { continue };
                 let arrival = &mut arrivals[there][next as usize];
                 if *arrival == Arrival::NEVER {
                     *arrival = Arrival::new(phase, way_index);

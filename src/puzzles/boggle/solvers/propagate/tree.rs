@@ -8,6 +8,8 @@ use crate::puzzles::boggle::solvers::window::{Cells, Spot};
 
 /// How many equally large partial layouts are saved.
 const TIES: usize = 4;
+/// None are saved until a tree has done this much work, since easy words are proved without them.
+const WORK_BEFORE_SAVING: u64 = 1 << 15;
 
 /// Cubes in a window.
 pub(super) type Placed = Vec<(Spot, u8)>;
@@ -71,6 +73,8 @@ pub(super) struct Tree<C> {
     blame: Vec<f32>,
     /// All of one size, and at most `TIES`.
     near_misses: Vec<Placed>,
+    /// The work of all earlier calls of `run`.
+    earlier_work: u64,
 }
 
 impl<C: Cells> Tree<C> {
@@ -94,6 +98,7 @@ impl<C: Cells> Tree<C> {
             increment,
             blame,
             near_misses,
+            earlier_work: 0,
         }
     }
 
@@ -109,7 +114,9 @@ impl<C: Cells> Tree<C> {
                 None => match self.rules.narrow(&self.spelling, &mut node.state) {
                     Ok(true) => None,
                     Ok(false) => {
-                        self.save_if_largest();
+                        if self.earlier_work + self.rules.work >= WORK_BEFORE_SAVING {
+                            self.save_if_largest();
+                        }
                         self.choose()
                     }
                     Err(conflict) => {
@@ -259,12 +266,17 @@ impl<C: Cells> Tree<C> {
         })
     }
 
+    #[inline(always)]
     fn cubes(state: &State<C>) -> Placed {
-        let of_letter = |letter: usize| {
-            let spots = state.allowed[letter].and(state.occupied).spots();
-            spots.map(move |spot| (spot, letter as u8))
-        };
-        (0..state.left.len()).flat_map(of_letter).collect()
+        let mut cubes = Vec::with_capacity(state.occupied.count() as usize);
+        for letter in 0..state.left.len() {
+            let mut cells = state.allowed[letter].and(state.occupied);
+            while let Some(spot) = cells.first() {
+                cubes.push((spot, letter as u8));
+                cells = cells.without(cells.only(spot));
+            }
+        }
+        cubes
     }
 
     /// Makes an empty board the root. Letters start as urgent as their cubes are loaded.
@@ -323,6 +335,7 @@ impl<C: Cells> Search for Tree<C> {
             #[inline(always)]
             || self.explore(budget),
         );
+        self.earlier_work += self.rules.work;
         (outcome, std::mem::take(&mut self.rules.work))
     }
 
