@@ -13,6 +13,7 @@
 //! follow the blast. Its work is the number of states expanded.
 
 use std::collections::VecDeque;
+use std::sync::LazyLock;
 
 use super::grid::Grid;
 use super::proved;
@@ -51,6 +52,14 @@ fn successors(phase: Phase, way: Way, onto: Cell) -> [Option<Phase>; 2] {
     }
 }
 
+/// [`successors`] by phase, way and cell. Looking them up spares the search its branches.
+type Table = [[[[Option<Phase>; 2]; 3]; Way::ALL.len()]; PHASES.len()];
+
+static SUCCESSORS: LazyLock<Table> = LazyLock::new(|| {
+    let cells = [Cell::Empty, Cell::Brick, Cell::Rock];
+    PHASES.map(|phase| Way::ALL.map(|way| cells.map(|onto| successors(phase, way, onto))))
+});
+
 /// How a state was first reached: the earlier phase and the move, in one byte.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Arrival(u8);
@@ -74,17 +83,15 @@ pub fn solve(board: &Board) -> Solution<Answer> {
     let mut arrivals = vec![[Arrival::NEVER; PHASES.len()]; grid.cells.len()];
     arrivals[grid.start][Before as usize] = Arrival::new(Before, 0);
     let mut queue = VecDeque::from([(grid.start, Before)]);
-    let mut work = 0;
+    let (table, mut work) = (&*SUCCESSORS, 0);
     while let Some((here, phase)) = queue.pop_front() {
         if here == grid.goal {
             return proved(retrace(&grid, &arrivals, phase), work);
         }
         work += 1;
-        // With `into_iter` or `flatten`, these loops are not unrolled, and take up to 60% longer.
-        for (way_index, &way) in Way::ALL.iter().enumerate() {
-            let there = grid.step(here, way);
-            for next in successors(phase, way, grid.cells[there]) {
-                let Some(next) = next else { continue };
+        for (way_index, by_cell) in table[phase as usize].iter().enumerate() {
+            let there = grid.step(here, Way::ALL[way_index]);
+            for &next in by_cell[grid.cells[there] as usize].iter().flatten() {
                 let arrival = &mut arrivals[there][next as usize];
                 if *arrival == Arrival::NEVER {
                     *arrival = Arrival::new(phase, way_index);
