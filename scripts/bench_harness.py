@@ -96,12 +96,12 @@ def overhead(bench: Bench) -> None:
     """Whole commands, so checking, storing and the report are included."""
     for cases, rounds in ((1, 2000), (400, 5)):
         texts = json.dumps([str(number) for number in range(cases)])
-        Path("true.toml").write_text(f"[task]\nname = 'any'\nreference = '/bin/true'\n[[cases]]\ntexts = {texts}\n")
+        Path("echo.toml").write_text(f"[task]\nname = 'any'\nreference = '/bin/echo 1'\n[[cases]]\ntexts = {texts}\n")
         ours, theirs = [], []
         for _ in range(7):
-            ours.append(bench.run("true.toml", "--external", "true=/bin/true", "--rounds", str(rounds), "--jobs", "1")[0])
+            ours.append(bench.run("echo.toml", "--external", "echo=/bin/echo 1", "--rounds", str(rounds), "--jobs", "1")[0])
             began = time.perf_counter()
-            subprocess.run(["hyperfine", "-N", "--runs", "2000", "/bin/true"], capture_output=True, check=True)
+            subprocess.run(["hyperfine", "-N", "--runs", "2000", "/bin/echo 1"], capture_output=True, check=True)
             theirs.append(time.perf_counter() - began)
         ratios = [a / b for a, b in zip(ours, theirs)]
         print(f"{cases} x {rounds} executions: {median(ours):.2f} s, hyperfine {median(theirs):.2f} s: ", end="")
@@ -123,7 +123,7 @@ def limit(bench: Bench) -> None:
 
 def own_memory(bench: Bench) -> None:
     """Inputs that come down pipes stay in the runner, which is how it is made to hold 1 GiB."""
-    Path("task.toml").write_text("[task]\nname = 'any'\nreference = 'true'\n")
+    Path("task.toml").write_text("[task]\nname = 'any'\n")
     pipes = " ".join(["--input <(head -c 230M /dev/zero)"] * 5)
     line = f"exec {bench.binary} run task.toml {pipes} --external true=/bin/true --rounds 3 --out held"
     held = watch_peak(subprocess.Popen(["bash", "-c", line], stdout=subprocess.DEVNULL))
